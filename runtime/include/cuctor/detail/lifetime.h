@@ -1,0 +1,68 @@
+// Construction and destruction steps that are the same for every object.
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <type_traits>
+
+#include "storage.h"
+
+namespace cuctor {
+namespace v1 {
+
+template <class T>
+using ElementOf = typename std::remove_all_extents<T>::type;
+
+template <class T>
+constexpr std::size_t element_count = sizeof(T) / sizeof(ElementOf<T>);
+
+template <class T>
+void destroy_on_host(void* at) {
+  using Item = ElementOf<T>;
+  for (std::size_t i = element_count<T>; i != 0; --i) static_cast<Item*>(at)[i - 1].~Item();
+}
+
+template <class T>
+__device__ void destroy_in_kernel(void* at) {
+  using Item = ElementOf<T>;
+  for (std::size_t i = element_count<T>; i != 0; --i) static_cast<Item*>(at)[i - 1].~Item();
+}
+
+template <class T>
+static __global__ void destroy_on_device(void* at) {
+  destroy_in_kernel<T>(at);
+}
+
+/// The init kernel of one specialization of a variable template.
+template <class Specialization>
+static __global__ void init_on_device(void* at) {
+  Specialization::device_init(at);
+}
+
+/// The element of the array `T` that the calling thread constructs, or null past the last.
+template <class T>
+__device__ void* element_of_thread(void* array) {
+  const std::size_t index = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  return index < element_count<T> ? static_cast<char*>(array) + index * sizeof(ElementOf<T>)
+                                  : nullptr;
+}
+
+/// Copies a host value that a device constructor takes as an argument.
+template <class T>
+void copy_argument(void* at, const T& value) {
+  ::new (at) T(value);
+}
+template <class T, std::size_t Count>
+void copy_argument(void* at, const T (&values)[Count]) {
+  for (std::size_t i = 0; i != Count; ++i) {
+    copy_argument(static_cast<char*>(at) + i * sizeof(T), values[i]);
+  }
+}
+
+/// Gives host code the value of a baked object, which needs no upload and no runtime library.
+struct HostCopy {
+  HostCopy(void* storage, void (*init)(void*)) { init(storage); }
+};
+
+}  // namespace v1
+}  // namespace cuctor

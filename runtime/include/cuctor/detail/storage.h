@@ -1,0 +1,78 @@
+// The POD that stands in for an object, and the ways its name leads back to the user's type.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+// Host twins lie side by side. A guard byte keeps one object's end pointer from being the address
+// of the next, while the device symbol has the exact size of the user's type.
+#ifdef __CUDA_ARCH__
+#define CUCTOR_DETAIL_GUARD_BYTES 0
+#else
+#define CUCTOR_DETAIL_GUARD_BYTES 1
+#endif
+
+/// The one member of a POD with the size and alignment of `Type`.
+#define CUCTOR_BYTES(Type) \
+  alignas(Type) unsigned char bytes[sizeof(Type) + CUCTOR_DETAIL_GUARD_BYTES]
+
+/// Declares `reference::name`, a `Type&` to `storage` for host and device code alike.
+///
+/// Kernels need a `__device__` reference, and nvcc registers whatever host variable has that
+/// reference's qualified name. A placeholder takes the name, or two symbols would be registered at
+/// the storage's address.
+#ifdef __CUDA_ARCH__
+#define CUCTOR_REFERENCE(Type, name, storage)                                              \
+  namespace device {                                                                       \
+  static __device__ Type& name __attribute__((unused)) = reinterpret_cast<Type&>(storage); \
+  }                                                                                        \
+  namespace reference {                                                                    \
+  using device::name;                                                                      \
+  }                                                                                        \
+  static_assert(true, "")
+#else
+#define CUCTOR_REFERENCE(Type, name, storage)                                   \
+  namespace device {                                                            \
+  static char name __attribute__((unused));                                     \
+  }                                                                             \
+  namespace reference {                                                         \
+  static Type& name __attribute__((unused)) = reinterpret_cast<Type&>(storage); \
+  }                                                                             \
+  static_assert(true, "")
+#endif
+
+/// Internal linkage for storage that must keep a plain symbol name. Without separate compilation
+/// every symbol is private to its file already, and `static` would only mangle the name.
+#ifdef __CUDACC_RDC__
+#define CUCTOR_INTERNAL static
+#else
+#define CUCTOR_INTERNAL
+#endif
+
+namespace cuctor {
+namespace v1 {
+
+template <class T>
+constexpr bool is_pod = std::is_standard_layout<T>::value &&
+                        std::is_trivially_default_constructible<T>::value &&
+                        std::is_trivially_copyable<T>::value;
+
+/// Restores what `decltype(name)` meant before the name became a reference.
+template <class T>
+using Declared = typename std::remove_reference<T>::type;
+
+/// The type that `auto` deduces from an expression of type `T`.
+template <class T>
+using Deduced = typename std::decay<T>::type;
+
+/// Storage that no reference can be bound to statically. It takes the user's name, and each use
+/// becomes `name.object()`.
+template <class T>
+struct Storage {
+  CUCTOR_BYTES(T);
+
+  __host__ __device__ T& object() { return *static_cast<T*>(static_cast<void*>(bytes)); }
+};
+
+}  // namespace v1
+}  // namespace cuctor
