@@ -10,6 +10,7 @@ include(cmake/ProjectSettings.cmake)
 
 add_subdirectory(runtime)
 if(CUCTOR_BUILD_TOOL)
+  include(cmake/Clang.cmake)
   add_subdirectory(tool)
 endif()
 if(CUCTOR_BUILD_TESTS)

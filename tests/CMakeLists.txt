@@ -1,0 +1,20 @@
+# `native` would need a GPU at configure time. Code for sm_75 carries PTX, so it runs on any later one.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "GPU architectures that the tests are built for")
+endif()
+enable_language(CUDA)
+
+find_package(CUDAToolkit REQUIRED)
+find_package(GTest REQUIRED)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+include(GoogleTest)
+
+set(suites stand_in runtime)
+if(CUCTOR_BUILD_TOOL)
+  list(APPEND suites unit golden property cli build gpu)
+endif()
+foreach(suite IN LISTS suites)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt")
+    add_subdirectory(${suite})
+  endif()
+endforeach()

@@ -1,0 +1,101 @@
+# Finds LLVM and Clang 22 and defines two imported targets:
+#
+#   cuctor_llvm    LLVM's headers and shared library
+#   cuctor_clang   those, plus Clang's, plus the definition CUCTOR_CLANG_RESOURCE_DIR
+#
+# LLVM_ROOT, LLVM_DIR, Clang_DIR or CUCTOR_LLVM_CONFIG picks an installation. This asks llvm-config
+# instead of loading LLVM's CMake package, which would define hundreds of targets and cache entries
+# in a parent project, and fail there if the parent uses another LLVM.
+
+set(cuctor_llvm_major 22)
+string(CONCAT cuctor_llvm_advice
+  "On Debian: apt install clang-${cuctor_llvm_major} libclang-${cuctor_llvm_major}-dev "
+  "libclang-cpp${cuctor_llvm_major}-dev llvm-${cuctor_llvm_major}-dev. "
+  "From conda-forge: clangdev=${cuctor_llvm_major}. "
+  "For an installation elsewhere, pass -DLLVM_ROOT=PREFIX.")
+
+function(cuctor_ask_llvm result option)
+  execute_process(COMMAND "${CUCTOR_LLVM_CONFIG}" ${option} ERROR_QUIET
+                  OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(${result} "${answer}" PARENT_SCOPE)
+endfunction()
+
+function(cuctor_check_llvm_version result CUCTOR_LLVM_CONFIG)
+  cuctor_ask_llvm(version --version)
+  if(NOT version MATCHES "^${cuctor_llvm_major}\\.")
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(cuctor_find_llvm_config)
+  set(names llvm-config-${cuctor_llvm_major} llvm-config)
+  set(chosen "")
+  if(LLVM_ROOT)
+    list(APPEND chosen "${LLVM_ROOT}/bin")
+  endif()
+  foreach(package_dir IN LISTS LLVM_DIR Clang_DIR)
+    if(package_dir)
+      file(REAL_PATH "${package_dir}" package_dir)
+      list(APPEND chosen "${package_dir}/../../../bin")
+    endif()
+  endforeach()
+  # A parent project's LLVM is its own affair, so there it is a hint and not a choice.
+  if(chosen AND PROJECT_IS_TOP_LEVEL)
+    find_program(CUCTOR_LLVM_CONFIG NAMES ${names} PATHS ${chosen} NO_DEFAULT_PATH)
+    return()
+  endif()
+  find_program(CUCTOR_LLVM_CONFIG NAMES ${names} NAMES_PER_DIR VALIDATOR cuctor_check_llvm_version
+               HINTS ${chosen} PATHS ENV CONDA_PREFIX /usr/lib/llvm-${cuctor_llvm_major}
+               PATH_SUFFIXES bin)
+  # Failing that, any other version, so that the message can name it.
+  find_program(CUCTOR_LLVM_CONFIG NAMES llvm-config)
+endfunction()
+
+# Forgets the choice, so that the next run searches again.
+function(cuctor_reject_llvm cause)
+  unset(CUCTOR_LLVM_CONFIG CACHE)
+  message(FATAL_ERROR
+          "cuctor needs LLVM and Clang ${cuctor_llvm_major}, but ${cause}.\n${cuctor_llvm_advice}")
+endfunction()
+
+block()
+  cuctor_find_llvm_config()
+  mark_as_advanced(CUCTOR_LLVM_CONFIG)
+  if(NOT CUCTOR_LLVM_CONFIG)
+    cuctor_reject_llvm("llvm-config was not found")
+  endif()
+  cuctor_ask_llvm(version --version)
+  if(NOT version)
+    cuctor_reject_llvm("${CUCTOR_LLVM_CONFIG} does not run")
+  elseif(NOT version MATCHES "^${cuctor_llvm_major}\\.")
+    cuctor_reject_llvm("${CUCTOR_LLVM_CONFIG} is version ${version}")
+  endif()
+
+  cuctor_ask_llvm(include_dir --includedir)
+  cuctor_ask_llvm(library_dir --libdir)
+  cuctor_ask_llvm(has_rtti --has-rtti)
+  set(resource_dir "${library_dir}/clang/${cuctor_llvm_major}")
+  set(llvm_library "${library_dir}/libLLVM-${cuctor_llvm_major}.so")
+  set(clang_library "${library_dir}/libclang-cpp.so")
+  foreach(part IN ITEMS "${include_dir}/llvm/Support/Error.h" "${llvm_library}"
+                        "${include_dir}/clang/Tooling/Tooling.h" "${clang_library}"
+                        "${resource_dir}/include/__clang_cuda_runtime_wrapper.h")
+    if(NOT EXISTS "${part}")
+      cuctor_reject_llvm("${part} is missing")
+    endif()
+  endforeach()
+  message(STATUS "Found LLVM and Clang ${version}: ${library_dir}")
+
+  add_library(cuctor_llvm INTERFACE IMPORTED)
+  target_include_directories(cuctor_llvm SYSTEM INTERFACE "${include_dir}")
+  target_compile_definitions(cuctor_llvm INTERFACE
+    __STDC_CONSTANT_MACROS __STDC_FORMAT_MACROS __STDC_LIMIT_MACROS)
+  target_link_libraries(cuctor_llvm INTERFACE "${llvm_library}")
+  if(NOT has_rtti)
+    target_compile_options(cuctor_llvm INTERFACE -fno-rtti)
+  endif()
+
+  add_library(cuctor_clang INTERFACE IMPORTED)
+  target_compile_definitions(cuctor_clang INTERFACE "CUCTOR_CLANG_RESOURCE_DIR=\"${resource_dir}\"")
+  target_link_libraries(cuctor_clang INTERFACE "${clang_library}" cuctor_llvm)
+endblock()
