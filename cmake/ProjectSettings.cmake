@@ -4,6 +4,14 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+# Where bin/, include/ and lib/ are laid out as in an installation: one such tree per configuration.
+get_property(cuctor_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+if(cuctor_multi_config)
+  set(cuctor_tree "${PROJECT_BINARY_DIR}/$<CONFIG>")
+else()
+  set(cuctor_tree "${PROJECT_BINARY_DIR}")
+endif()
+
 # Gives a target the project's language level and warnings.
 function(cuctor_project_settings target)
   set_target_properties(${target} PROPERTIES
