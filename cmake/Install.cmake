@@ -1,0 +1,35 @@
+# The installation. The command finds the runtime relative to itself, so the folders are fixed
+# instead of coming from GNUInstallDirs, and no file records the prefix: the tree can be moved.
+
+include(CMakePackageConfigHelpers)
+
+block()
+  set(package_dir lib/cmake/cuctor)
+  set(configured "${PROJECT_BINARY_DIR}/install")
+
+  # LLVM stays where it is, which may be a folder that the loader does not search.
+  set_target_properties(cuctor PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS cuctor cuctor_runtime EXPORT cuctor
+          RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+  install(DIRECTORY runtime/include/ DESTINATION include)
+  install(FILES "${cuctor_tree}/lib/cuctor/link-flags" DESTINATION lib/cuctor)
+
+  install(EXPORT cuctor NAMESPACE cuctor:: FILE cuctorTargets.cmake DESTINATION ${package_dir})
+  write_basic_package_version_file("${configured}/cuctorConfigVersion.cmake"
+                                   COMPATIBILITY SameMinorVersion)
+  install(DIRECTORY tool/cmake/ DESTINATION ${package_dir})
+  install(FILES "${configured}/cuctorConfigVersion.cmake" DESTINATION ${package_dir})
+
+  # One -Xlinker for each flag is the only spelling that both nvcc and g++ take.
+  get_directory_property(link_flags DIRECTORY runtime DEFINITION link_flags)
+  list(TRANSFORM link_flags PREPEND "-Xlinker ")
+  list(JOIN link_flags " " link_flags)
+  configure_file(cmake/cuctor.pc.in "${configured}/cuctor.pc" @ONLY)
+  install(FILES "${configured}/cuctor.pc" DESTINATION lib/pkgconfig)
+
+  configure_file(docs/cuctor.1.in "${configured}/cuctor.1" @ONLY)
+  install(FILES "${configured}/cuctor.1" DESTINATION share/man/man1)
+  install(DIRECTORY docs examples DESTINATION share/doc/cuctor
+          PATTERN "*.in" EXCLUDE PATTERN build EXCLUDE)
+  install(FILES README.md DESTINATION share/doc/cuctor OPTIONAL)
+endblock()
