@@ -7,6 +7,12 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+# FindCUDAToolkit in CMake 3.25.1, which Debian 12 has, fails on a toolkit without nvToolsExt while
+# marking that library deprecated. It does so only for projects that say they require 3.25.
+if(CMAKE_VERSION VERSION_LESS 3.26)
+  set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
+endif()
+
 # Where bin/, include/ and lib/ are laid out as in an installation: one such tree per configuration.
 get_property(cuctor_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
 if(cuctor_multi_config)
