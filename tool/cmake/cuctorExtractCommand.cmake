@@ -29,8 +29,10 @@ string(FIND "${command}" " ${GENERATED} " position)
 if(position EQUAL -1)
   message(FATAL_ERROR "cuctor_generate: cannot find ${GENERATED} in its command: ${command}")
 endif()
+# Only "-o OBJECT" follows, which is not needed, and which CMake does not always quote.
+string(SUBSTRING "${command}" 0 ${position} command)
 json_string(source_json "${SOURCE}")
-string(REPLACE " ${GENERATED} " " ${source_json} " command "${command}")
+string(APPEND command " ${source_json}")
 
 json_string(directory_json "${directory}")
 json_string(command_json "${command}")

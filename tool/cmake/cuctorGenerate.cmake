@@ -80,15 +80,20 @@ function(_cuctor_add_rewrite target source output options)
   set(database "${CMAKE_BINARY_DIR}/compile_commands.json")
   set(entry "${output}.flags/compile_commands.json")
   set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cuctorExtractCommand.cmake")
+  cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${CMAKE_SOURCE_DIR}" OUTPUT_VARIABLE shown)
+  # Make repeats a step that left its output alone, so there this cheap one is silent.
+  set(comment "")
+  if(CMAKE_GENERATOR MATCHES "Ninja")
+    set(comment "Reading the flags of ${shown} for ${target}")
+  endif()
   add_custom_command(
     OUTPUT "${entry}"
     COMMAND "${CMAKE_COMMAND}" "-DDATABASE=${database}" "-DGENERATED=${output}"
             "-DSOURCE=${source}" "-DENTRY=${entry}" -P "${script}"
     DEPENDS "${database}" "${script}" "$<TARGET_PROPERTY:${target},_CUCTOR_BUILT_FIRST>"
-    COMMENT ""
+    COMMENT "${comment}"
     VERBATIM)
 
-  cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${CMAKE_SOURCE_DIR}" OUTPUT_VARIABLE shown)
   add_custom_command(
     OUTPUT "${output}"
     COMMAND cuctor::cuctor ${options} "${source}" -o "${output}" -p "${output}.flags"
