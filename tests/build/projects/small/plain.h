@@ -1,0 +1,3 @@
+#pragma once
+
+constexpr int plain_value = 7;

@@ -1,0 +1,5 @@
+#include <cstdio>
+
+extern "C" int READ(int* out);
+
+int main() { std::printf("%d\n", READ(nullptr)); }

@@ -1,0 +1,3 @@
+#pragma once
+
+int read_separable();

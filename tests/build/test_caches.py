@@ -1,0 +1,113 @@
+"""A compiler cache behind cuctor gets hits across checkouts, and never serves a stale object."""
+
+import json
+import os
+import shutil
+
+from harness import CUCTOR, NVCC, WORK, Project, TestCase, edit, run, skip
+
+HOST_ONLY = """
+#ifdef __CUDA_ARCH__
+#define HALF 0
+#else
+#define HALF 21
+#endif
+__constant__ Gain gain(HALF)"""
+
+
+def checkout(name):
+    project = Project("small", WORK / name)
+    edit(project.source / "include/gain.cuh", "__constant__ Gain gain(21)", HOST_ONLY)
+    return project
+
+
+def edit_for_the_host_alone(project):
+    edit(project.source / "include/gain.cuh", "HALF 21", "HALF 22")
+
+
+class Ccache(TestCase):
+    def build(self, name):
+        project = checkout(name)
+        project.env = {
+            "CCACHE_DIR": WORK / "cache",
+            "CCACHE_BASEDIR": WORK / name,
+            "CMAKE_CUDA_COMPILER_LAUNCHER": "ccache",
+        }
+        project.configure()
+        project.build()
+        self.assertEqual(run(project.binary / "app"), "42 1 7\n")
+        return project
+
+    def hits(self):
+        lines = run("ccache", "--print-stats", env={"CCACHE_DIR": WORK / "cache"}).splitlines()
+        return sum(int(line.split()[1]) for line in lines if "cache_hit\t" in line)
+
+    def test_two_checkouts(self):
+        self.build("first")
+        self.assertEqual(self.hits(), 0)
+        second = self.build("second one")
+        self.assertEqual(self.hits(), 2)
+
+        edit_for_the_host_alone(second)
+        second.build()
+        self.assertEqual(run(second.binary / "app"), "44 1 7\n")
+
+
+class Sccache(TestCase):
+    def setUp(self):
+        if not shutil.which("sccache"):
+            skip("no sccache")
+        # A server of its own. An abstract socket has no path that could be too long.
+        self.env = {
+            "SCCACHE_DIR": WORK / "cache",
+            "SCCACHE_SERVER_UDS": f"\\x00cuctor-{os.getpid()}",
+        }
+        run("sccache", "--start-server", env=self.env)
+        self.addCleanup(run, "sccache", "--stop-server", env=self.env)
+
+    def misses(self):
+        stats = json.loads(run("sccache", "--show-stats", "--stats-format=json", env=self.env))
+        return sum(stats["stats"]["cache_misses"]["counts"].values())
+
+    def make(self, project):
+        run("make", f"NVCC={CUCTOR} sccache {NVCC}", cwd=project.source, env=self.env)
+        return run(project.source / "app")
+
+    def test_two_checkouts(self):
+        first, second = checkout("first"), checkout("second")
+        self.assertEqual(self.make(first), "42 1 7\n")
+        misses = self.misses()
+        self.assertGreater(misses, 0)
+        self.assertEqual(self.make(second), "42 1 7\n")
+        self.assertEqual(self.misses(), misses)
+
+        edit_for_the_host_alone(second)
+        self.assertEqual(self.make(second), "44 1 7\n")
+
+    def test_as_a_launcher(self):
+        project = checkout("launcher")
+        project.env = {**self.env, "CMAKE_CUDA_COMPILER_LAUNCHER": "sccache"}
+        project.configure()
+        project.build()
+        misses = self.misses()
+        self.assertGreater(misses, 0)
+        project.build("--clean-first")
+        self.assertEqual(self.misses(), misses)
+
+        edit_for_the_host_alone(project)
+        project.build()
+        self.assertEqual(run(project.binary / "app"), "44 1 7\n")
+
+
+class PrefixMap(TestCase):
+    def generate(self, name):
+        source = Project("small", WORK / name).source
+        flags = [f"-I{source}/include", f"-Xcompiler=-ffile-prefix-map={source}=."]
+        run(CUCTOR, source / "main.cu", "-o", source / "out/main.cu", "--", *flags)
+        files = [path for path in (source / "out").rglob("*") if path.is_file()]
+        return {path.relative_to(source): path.read_text() for path in files}
+
+    def test_two_checkouts_generate_the_same_bytes(self):
+        first = self.generate("first")
+        self.assertEqual(len(first), 2, "the source and its rewritten header")
+        self.assertEqual(first, self.generate("second/deeper"))

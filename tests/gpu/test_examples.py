@@ -1,0 +1,55 @@
+"""Runs the examples, which the test `build.Examples` has built in $EXAMPLES."""
+
+import math
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import gpu
+
+
+def run(program, *arguments):
+    return subprocess.check_output([Path(os.environ["EXAMPLES"], program), *arguments], text=True)
+
+
+def render(program):
+    with tempfile.TemporaryDirectory() as folder:
+        picture = Path(folder, "picture.ppm")
+        run(f"ray_tracer/{program}", picture)
+        _, size, _, samples = picture.read_bytes().split(b"\n", 3)
+    return size, samples
+
+
+class Examples(unittest.TestCase):
+    def test_array(self):
+        self.assertEqual(run("array/array"), "".join(f"weights[{i}] = 1\n" for i in range(5)))
+
+    def test_ray_tracer_draws_what_plain_cpp_draws(self):
+        size, drawn = render("ray_tracer")
+        reference_size, reference = render("ray_tracer_cpu")
+        self.assertEqual((size, len(drawn)), (reference_size, len(reference)))
+        self.assertGreater(len(set(reference)), 200, "the reference is no picture")
+        # The GPU fuses multiplies and adds, so a ray that grazes an edge may cross it.
+        differing = sum(abs(a - b) > 1 for a, b in zip(drawn, reference))
+        print(f"{differing} of {len(drawn)} samples differ by more than 1/255")
+        self.assertLess(differing, len(drawn) / 1000)
+
+    def test_monte_carlo(self):
+        volume, error = re.match(r"volume (\S+) \+- (\S+)", run("monte_carlo/monte_carlo")).groups()
+        self.assertLess(float(error), 0.002)
+        self.assertAlmostEqual(float(volume), 8 * math.pi**2 / 15, delta=4 * float(error))
+
+    def test_graph(self):
+        distances = {"Mill": 7, "Market": 9, "Tower": 12, "Quarry": 17, "Summit": 23}
+        self.assertCountEqual(
+            run("graph/graph").splitlines(),
+            [f"Harbour to {town}: {distance}" for town, distance in distances.items()],
+        )
+
+
+if __name__ == "__main__":
+    gpu.require()
+    unittest.main()
