@@ -121,6 +121,13 @@ function(_cuctor_generate_finish target)
   endforeach()
   _cuctor_review_sources(${target} "${sources}")
 
+  # ccache normally compares nvcc's device pass alone, and would miss a change to an initializer
+  # that only the host pass sees. In depend mode it compares the files that were read.
+  get_property(launcher TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER)
+  if(launcher MATCHES "(^|[^s])ccache")
+    set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER env CCACHE_DEPEND=1 ${launcher})
+  endif()
+
   # A driver parses the sources, so it waits for whatever the target's compiles would wait for.
   get_property(drivers TARGET ${target} PROPERTY _CUCTOR_DRIVERS)
   get_property(added TARGET ${target} PROPERTY MANUALLY_ADDED_DEPENDENCIES)
