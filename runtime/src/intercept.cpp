@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "binary.h"
 #include "lifecycle.h"
 
 namespace cuctor::detail {

@@ -1,63 +1,219 @@
 #include "lifecycle.h"
 
-#include <cuctor/detail/object.h>
-#include <cuda_runtime_api.h>
+#include <array>
+#include <cstdio>
+#include <mutex>
 
-#include <cstdlib>
-#include <vector>
-
-#include "array_extents.h"
-#include "link_flags.h"
-
-#pragma weak cudaLaunchKernel
-extern "C" __attribute__((weak)) decltype(cudaMemcpyToSymbol) __real_cudaMemcpyToSymbol;
-const char cuctor_runtime_v1 = 1;
+#include "binary.h"
+#include "cuda_calls.h"
+#include "failure.h"
+#include "hub.h"
 
 namespace cuctor::detail {
+namespace {
 
-struct Record {
-  v1::Description description;
+using ContextId = unsigned long long;
+
+/// The contexts that this thread has seen ready. An id is never used again, even after a reset.
+class ReadyContexts {
+ public:
+  bool is_from(std::uint64_t epoch) const { return epoch_ == epoch; }
+  bool has(ContextId id) const { return ids_[id % ids_.size()] == id + 1; }
+
+  void add(ContextId id, std::uint64_t epoch) {
+    if (epoch_ != epoch) ids_ = {};
+    epoch_ = epoch;
+    ids_[id % ids_.size()] = id + 1;
+  }
+
+ private:
+  std::uint64_t epoch_ = 0;
+  std::array<ContextId, 16> ids_{};
 };
 
-static std::vector<Record*>& pending() {
-  static std::vector<Record*> records;
-  return records;
+thread_local ReadyContexts ready_contexts;
+
+enum class Unhandled : unsigned char { stop, print };
+
+/// Called without the hub's lock, since a handler may do anything.
+cudaError_t deliver(const Report& report, Unhandled unhandled) {
+  cuctor_error_handler handler = nullptr;
+  {
+    const std::lock_guard lock(Hub::get());
+    handler = Hub::get().handler();
+  }
+  if (handler != nullptr) {
+    const cuctor_failure failure{report.object.data(), report.file.data(), report.line,
+                                 report.error, report.message.data()};
+    handler(&failure);
+  } else if (unhandled == Unhandled::stop) {
+    stop(report.message.data());
+  } else {
+    std::fprintf(stderr, "%s\n", report.message.data());
+  }
+  return report.error;
 }
 
-cudaError_t before_use(cudaStream_t) {
-  for (const Record* record : pending()) {
-    const v1::Description& object = record->description;
-    if (object.on_device || object.fields != nullptr) std::abort();
-    if (object.memory == v1::Memory::managed) continue;
-    if (__real_cudaMemcpyToSymbol(object.storage, object.storage, object.size, 0,
-                                  cudaMemcpyHostToDevice) != cudaSuccess) {
-      std::abort();
-    }
+/// Sets `context` to null for a default stream, which stands for the current context.
+CUresult find_context(const Driver& driver, cudaStream_t stream, CUcontext& context,
+                      ContextId& id) {
+  context = nullptr;
+  if (stream != nullptr && stream != cudaStreamLegacy && stream != cudaStreamPerThread) {
+    const CUresult result = driver.get_stream_context(stream, &context);
+    if (result != CUDA_SUCCESS) return result;
   }
-  pending().clear();
+  return driver.get_context_id(context, &id);
+}
+
+/// Whether the current context exists, but an earlier kernel's fault has left it unusable.
+bool has_faulted_with(cudaError_t error) {
+  const Driver* driver = Driver::get();
+  ContextId id = 0;
+  return driver != nullptr && error >= cudaErrorIllegalAddress && error < cudaErrorNotPermitted &&
+         error != cudaErrorContextIsDestroyed &&
+         to_error(driver->get_context_id(nullptr, &id)) == error;
+}
+
+void require_cuda_runtime() {
+  if (&cudaFree == nullptr) stop("cuctor: error: this binary is not linked with a CUDA runtime");
+}
+
+/// Leaves `report` alone where the fault is not an object's, and the call would have failed anyway.
+cudaError_t prepare_members(cudaStream_t stream, Report& report) {
+  Hub& hub = Hub::get();
+  const auto without_context = [&](cudaError_t error, const char* call) {
+    if (has_faulted_with(error)) return error;
+    const std::lock_guard lock(hub);
+    for (const Member* member = hub.first_member(); member != nullptr; member = member->next) {
+      if (member->do_without_context(error, call, &report) != cudaSuccess) break;
+    }
+    return error;
+  };
+
+  // The intercepted call is about to create this context anyway.
+  const RelaxedCapture relaxed;
+  const cudaError_t error = relaxed.error() != cudaSuccess ? relaxed.error() : cudaFree(nullptr);
+  if (error != cudaSuccess) return without_context(error, "creating a context");
+  const Driver* driver = Driver::get();
+  if (driver == nullptr) return without_context(cudaErrorInsufficientDriver, "cuGetProcAddress");
+
+  CUcontext context = nullptr;
+  ContextId id = 0;
+  if (const CUresult result = find_context(*driver, stream, context, id); result != CUDA_SUCCESS) {
+    return to_error(result);
+  }
+  std::optional<CurrentContext> current;
+  if (context != nullptr && current.emplace(context).error() != cudaSuccess) {
+    return without_context(current->error(), "cuCtxPushCurrent");
+  }
+
+  const std::lock_guard lock(hub);
+  const std::uint64_t epoch = hub.epoch();
+  hub.note_use_of_cuda();
+  for (const Member* member = hub.first_member(); member != nullptr; member = member->next) {
+    if (member->prepare(&this_member(), &report) != cudaSuccess) return report.error;
+  }
+  ready_contexts.add(id, epoch);
   return cudaSuccess;
 }
 
-void before_reset() {}
-void add_symbol(const void*, std::size_t) {}
-void add_managed_symbol(void* const*, std::size_t) {}
+/// Out of line, to keep the report out of the frame of every launch.
+__attribute__((noinline)) cudaError_t prepare(cudaStream_t stream, Unhandled unhandled) {
+  require_cuda_runtime();
+  Report report{};
+  const cudaError_t error = prepare_members(stream, report);
+  return report.error != cudaSuccess ? deliver(report, unhandled) : error;
+}
+
+cudaError_t make_ready(cudaStream_t stream, Unhandled unhandled) {
+  const Hub& hub = Hub::get();
+  if (!hub.has_members()) return cudaSuccess;
+  // A thread's first call, and its first after a reset, do not ask for a context that may not
+  // exist: compute-sanitizer would report the error.
+  if (const ReadyContexts& ready = ready_contexts; ready.is_from(hub.epoch())) {
+    CUcontext context = nullptr;
+    ContextId id = 0;
+    if (find_context(*Driver::get(), stream, context, id) == CUDA_SUCCESS && ready.has(id)) {
+      return cudaSuccess;
+    }
+  }
+  return prepare(stream, unhandled);
+}
+
+/// Sets `primary` to that of the current device, or to null if it is not active. Creates none.
+cudaError_t find_primary_context(const Driver& driver, CUcontext& primary) {
+  int device = 0;
+  if (const cudaError_t error = cudaGetDevice(&device); error != cudaSuccess) return error;
+  unsigned flags = 0;
+  int is_active = 0;
+  CUresult result = driver.get_primary_context_state(device, &flags, &is_active);
+  if (result != CUDA_SUCCESS || is_active == 0) return to_error(result);
+  result = driver.retain_primary_context(&primary, device);
+  return to_error(result != CUDA_SUCCESS ? result : driver.release_primary_context(device));
+}
+
+enum class Ending : unsigned char { finalize, reset };
+
+/// Sets `context` to the one that is to end, or to null if there is none.
+cudaError_t find_ending_context(Ending ending, CUcontext& context) {
+  const Driver* driver = Driver::get();
+  if (driver == nullptr) return cudaErrorInsufficientDriver;
+  CUcontext current = nullptr;
+  if (const CUresult result = driver->get_current_context(&current); result != CUDA_SUCCESS) {
+    return to_error(result);
+  }
+  if (current != nullptr && ending == Ending::finalize) {
+    ContextId id = 0;
+    const CUresult result = driver->get_context_id(current, &id);
+    if (result == CUDA_SUCCESS) context = current;
+    return result == CUDA_ERROR_CONTEXT_IS_DESTROYED ? cudaSuccess : to_error(result);
+  }
+  const cudaError_t error = find_primary_context(*driver, context);
+  // A reset destroys nothing while a context of the driver API is current.
+  if (current != nullptr && current != context) context = nullptr;
+  return error;
+}
+
+cudaError_t finalize_members(Ending ending, Report& report) {
+  Hub& hub = Hub::get();
+  if (const std::lock_guard lock(hub); !hub.has_members() || !hub.has_used_cuda()) {
+    return cudaSuccess;
+  }
+  require_cuda_runtime();
+  hub.advance_epoch();
+  CUcontext context = nullptr;
+  const cudaError_t search_error = find_ending_context(ending, context);
+  if (search_error != cudaSuccess || context == nullptr) return search_error;
+
+  const CurrentContext current(context);
+  if (current.error() != cudaSuccess) return current.error();
+  const RelaxedCapture relaxed;
+  if (relaxed.error() != cudaSuccess) return relaxed.error();
+  // A fault here is a kernel's of the user, and no destructor can run after it.
+  if (const cudaError_t error = cudaDeviceSynchronize(); error != cudaSuccess) return error;
+
+  const std::lock_guard lock(hub);
+  hub.advance_epoch();
+  for (const Member* member = hub.last_member(); member != nullptr; member = member->previous) {
+    if (member->finalize(&report) != cudaSuccess) return report.error;
+  }
+  return cudaSuccess;
+}
+
+cudaError_t end_context(Ending ending, Unhandled unhandled) {
+  Report report{};
+  const cudaError_t error = finalize_members(ending, report);
+  return report.error != cudaSuccess ? deliver(report, unhandled) : error;
+}
+
+}  // namespace
+
+cudaError_t before_use(cudaStream_t stream) { return make_ready(stream, Unhandled::stop); }
+
+void before_reset() { end_context(Ending::reset, Unhandled::stop); }
+
+cudaError_t initialize_current_context() { return make_ready(nullptr, Unhandled::print); }
+
+cudaError_t finalize_current_context() { return end_context(Ending::finalize, Unhandled::print); }
 
 }  // namespace cuctor::detail
-
-namespace cuctor::v1 {
-
-Object::Object(const Description& description) : record_(new detail::Record{description}) {
-  cuctor_needs_the_link_flags_printed_by_cuctor_libs();
-  if (!description.on_device) description.construct(description.storage);
-  detail::pending().push_back(record_);
-}
-
-Object::~Object() {
-  const Description& object = record_->description;
-  if (!object.on_device && object.destroy != nullptr) object.destroy(object.storage);
-  delete record_;
-}
-
-EndOfConstruction::EndOfConstruction() { detail::stop_recording_arrays(); }
-
-}  // namespace cuctor::v1

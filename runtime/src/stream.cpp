@@ -1,0 +1,92 @@
+#include "stream.h"
+
+#include <array>
+
+#include "cuda_calls.h"
+#include "failure.h"
+
+namespace cuctor::detail {
+namespace {
+
+using v1::Description;
+
+constexpr std::size_t smallest_batch = 16;
+/// A block of this size can be launched however many registers its kernel uses.
+constexpr std::size_t block_size = 128;
+
+}  // namespace
+
+Stream::Stream(const Description& object, const char* verb) : verb_(verb) {
+  check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), object.place, verb_,
+        "cudaStreamCreateWithFlags");
+}
+
+Stream::~Stream() {
+  // After a failure, copies may still be reading host memory.
+  cudaStreamSynchronize(stream_);
+  cudaStreamDestroy(stream_);
+}
+
+void Stream::upload(const std::vector<Value>& values) const {
+  if (values.size() >= smallest_batch && upload_as_batch(values)) return;
+  for (const auto& [object, symbol, bytes] : values) {
+    check(real::copy_to_symbol(object->storage, bytes, object->size, 0, cudaMemcpyHostToDevice,
+                               stream_),
+          object->place, verb_, "cudaMemcpyToSymbolAsync");
+  }
+}
+
+/// If the driver has no batches, or rejects this one, single copies do the work or name the object.
+bool Stream::upload_as_batch(const std::vector<Value>& values) const {
+  const auto copy_batch = Driver::get()->copy_batch;
+  if (copy_batch == nullptr) return false;
+  std::vector<CUdeviceptr> destinations;
+  std::vector<CUdeviceptr> sources;
+  std::vector<std::size_t> sizes;
+  for (const Value& value : values) {
+    destinations.push_back(value.symbol);
+    sources.push_back(address_of(value.bytes));
+    sizes.push_back(value.object->size);
+  }
+  CopyAttributes attributes{CopyAttributes::read_source_at_any_time};
+  std::size_t first_copy = 0;
+  std::size_t failed_copy = 0;
+  return copy_batch(destinations.data(), sources.data(), sizes.data(), values.size(), &attributes,
+                    &first_copy, 1, &failed_copy, stream_) == CUDA_SUCCESS;
+}
+
+void Stream::copy_to_device(const Description& object, Address to, const void* from,
+                            std::size_t size) const {
+  check(cudaMemcpyAsync(pointer_to(to), from, size, cudaMemcpyHostToDevice, stream_), object.place,
+        verb_, "cudaMemcpyAsync");
+}
+
+void Stream::zero(const Description& object, Address at) const {
+  check(cudaMemsetAsync(pointer_to(at), 0, object.size, stream_), object.place, verb_,
+        "cudaMemsetAsync");
+}
+
+void Stream::launch(const Description& object, v1::Step kernel, std::size_t threads,
+                    Address argument) const {
+  const std::size_t block = threads <= 1 ? 1 : block_size;
+  const std::size_t grid = threads <= 1 ? 1 : (threads + block - 1) / block;
+  std::array<void*, 1> arguments{&argument};
+  check(real::launch_kernel(reinterpret_cast<const void*>(kernel), dim3(grid), dim3(block),
+                            arguments.data(), 0, stream_),
+        object.place, verb_, "cudaLaunchKernel");
+}
+
+void Stream::wait(const Description& object, const char* work) const {
+  check(cudaStreamSynchronize(stream_), object.place, verb_, work);
+}
+
+std::vector<unsigned char> Stream::read(const Description& object, Address at) const {
+  std::vector<unsigned char> bytes(object.size);
+  check(
+      cudaMemcpyAsync(bytes.data(), pointer_to(at), bytes.size(), cudaMemcpyDeviceToHost, stream_),
+      object.place, verb_, "cudaMemcpyAsync");
+  wait(object, "cudaMemcpyAsync");
+  return bytes;
+}
+
+}  // namespace cuctor::detail
