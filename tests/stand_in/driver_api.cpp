@@ -1,0 +1,176 @@
+// The part of the driver API that cuctor and its tests use, through cuGetProcAddress.
+
+#include <cstring>
+#include <string_view>
+
+#include "machine.h"
+
+namespace stand_in {
+namespace {
+
+template <class Body>
+CUresult driver_call(const char* function, Body body) {
+  return static_cast<CUresult>(call(function, [&](Machine& machine) {
+    return machine.is_started ? body(machine) : cudaErrorInitializationError;
+  }));
+}
+
+void* pointer_to(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
+
+CUresult create_context(CUcontext* context, unsigned /*flags*/, CUdevice device) {
+  return driver_call("cuCtxCreate", [&](Machine& machine) {
+    this_thread().stack.push_back(*context = machine.create_context(device));
+    return cudaSuccess;
+  });
+}
+
+CUresult destroy_context(CUcontext context) {
+  return driver_call("cuCtxDestroy", [&](Machine& machine) {
+    machine.destroy_context(context);
+    if (this_thread().current() == context) this_thread().stack.pop_back();
+    return cudaSuccess;
+  });
+}
+
+CUresult get_current_context(CUcontext* context) {
+  return driver_call("cuCtxGetCurrent", [&](Machine&) {
+    *context = this_thread().current();
+    return cudaSuccess;
+  });
+}
+
+CUresult get_context_id(CUcontext context, unsigned long long* id) {
+  return driver_call("cuCtxGetId", [&](Machine&) {
+    if (context == nullptr) context = this_thread().current();
+    const cudaError_t status = Machine::status_of(context);
+    if (status == cudaSuccess) *id = context->id;
+    return status;
+  });
+}
+
+CUresult push_context(CUcontext context) {
+  return driver_call("cuCtxPushCurrent", [&](Machine&) {
+    this_thread().stack.push_back(context);
+    return cudaSuccess;
+  });
+}
+
+CUresult pop_context(CUcontext* context) {
+  return driver_call("cuCtxPopCurrent", [&](Machine&) {
+    *context = this_thread().current();
+    if (*context == nullptr) return cudaErrorDeviceUninitialized;
+    this_thread().stack.pop_back();
+    return cudaSuccess;
+  });
+}
+
+CUresult get_stream_context(CUstream stream, CUcontext* context) {
+  return driver_call("cuStreamGetCtx", [&](Machine&) {
+    return Machine::status_of(*context = Machine::context_of(stream));
+  });
+}
+
+CUresult get_primary_context_state(CUdevice device, unsigned* flags, int* is_active) {
+  return driver_call("cuDevicePrimaryCtxGetState", [&](Machine& machine) {
+    *flags = 0;
+    *is_active = machine.primaries.at(device).is_alive ? 1 : 0;
+    return cudaSuccess;
+  });
+}
+
+CUresult retain_primary_context(CUcontext* context, CUdevice device) {
+  return driver_call("cuDevicePrimaryCtxRetain", [&](Machine& machine) {
+    *context = machine.activate_primary(device);
+    return cudaSuccess;
+  });
+}
+
+CUresult release_primary_context(CUdevice /*device*/) {
+  return driver_call("cuDevicePrimaryCtxRelease", [](Machine&) { return cudaSuccess; });
+}
+
+CUresult get_pointer_attribute(void* value, CUpointer_attribute name, CUdeviceptr address) {
+  return driver_call("cuPointerGetAttribute", [&](Machine& machine) {
+    if (name != CU_POINTER_ATTRIBUTE_DEVICE_POINTER) return cudaErrorNotSupported;
+    const Allocation* allocation = machine.find(pointer_to(address));
+    if (allocation == nullptr) return cudaErrorInvalidValue;
+    // No device has peer access to another.
+    if (allocation->kind == Allocation::Kind::device &&
+        allocation->context->device != this_thread().current()->device) {
+      return cudaErrorInvalidValue;
+    }
+    *static_cast<CUdeviceptr*>(value) = address;
+    return cudaSuccess;
+  });
+}
+
+CUresult get_pointer_attributes(unsigned count, CUpointer_attribute* names, void** values,
+                                CUdeviceptr address) {
+  return driver_call("cuPointerGetAttributes", [&](Machine& machine) {
+    const Allocation* found = machine.find(pointer_to(address));
+    const Allocation allocation = found != nullptr ? *found : Allocation{};
+    const bool is_host = allocation.kind == Allocation::Kind::pinned ||
+                         allocation.kind == Allocation::Kind::registered;
+    for (unsigned i = 0; i != count; ++i) {
+      if (names[i] == CU_POINTER_ATTRIBUTE_BUFFER_ID) {
+        *static_cast<unsigned long long*>(values[i]) = allocation.id;
+      } else if (names[i] == CU_POINTER_ATTRIBUTE_CONTEXT) {
+        *static_cast<CUcontext*>(values[i]) = allocation.context;
+      } else if (names[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) {
+        const unsigned type = is_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+        *static_cast<unsigned*>(values[i]) = found != nullptr ? type : 0;
+      } else {
+        return cudaErrorNotSupported;
+      }
+    }
+    return cudaSuccess;
+  });
+}
+
+CUresult copy_batch(const CUdeviceptr* to, const CUdeviceptr* from, const std::size_t* sizes,
+                    std::size_t count, void* /*attributes*/, std::size_t* /*first_copies*/,
+                    std::size_t /*attribute_count*/, std::size_t* /*failed_copy*/,
+                    CUstream stream) {
+  return driver_call("cuMemcpyBatchAsync", [&](Machine& machine) {
+    for (std::size_t i = 0; i != count; ++i) {
+      if (machine.find(pointer_to(to[i]), sizes[i]) == nullptr) return cudaErrorInvalidValue;
+      machine.submit(stream, [to = to[i], from = from[i], size = sizes[i]] {
+        std::memcpy(pointer_to(to), pointer_to(from), size);
+      });
+    }
+    return cudaSuccess;
+  });
+}
+
+template <class Function>
+std::pair<std::string_view, void*> entry(const char* name, Function* function) {
+  return {name, reinterpret_cast<void*>(function)};
+}
+
+}  // namespace
+}  // namespace stand_in
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+CUresult cuGetProcAddress_v2(const char* name, void** function, int /*version*/,
+                             cuuint64_t /*flags*/, CUdriverProcAddressQueryResult* /*status*/) {
+  using namespace stand_in;
+  const std::map<std::string_view, void*> entries{
+      entry("cuCtxCreate", create_context),
+      entry("cuCtxDestroy", destroy_context),
+      entry("cuCtxGetCurrent", get_current_context),
+      entry("cuCtxGetId", get_context_id),
+      entry("cuCtxPopCurrent", pop_context),
+      entry("cuCtxPushCurrent", push_context),
+      entry("cuDevicePrimaryCtxGetState", get_primary_context_state),
+      entry("cuDevicePrimaryCtxRelease", release_primary_context),
+      entry("cuDevicePrimaryCtxRetain", retain_primary_context),
+      entry("cuMemcpyBatchAsync", copy_batch),
+      entry("cuPointerGetAttribute", get_pointer_attribute),
+      entry("cuPointerGetAttributes", get_pointer_attributes),
+      entry("cuStreamGetCtx", get_stream_context)};
+  return static_cast<CUresult>(call("cuGetProcAddress", [&](Machine&) {
+    const auto found = entries.find(name);
+    *function = found != entries.end() ? found->second : nullptr;
+    return cudaSuccess;
+  }));
+}
