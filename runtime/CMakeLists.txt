@@ -32,7 +32,7 @@ list(PREPEND link_flags
   # Weak references do not pull in the static CUDA runtime, so name a function that does.
   --undefined=cudaRuntimeGetVersion
   --wrap=cuctor_needs_the_link_flags_printed_by_cuctor_libs)
-list(JOIN link_flags "," joined)
+list(JOIN link_flags "$<COMMA>" joined)
 target_link_options(cuctor_runtime INTERFACE "$<HOST_LINK:LINKER:${joined}>")
 
 # The build tree is laid out like an installation, so that the tool finds these next to itself.
