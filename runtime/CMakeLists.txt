@@ -31,6 +31,8 @@ list(PREPEND link_flags
   --undefined=cuctor_runtime_v1
   # Weak references do not pull in the static CUDA runtime, so name a function that does.
   --undefined=cudaRuntimeGetVersion
+  # libstdc++ would bind to the archive's template instantiations, and so keep a plug-in loaded.
+  --exclude-libs=libcuctor.a
   --wrap=cuctor_needs_the_link_flags_printed_by_cuctor_libs)
 list(JOIN link_flags "$<COMMA>" joined)
 target_link_options(cuctor_runtime INTERFACE "$<HOST_LINK:LINKER:${joined}>")

@@ -13,9 +13,7 @@ constexpr std::size_t word_size = sizeof(Address);
 
 inline Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
-inline void* pointer_to(Address address) {
-  return reinterpret_cast<void*>(address);
-}
+inline void* pointer_to(Address address) { return reinterpret_cast<void*>(address); }
 
 /// Words may be unaligned, in packed types.
 inline Address load_word(const void* at) {

@@ -18,7 +18,6 @@ namespace {
 struct State {
   Registry registry;
   std::list<Context> contexts;
-  bool has_withdrawn_any = false;
 };
 
 /// Not a static object: nvcc's registrations come before static constructors, and uses of CUDA may
@@ -30,9 +29,17 @@ State& state() {
   return *state_pointer;
 }
 
-/// The priority puts this after the binary's static destructors.
-__attribute__((destructor(101))) void free_if_unloaded() {
-  if (cuctor_hub.load() == nullptr || !is_inside_dlclose()) return;
+bool is_unloading = false;
+
+/// In dlclose, this runs before the binary's static destructors, from which the unwinder could not
+/// find its way up the stack.
+__attribute__((destructor)) void note_unloading() {
+  is_unloading = cuctor_hub.load() != nullptr && is_inside_dlclose();
+}
+
+/// The priority puts this after them.
+__attribute__((destructor(101))) void free_if_unloading() {
+  if (!is_unloading) return;
   delete std::exchange(state_pointer, nullptr);
   stop_recording_arrays();
   Hub::release();
@@ -85,7 +92,7 @@ Context* find_context(const Context::Identity& identity) {
 
 cudaError_t prepare(const Member* caller, Report* report) {
   return attempt(report, [&] {
-    auto& [registry, contexts, has_withdrawn_any] = state();
+    auto& [registry, contexts] = state();
     registry.seal_for_use(caller == &this_member());
     const Record* first = first_due_record();
     if (first == nullptr) return;
@@ -182,9 +189,10 @@ Record* add_object(const v1::Description& object) {
 v1::Description withdraw_object(Record* record) {
   Hub& hub = Hub::get();
   const std::lock_guard lock(hub);
-  auto& [registry, contexts, has_withdrawn_any] = state();
-  if (!std::exchange(has_withdrawn_any, true) && !contexts.empty() && is_inside_dlclose()) {
+  auto& [registry, contexts] = state();
+  if (is_unloading && !contexts.empty()) {
     finalize_everywhere();
+    contexts.clear();
     hub.advance_epoch();
   }
   const v1::Description object = record->object;
@@ -193,7 +201,6 @@ v1::Description withdraw_object(Record* record) {
     hub.leave(member);
     contexts.clear();
     registry.clear();
-    has_withdrawn_any = false;
   }
   return object;
 }

@@ -89,7 +89,7 @@ void Context::prepare() {
   allocate(pending);
   link(pending);
 
-  const Stream stream(pending.front()->object, initializing);
+  Stream stream(pending.front()->object, initializing);
   // As in plain C++, all storage is zero before the first constructor runs.
   for (const Record* record : pending) {
     const Placement& placement = placements_[record->index];
@@ -194,7 +194,7 @@ void Context::upload(const Records& records, const Stream& stream) {
   }
 }
 
-void Context::construct(const Record& record, const Stream& stream) {
+void Context::construct(const Record& record, Stream& stream) {
   const v1::Description& object = record.object;
   Placement& placement = placements_[record.index];
   if (placement.state == State::absent) {
@@ -205,7 +205,7 @@ void Context::construct(const Record& record, const Stream& stream) {
   stream.wait(object, "its constructor");
 
   if (is_staged(record)) {
-    std::vector<unsigned char> bytes = stream.read(object, placement.staging);
+    std::vector<unsigned char>& bytes = stream.read(object, placement.staging);
     check_movable(object, bytes, placement.staging);
     move_object(object, bytes, placement.staging, placement.symbol);
     stream.upload({{&object, placement.symbol, bytes.data()}});
@@ -217,7 +217,7 @@ void Context::construct(const Record& record, const Stream& stream) {
 
 void Context::finalize() {
   if (!destructible_.empty()) {
-    const Stream stream(destructible_.back()->object, finalizing);
+    Stream stream(destructible_.back()->object, finalizing);
     while (!destructible_.empty()) destroy(*destructible_.back(), stream);
   }
   // Nothing may count as ready once its memory starts to go.
@@ -231,11 +231,11 @@ void Context::finalize() {
   }
 }
 
-void Context::destroy(const Record& record, const Stream& stream) {
+void Context::destroy(const Record& record, Stream& stream) {
   const v1::Description& object = record.object;
   Placement& placement = placements_[record.index];
   if (is_staged(record) && placement.state == State::ready) {
-    std::vector<unsigned char> bytes = stream.read(object, placement.symbol);
+    std::vector<unsigned char>& bytes = stream.read(object, placement.symbol);
     move_object(object, bytes, placement.symbol, placement.staging);
     stream.copy_to_device(object, placement.staging, bytes.data(), bytes.size());
     stream.wait(object, "cudaMemcpyAsync");

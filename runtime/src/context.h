@@ -61,8 +61,8 @@ class Context {
   void allocate(const Records& pending);
   void link(const Records& pending);
   void upload(const Records& records, const Stream& stream);
-  void construct(const Record& record, const Stream& stream);
-  void destroy(const Record& record, const Stream& stream);
+  void construct(const Record& record, Stream& stream);
+  void destroy(const Record& record, Stream& stream);
   void note(const Record& record, const char* verb) const;
 
   Registry& registry_;

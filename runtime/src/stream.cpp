@@ -80,13 +80,13 @@ void Stream::wait(const Description& object, const char* work) const {
   check(cudaStreamSynchronize(stream_), object.place, verb_, work);
 }
 
-std::vector<unsigned char> Stream::read(const Description& object, Address at) const {
-  std::vector<unsigned char> bytes(object.size);
-  check(
-      cudaMemcpyAsync(bytes.data(), pointer_to(at), bytes.size(), cudaMemcpyDeviceToHost, stream_),
-      object.place, verb_, "cudaMemcpyAsync");
+std::vector<unsigned char>& Stream::read(const Description& object, Address at) {
+  buffer_.resize(object.size);
+  check(cudaMemcpyAsync(buffer_.data(), pointer_to(at), buffer_.size(), cudaMemcpyDeviceToHost,
+                        stream_),
+        object.place, verb_, "cudaMemcpyAsync");
   wait(object, "cudaMemcpyAsync");
-  return bytes;
+  return buffer_;
 }
 
 }  // namespace cuctor::detail

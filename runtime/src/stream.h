@@ -36,14 +36,15 @@ class Stream {
   /// `work` names what is in the stream, as in "its constructor".
   void wait(const v1::Description& object, const char* work) const;
 
-  /// Waits, and returns the bytes of the object at `at`.
-  std::vector<unsigned char> read(const v1::Description& object, Address at) const;
+  /// Waits, and returns the bytes of the object at `at`, in a buffer that the next read reuses.
+  std::vector<unsigned char>& read(const v1::Description& object, Address at);
 
  private:
   bool upload_as_batch(const std::vector<Value>& values) const;
 
   const char* verb_;
   cudaStream_t stream_ = nullptr;
+  std::vector<unsigned char> buffer_;
 };
 
 }  // namespace cuctor::detail

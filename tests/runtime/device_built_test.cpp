@@ -1,0 +1,121 @@
+// Objects that a kernel constructs.
+
+#include <numeric>
+
+#include "fixture.h"
+
+namespace fixture {
+namespace {
+
+using DeviceBuilt = Runtime;
+
+std::string use() {
+  return printed_by([] { EXPECT_CUDA(cuctor::initialize()); });
+}
+
+TEST_F(DeviceBuilt, AreDestroyedInReverseOrderByFinalizeAndByAReset) {
+  define_tracer('a', device_symbol(0));
+  define_tracer('b', constant_symbol(0));
+  end_file();
+  EXPECT_EQ(use(), "+a +b ");
+  EXPECT_EQ(use(), "");
+  EXPECT_EQ(printed_by([] { EXPECT_CUDA(cuctor::finalize()); }), "-b7 -a7 ");
+  EXPECT_EQ(use(), "+a +b ");
+  EXPECT_EQ(printed_by([] { EXPECT_CUDA(cudaDeviceReset()); }), "-b7 -a7 ");
+  EXPECT_EQ(printed_by([] { EXPECT_CUDA(cudaDeviceReset()); }), "");
+  EXPECT_EQ(printed_by([] { EXPECT_CUDA(cuctor::finalize()); }), "");
+}
+
+TEST_F(DeviceBuilt, PointersMoveFromStagingToTheSymbolAndBack) {
+  Tracer& tracer = define_tracer('a', constant_symbol(0));
+  end_file();
+  use();
+  Tracer* symbol = on_device(tracer);
+  EXPECT_EQ(read(tracer)->value, &symbol->values[1]);
+  EXPECT_EQ(read(tracer)->ends[0].end, nullptr);
+  EXPECT_EQ(read(tracer)->ends[1].end, symbol + 1);
+
+  const int value = 9;
+  ASSERT_CUDA(cudaMemcpyToSymbol(&tracer, &value, sizeof value, offsetof(Tracer, values[1])));
+  EXPECT_EQ(printed_by([] { cuctor::finalize(); }), "-a9 ");
+}
+
+TEST_F(DeviceBuilt, AStagingAddressOutsideAPointerIsRefused) {
+  define_on_device(describe("hashed", constant_symbol(1), 16), construct_with_address);
+  end_file();
+  EXPECT_CONTAINS(
+      refusal(),
+      "'hashed': its constructor ran at a staging address, and kept that address at offset 8");
+}
+
+TEST_F(DeviceBuilt, ADeviceObjectMayKeepItsAddressAnywhere) {
+  define_on_device(describe("hashed", device_symbol(0), 16), construct_with_address);
+  end_file();
+  void** symbol = static_cast<void**>(symbol_address(device_symbol(0).twin));
+  EXPECT_EQ(*peek(symbol + 1), symbol);
+}
+
+TEST_F(DeviceBuilt, SeeTheHostBuiltObjectsBeforeThem) {
+  define_int("argument", constant_symbol(0), 51);
+  define_on_device(describe("copy", constant_symbol(1), sizeof(int)), construct_from_first);
+  end_file();
+  EXPECT_EQ(*read(*static_cast<int*>(constant_symbol(1).twin)), 51);
+}
+
+TEST_F(DeviceBuilt, AParallelArrayGetsAThreadForEachElement) {
+  using Array = std::array<int, counted_elements>;
+  define_on_device(describe("array", large_symbol(), sizeof(Array)).in_parallel(counted_elements),
+                   construct_counting);
+  end_file();
+  Array expected{};
+  std::iota(expected.begin(), expected.end(), 1);
+  EXPECT_EQ(*read(*static_cast<Array*>(large_symbol().twin)), expected);
+}
+
+TEST_F(DeviceBuilt, AFaultInAConstructorNamesTheObject) {
+  const auto construct = [&] {
+    cuctor::set_error_handler(nullptr);
+    define_int("innocent", constant_symbol(0), 1);
+    define_on_device(describe("faulty", device_symbol(0), 8), crash);
+    end_file();
+    first_int();
+  };
+  EXPECT_DEATH(
+      construct(),
+      "scene.cu:11: error: .*'faulty': its constructor failed with cudaErrorIllegalAddress");
+}
+
+TEST_F(DeviceBuilt, AFaultInADestructorNamesTheObject) {
+  const auto destroy = [&] {
+    cuctor::set_error_handler(nullptr);
+    define_on_device(describe("faulty", device_symbol(0), 16).destroyed_by(crash),
+                     construct_with_address);
+    end_file();
+    first_int();
+    cudaDeviceReset();
+  };
+  EXPECT_DEATH(destroy(), "'faulty': its destructor failed with cudaErrorIllegalAddress");
+}
+
+TEST_F(DeviceBuilt, AFaultInTheUsersKernelIsLeftToTheUser) {
+  const auto fault = [&] {
+    cuctor::set_error_handler(nullptr);
+    define_tracer('a', device_symbol(0));
+    end_file();
+    use();
+    void* zeros = symbol_address(device_symbol(1).twin);
+    void* arguments[] = {static_cast<void*>(&zeros)};
+    const auto launch = [&] {
+      return cudaLaunchKernel(reinterpret_cast<void*>(crash), 1, 1, arguments, 0, nullptr);
+    };
+    launch();
+    cudaDeviceSynchronize();
+    const bool is_sticky = launch() == cudaErrorIllegalAddress;
+    cudaDeviceReset();
+    std::_Exit(is_sticky ? 0 : 1);
+  };
+  EXPECT_EXIT(fault(), testing::ExitedWithCode(0), "");
+}
+
+}  // namespace
+}  // namespace fixture

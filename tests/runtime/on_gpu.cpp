@@ -1,0 +1,40 @@
+// The real CUDA runtime, and the tests of what the stand-in does not model.
+
+#include <cuda.h>
+
+#include "fixture.h"
+
+namespace fixture {
+
+bool set_up_cuda() {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess && count != 0;
+}
+
+#if CUDA_VERSION >= 12040
+#define DRIVER(name) reinterpret_cast<decltype(&(name))>(driver_function(#name, 12040))
+
+using GreenContext = Runtime;
+
+TEST_F(GreenContext, SharesTheObjectsOfThePrimaryContext) {
+  define_int("gain", constant_symbol(0), 42);
+  end_file();
+  const int own = 8;
+  ASSERT_CUDA(cudaMemcpyToSymbol(constant_symbol(0).twin, &own, sizeof own));
+
+  CUdevResource processors{};
+  CUdevResourceDesc description = nullptr;
+  CUgreenCtx green = nullptr;
+  CUcontext context = nullptr;
+  ASSERT_EQ(DRIVER(cuDeviceGetDevResource)(0, &processors, CU_DEV_RESOURCE_TYPE_SM), 0);
+  ASSERT_EQ(DRIVER(cuDevResourceGenerateDesc)(&description, &processors, 1), 0);
+  ASSERT_EQ(DRIVER(cuGreenCtxCreate)(&green, description, 0, CU_GREEN_CTX_DEFAULT_STREAM), 0);
+  ASSERT_EQ(DRIVER(cuCtxFromGreenCtx)(&context, green), 0);
+  ASSERT_EQ(DRIVER(cuCtxPushCurrent)(context), 0);
+  EXPECT_EQ(first_int(), 8);
+  EXPECT_EQ(DRIVER(cuCtxPopCurrent)(&context), 0);
+  EXPECT_EQ(DRIVER(cuGreenCtxDestroy)(green), 0);
+}
+#endif
+
+}  // namespace fixture

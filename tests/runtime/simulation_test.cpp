@@ -1,0 +1,325 @@
+// What only the stand-in can show: failing calls, many devices, and which calls are made.
+
+#include <stand_in.h>
+
+#include <array>
+#include <set>
+#include <thread>
+
+#include "fixture.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" void** __cudaRegisterFatBinary(void*);
+extern "C" void __cudaUnregisterFatBinary(void**);
+extern "C" void __cudaRegisterVar(void**, void*, char*, const char*, int, std::size_t, int, int);
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace fixture {
+namespace {
+
+using stand_in::count_calls;
+
+struct Mixed {
+  std::vector<int> list;
+  const void* symbol;
+  const void* memory;
+};
+
+constexpr Field mixed_fields[] = {Field::vector(".list", 0, element<int>()),
+                                  Field::pointer(".symbol", 24), Field::pointer(".memory", 32),
+                                  Field::end()};
+
+class Simulation : public Runtime {
+ protected:
+  ~Simulation() override {
+    stand_in::set_device_count(8);
+    reset_devices();
+    destroy_objects();
+    __cudaUnregisterFatBinary(module_);
+  }
+
+  static void reset_devices() {
+    printed_by([] {
+      for (int device = 7; device >= 0; --device) {
+        cudaSetDevice(device);
+        cudaDeviceReset();
+      }
+    });
+  }
+
+  /// As nvcc's start-up code does for a variable.
+  Symbol load(void* twin, std::size_t size, const char* name = "symbol") {
+    __cudaRegisterVar(module_, twin, nullptr, name, 0, size, 0, 0);
+    return {twin, cuctor::v1::Memory::device};
+  }
+
+  Mixed& define_mixed(const void* symbol, const void* memory) {
+    return define<Mixed>("mixed", constant_symbol(1), mixed_fields,
+                         [&](Mixed& x) { x = {{1, 2, 3}, symbol, memory}; });
+  }
+
+  /// Objects that between them need every kind of call.
+  Mixed& define_scene() {
+    void* memory = nullptr;
+    EXPECT_CUDA(cudaMalloc(&memory, 8));
+    define_int("gain", constant_symbol(0), 42);
+    Mixed& mixed = define_mixed(plain_table(), memory);
+    define_tracer('a', constant_symbol(2));
+    for (int i = 3; i != 24; ++i) define_int("many", constant_symbol(i), i);
+    define_tracer('b', device_symbol(0));
+    end_file();
+    return mixed;
+  }
+
+ private:
+  void** module_ = __cudaRegisterFatBinary(nullptr);
+};
+
+/// A failure to restore the thread's state cannot be made good, so the test does that.
+void restore_after(const std::string& failed_call) {
+  if (failed_call == "cuCtxPopCurrent") {
+    void* context = nullptr;
+    reinterpret_cast<int (*)(void**)>(driver_function("cuCtxPopCurrent"))(&context);
+  }
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+  cudaThreadExchangeStreamCaptureMode(&mode);
+  cudaGetLastError();
+}
+
+TEST_F(Simulation, NoKernelRunsOnAHalfReadyContextWhicheverCallFails) {
+  std::set<std::string> failed_calls;
+  for (std::size_t skipped = 0;; ++skipped) {
+    SCOPED_TRACE(skipped);
+    const Mixed& mixed = define_scene();
+    void* result = nullptr;
+    cudaStream_t stream = nullptr;
+    ASSERT_CUDA(cudaMallocHost(&result, sizeof(int)));
+    ASSERT_CUDA(cudaStreamCreate(&stream));
+    *static_cast<int*>(result) = -1;
+
+    const char* failed_call = nullptr;
+    const std::string output = printed_by([&] {
+      stand_in::fail_call(skipped, cudaErrorMemoryAllocation);
+      void* arguments[] = {static_cast<void*>(&result)};
+      const cudaError_t error =
+          cudaLaunchKernel(reinterpret_cast<void*>(read_first), 1, 1, arguments, 0, stream);
+      failed_call = stand_in::stop_failing();
+      restore_after(failed_call != nullptr ? failed_call : "");
+      cudaStreamSynchronize(stream);
+      EXPECT_EQ(*static_cast<int*>(result), error == cudaSuccess ? 42 : -1);
+      for (const SeenFailure& failure : std::exchange(failures, {})) {
+        EXPECT_EQ(failure.error, error);
+        EXPECT_CONTAINS(failure.message, "scene.cu:" + std::to_string(failure.line) + ": error:");
+        EXPECT_CONTAINS(failure.message, "'" + failure.object + "'");
+        EXPECT_CONTAINS(failure.message, cudaGetErrorName(error));
+      }
+      EXPECT_EQ(first_int(), 42);
+      EXPECT_EQ(*peek(read(mixed)->list.data() + 2), 3);
+      EXPECT_EQ(*read(*static_cast<int*>(constant_symbol(23).twin)), 23);
+      EXPECT_CUDA(cudaDeviceReset());
+    });
+    EXPECT_EQ(output, "+a +b -b7 -a7 ") << failed_call;
+    destroy_objects();
+    if (failed_call == nullptr) break;
+    failed_calls.insert(failed_call);
+  }
+  for (const char* call : {"cudaMalloc", "cudaMemcpyToSymbolAsync", "cuMemcpyBatchAsync",
+                           "cudaLaunchKernel", "cuPointerGetAttribute"}) {
+    EXPECT_EQ(failed_calls.count(call), 1U) << call;
+  }
+}
+
+TEST_F(Simulation, EachDestructorRunsOnceWhicheverCallOfFinalizeFails) {
+  define_scene();
+  const std::size_t allocations = stand_in::count_allocations();
+  for (std::size_t skipped = 0;; ++skipped) {
+    const char* failed_call = nullptr;
+    const std::string output = printed_by([&] {
+      EXPECT_CUDA(cuctor::initialize());
+      stand_in::fail_call(skipped, cudaErrorMemoryAllocation);
+      const cudaError_t error = cuctor::finalize();
+      failed_call = stand_in::stop_failing();
+      restore_after(failed_call != nullptr ? failed_call : "");
+      failures.clear();
+      if (error != cudaSuccess) {
+        EXPECT_CUDA(cuctor::finalize());
+      }
+    });
+    EXPECT_EQ(output, "+a +b -b7 -a7 ") << skipped;
+    EXPECT_EQ(stand_in::count_allocations(), allocations) << skipped;
+    if (failed_call == nullptr) break;
+  }
+}
+
+TEST_F(Simulation, SixtyFourThreadsShareEightDevicesWhileObjectsArrive) {
+  define_int("gain", constant_symbol(0), 42);
+  const Mixed& mixed = define_mixed(constant_symbol(0).twin, nullptr);
+  end_file();
+  const std::size_t copies = count_calls("cudaMemcpyAsync");
+  std::vector<std::thread> threads;
+  threads.reserve(64);
+  for (int i = 0; i != 64; ++i) {
+    threads.emplace_back([&, i] {
+      for (int round = 0; round != 8; ++round) {
+        const int wanted = (i + round) % 8;
+        int device = -1;
+        EXPECT_CUDA(cudaSetDevice(wanted));
+        EXPECT_EQ(first_int(), 42);
+        EXPECT_EQ(read(mixed)->symbol, symbol_address(constant_symbol(0).twin));
+        EXPECT_EQ(*peek(read(mixed)->list.data()), 1);
+        EXPECT_CUDA(cudaGetDevice(&device));
+        EXPECT_EQ(device, wanted);
+      }
+    });
+  }
+  for (int i = 2; i != 24; ++i) {
+    define_int("late", constant_symbol(i), i);
+    end_file();
+  }
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_EQ(count_calls("cudaMemcpyAsync") - copies, 8U);
+  EXPECT_EQ(*read(*static_cast<int*>(constant_symbol(23).twin)), 23);
+}
+
+TEST_F(Simulation, TouchesOnlyTheDeviceInUse) {
+  reset_devices();
+  define_tracer('a', device_symbol(0));
+  end_file();
+  EXPECT_EQ(stand_in::count_live_contexts(), 0U);
+  ASSERT_CUDA(cudaSetDevice(5));
+  EXPECT_EQ(printed_by(first_int), "+a ");
+  EXPECT_EQ(stand_in::count_live_contexts(), 1U);
+  ASSERT_CUDA(cudaSetDevice(6));
+  EXPECT_EQ(printed_by(cudaDeviceReset), "");
+  ASSERT_CUDA(cudaSetDevice(5));
+  EXPECT_EQ(printed_by(cudaDeviceReset), "-a7 ");
+  EXPECT_EQ(stand_in::count_live_contexts(), 0U);
+}
+
+TEST_F(Simulation, RefusesMemoryOfAnotherDevice) {
+  define_scene();
+  ASSERT_CUDA(cudaSetDevice(1));
+  EXPECT_CONTAINS(refusal(), "'mixed.memory' points to CUDA memory that this context cannot reach");
+  ASSERT_CUDA(cudaSetDevice(0));
+  printed_by([] { EXPECT_EQ(first_int(), 42); });
+}
+
+TEST_F(Simulation, MakesNoCallAtStartOrExit) {
+  const auto run = [&] {
+    define_scene();
+    printed_by(first_int);
+    stand_in::forbid_calls();
+    define_int("late", device_symbol(1), 1);
+    end_file();
+    destroy_objects();
+    std::_Exit(0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
+
+TEST_F(Simulation, AddsNoCallWithoutObjects) {
+  const std::size_t queries = count_calls("cuCtxGetId") + count_calls("cuCtxGetCurrent");
+  first_int();
+  EXPECT_CUDA(cudaDeviceReset());
+  EXPECT_EQ(count_calls("cuCtxGetId") + count_calls("cuCtxGetCurrent"), queries);
+}
+
+TEST_F(Simulation, NamesTheObjectAndTheErrorWithoutAGpu) {
+  define_int("gain", constant_symbol(0), 42);
+  end_file();
+  stand_in::set_device_count(0);
+  launch_read_first(nullptr);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorNoDevice);
+  const std::vector<SeenFailure> seen = std::exchange(failures, {});
+  ASSERT_EQ(seen.size(), 1U);
+  EXPECT_EQ(seen[0].object, "gain");
+  EXPECT_EQ(seen[0].file, "scene.cu");
+  EXPECT_EQ(seen[0].line, 10U);
+  EXPECT_CONTAINS(seen[0].message, "creating a context failed with cudaErrorNoDevice");
+}
+
+TEST_F(Simulation, TenThousandObjectsTakeOneAllocationAndTwoTransfers) {
+  static std::array<std::array<Mixed, 2>, 10'000> twins;
+  const Mixed* previous = nullptr;
+  for (auto& [twin, guard] : twins) {
+    previous = &define<Mixed>("mixed", load(&twin, sizeof twin), mixed_fields,
+                              [&](Mixed& x) { x = {{4}, previous, nullptr}; });
+  }
+  end_file();
+  const auto count_all = [] {
+    return std::array{count_calls("cudaMalloc"), count_calls("cudaMemcpyAsync"),
+                      count_calls("cuMemcpyBatchAsync")};
+  };
+  auto expected = count_all();
+  for (std::size_t& count : expected) ++count;
+  ASSERT_CUDA(cuctor::initialize());
+  EXPECT_EQ(count_all(), expected);
+  EXPECT_EQ(read(*previous)->symbol, on_device(twins[9'998][0]));
+  EXPECT_EQ(*peek(read(*previous)->list.data()), 4);
+}
+
+TEST_F(Simulation, AnObjectWaitsUntilCudaKnowsItsFile) {
+  static int twin[2];
+  int& early = define_int("early", {twin, cuctor::v1::Memory::device}, 1);
+  define_int("gain", constant_symbol(0), 42);
+  end_file();
+  EXPECT_EQ(first_int(), 42);
+  load(twin, sizeof(int));
+  early = 2;
+  end_file();
+  EXPECT_EQ(*read(early), 2);
+}
+
+TEST_F(Simulation, SeparatelyCompiledFilesAreLoadedAfterTheirConstructors) {
+  static int twins[4];
+  define_int("early", {twins, cuctor::v1::Memory::device}, 1);
+  end_file();
+  twins[0] = 2;
+  EXPECT_CUDA(cuctor::initialize());
+  load(twins, sizeof(int));
+  EXPECT_EQ(*read(twins[0]), 1);
+}
+
+class PlainTwins : public Simulation {
+ protected:
+  PlainTwins() {
+    load(twins[0], sizeof twins[0]);
+    load(twins[1], sizeof twins[1]);
+  }
+
+  Mixed& point_to(const int* first, const int* second) {
+    Mixed& mixed = define_mixed(first, second);
+    end_file();
+    return mixed;
+  }
+
+  /// The third is a host variable.
+  static inline int twins[3][4];
+};
+
+TEST_F(PlainTwins, AStartIsNotTakenForTheEndOfItsNeighbour) {
+  EXPECT_EQ(read(point_to(twins[1], nullptr))->symbol, on_device(twins[1]));
+}
+
+TEST_F(PlainTwins, AnEndIsFollowedWhenAnotherPointerVouchesForIt) {
+  const Bytes<Mixed> copy = read(point_to(twins[1], std::end(twins[1])));
+  EXPECT_EQ(copy->memory, on_device(twins[1]) + 1);
+}
+
+TEST_F(PlainTwins, AHostVariableIsNotTakenForAnEnd) {
+  point_to(twins[2], nullptr);
+  EXPECT_CONTAINS(refusal(), "'mixed.symbol' points to host memory");
+}
+
+TEST_F(PlainTwins, APointerThatMayBeEitherIsRefused) {
+  point_to(twins[0], twins[1]);
+  EXPECT_CONTAINS(refusal(),
+                  "'mixed.memory' is both the end of one array and the start of another");
+}
+
+TEST_F(PlainTwins, TheStandInRejectsTwoSymbolsAtOneAddress) {
+  EXPECT_DEATH(load(twins[0], 8, "other"), "registered at one host address");
+}
+
+}  // namespace
+}  // namespace fixture
