@@ -1,0 +1,53 @@
+// Reading, writing and naming files.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+
+namespace cuctor {
+
+struct File {
+  std::string path;
+  std::string text;
+};
+
+llvm::Expected<std::string> read_file(const std::string& path);
+
+/// Writes the files whose bytes differ from what is on disk. All are staged before any is put in
+/// place, each by a rename, so a failure or a kill leaves no file half written.
+llvm::Error write_files(llvm::ArrayRef<File> files);
+
+llvm::Error make_directories(const std::string& path);
+
+/// `path` if it is absolute, or else `directory/path`.
+std::string join(llvm::StringRef directory, llvm::StringRef path);
+
+/// The absolute path with symbolic links resolved, as far as it exists.
+std::string resolve(llvm::StringRef path);
+
+/// The way from `directory` to `path`. The last component of `path` stays as it is, because a
+/// header's own includes are found beside the link to it, not beside its target.
+std::string relative(llvm::StringRef path, llvm::StringRef directory);
+
+/// Whether `path` is `directory` or lies under it, by their text.
+bool is_within(llvm::StringRef path, llvm::StringRef directory);
+
+/// A directory that is removed, with all that it holds, when this goes out of scope.
+class ScratchDirectory {
+ public:
+  static llvm::Expected<ScratchDirectory> create();
+  explicit ScratchDirectory(std::string path) : path_(std::move(path)) {}
+  ScratchDirectory(ScratchDirectory&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+  ScratchDirectory& operator=(ScratchDirectory&&) = delete;
+  ~ScratchDirectory();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace cuctor
