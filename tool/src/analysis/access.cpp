@@ -1,0 +1,120 @@
+#include "analysis/access.h"
+
+namespace cuctor {
+namespace {
+
+using clang::Expr;
+
+/// The array that an expression decays from, or null.
+const Expr* decayed_array(const Expr* pointer) {
+  const auto* decay = dyn_cast<clang::ImplicitCastExpr>(pointer->IgnoreParens());
+  return decay != nullptr && decay->getCastKind() == clang::CK_ArrayToPointerDecay
+             ? decay->getSubExpr()
+             : nullptr;
+}
+
+/// The lvalue that `part` is a member, an element, a base or another view of. Null if none.
+const Expr* enclosing_lvalue(const clang::Stmt* part) {
+  if (const auto* parens = dyn_cast<clang::ParenExpr>(part)) return parens->getSubExpr();
+  if (const auto* member = dyn_cast<clang::MemberExpr>(part)) {
+    const auto* field = dyn_cast<clang::FieldDecl>(member->getMemberDecl());
+    if (field == nullptr || field->getType()->isReferenceType()) return nullptr;
+    return member->isArrow() ? decayed_array(member->getBase()) : member->getBase();
+  }
+  if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(part)) {
+    return decayed_array(element->getBase());
+  }
+  const auto* view = dyn_cast<clang::CastExpr>(part);
+  return view != nullptr && view->isGLValue() ? view->getSubExpr() : nullptr;
+}
+
+Access access_by_method(const clang::CXXMethodDecl& method) {
+  return method.isConst() ? Access::read : Access::write;
+}
+
+bool takes_a_symbol(const clang::FunctionDecl& function, const Unit& unit) {
+  return function.getIdentifier() != nullptr && function.getName().starts_with("cuda") &&
+         function.getName().contains("Symbol") && unit.map.in_toolchain(function);
+}
+
+std::optional<Treatment> treatment_by_call(const clang::CallExpr& call, const clang::Stmt* operand,
+                                           const Unit& unit) {
+  const clang::FunctionDecl* callee = call.getDirectCallee();
+  if (callee == nullptr) return Treatment();
+  if (takes_a_symbol(*callee, unit)) return std::nullopt;
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+  if (isa<clang::CXXOperatorCallExpr>(call) && method != nullptr) {
+    if (call.getArg(0) == operand) return Treatment{access_by_method(*method)};
+    if (method->isTrivial()) return Treatment{Access::read};
+  }
+  // A template that takes any type is more likely a wrapper of the symbol calls.
+  const bool is_generic =
+      callee->getPrimaryTemplate() != nullptr && !callee->isOverloadedOperator();
+  return Treatment{Access::address, cast<Expr>(operand)->isGLValue() && !is_generic};
+}
+
+}  // namespace
+
+std::optional<Treatment> treatment_of(Ancestry ancestry, const Unit& unit) {
+  const clang::Stmt* operand = ancestry.consume_back();
+  // An element's parent is two steps up, behind the array's decay to a pointer.
+  for (size_t up = 1; up <= 2 && up <= ancestry.size(); ++up) {
+    const clang::Stmt* outer = ancestry[ancestry.size() - up];
+    const auto* choice = dyn_cast<clang::ConditionalOperator>(outer);
+    if (enclosing_lvalue(outer) == operand ||
+        (up == 1 && choice != nullptr && choice->isGLValue())) {
+      operand = outer;
+      ancestry = ancestry.drop_back(up);
+      up = 0;
+    }
+  }
+  if (ancestry.empty()) return Treatment();
+
+  const clang::Stmt* user = ancestry.back();
+  if (const auto* conversion = dyn_cast<clang::CastExpr>(user)) {
+    if (conversion->getCastKind() == clang::CK_LValueToRValue) return Treatment{Access::read};
+    if (conversion->getCastKind() == clang::CK_ToVoid) return std::nullopt;
+  }
+  if (const auto* binary = dyn_cast<clang::BinaryOperator>(user)) {
+    if (binary->isAssignmentOp() && binary->getLHS() == operand) return Treatment{Access::write};
+  }
+  if (const auto* unary = dyn_cast<clang::UnaryOperator>(user)) {
+    if (unary->isIncrementDecrementOp()) return Treatment{Access::write};
+  }
+  if (const auto* member = dyn_cast<clang::MemberExpr>(user)) {
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(member->getMemberDecl());
+    if (method != nullptr && method->isStatic()) return std::nullopt;
+    if (isa<clang::VarDecl, clang::EnumConstantDecl>(member->getMemberDecl())) return std::nullopt;
+    return Treatment{method != nullptr ? access_by_method(*method) : Access::read};
+  }
+  if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(user)) {
+    if (construction->getConstructor()->isCopyOrMoveConstructor()) return Treatment{Access::read};
+    return Treatment{Access::address, true};
+  }
+  // An address stays one through conversions, up to the call that takes it.
+  while (ancestry.size() > 1 && isa<clang::CastExpr, clang::UnaryOperator>(ancestry.back())) {
+    operand = ancestry.consume_back();
+  }
+  if (const auto* call = dyn_cast<clang::CallExpr>(ancestry.back())) {
+    return treatment_by_call(*call, operand, unit);
+  }
+  // What is left are references, among them the hidden one of a range-based `for`.
+  return Treatment{Access::address, isa<clang::DeclStmt, clang::CXXForRangeStmt>(user)};
+}
+
+const Expr* whole_of(const Expr* lvalue) {
+  while (const Expr* outer = enclosing_lvalue(lvalue)) lvalue = outer;
+  return lvalue;
+}
+
+const Expr* pointer_behind(const Expr* whole) {
+  if (const auto* member = dyn_cast<clang::MemberExpr>(whole)) {
+    const bool is_reference = member->getMemberDecl()->getType()->isReferenceType();
+    return member->isArrow() && !is_reference ? member->getBase() : nullptr;
+  }
+  if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(whole)) return element->getBase();
+  const auto* unary = dyn_cast<clang::UnaryOperator>(whole);
+  return unary != nullptr && unary->getOpcode() == clang::UO_Deref ? unary->getSubExpr() : nullptr;
+}
+
+}  // namespace cuctor

@@ -1,0 +1,28 @@
+// The analysis: from a source and nvcc's flags to findings. No Clang type crosses this header.
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include <string>
+
+#include "findings/findings.h"
+#include "nvcc/passes.h"
+
+namespace cuctor {
+
+struct AnalysisSetup {
+  Passes passes;
+  /// Clang's own headers, such as <stddef.h>, are in its `include` folder.
+  std::string resource_directory;
+  /// Where <cuctor/cuctor.h> is.
+  std::string runtime_include_directory;
+};
+
+/// Parses `path` as nvcc's host pass sees it, and as its device passes do if that can differ.
+/// Fails if Clang reports an error that could hide a device object.
+llvm::Expected<Findings> analyze(const std::string& path, const AnalysisSetup& setup);
+
+/// Finds the resource directory of the Clang that this program runs with.
+llvm::Expected<std::string> find_resource_directory();
+
+}  // namespace cuctor

@@ -1,0 +1,23 @@
+// Finds the parts of a declaration in the token stream, guided by the AST.
+#pragma once
+
+#include <optional>
+
+#include "analysis/unit.h"
+#include "findings/declaration.h"
+
+namespace cuctor {
+
+/// `variables` are all the declarators of one declaration as it is written, in order. Absent if its
+/// text cannot be taken apart: it spans files, or also declares a function, for instance.
+std::optional<Declaration> read_declaration(llvm::ArrayRef<const clang::VarDecl*> variables,
+                                            const Unit& unit);
+
+/// For the `template T name<A>;` that instantiates `instance`, if there is one.
+std::optional<Declaration> read_explicit_instantiation(const clang::VarDecl& instance,
+                                                       const Unit& unit);
+
+/// From the first token of the declaration of `variable` to its semicolon.
+clang::SourceRange declaration_range(const clang::VarDecl& variable, const Unit& unit);
+
+}  // namespace cuctor

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/census.h"
+#include "analysis/reach.h"
+#include "analysis/shapes.h"
+#include "findings/object.h"
+
+namespace cuctor {
+
+/// Describes the object that `variable` stands for. Absent for a template, and for all but one of
+/// an object's declarations: its definition if there is one.
+std::optional<Object> describe_object(const Census::Variable& variable, const Unit& unit,
+                                      Reach& reach, Shapes& shapes);
+
+}  // namespace cuctor

@@ -1,0 +1,39 @@
+// Follows calls from an initializer, to learn where it can run and which objects it touches.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "analysis/census.h"
+#include "analysis/summary.h"
+
+namespace cuctor {
+
+class Reach {
+ public:
+  using Functions = llvm::DenseSet<const clang::FunctionDecl*>;
+
+  Reach(const Unit& unit, const Census& census) : unit_(unit), census_(census) {}
+
+  /// `holds_pointers` says whether the result can keep memory that the code allocates.
+  Effects of(const Summary& root, bool holds_pointers = true);
+
+  /// The definitions that calls to `of` have reached so far.
+  const Functions& reached() const { return reached_; }
+
+  /// The definitions that host code can reach.
+  Functions reached_from_host();
+
+ private:
+  class Search;
+
+  /// For a function's definition, or a variable with an initializer.
+  const Summary& summary_of(const clang::Decl& code);
+
+  const Unit& unit_;
+  const Census& census_;
+  llvm::DenseMap<const clang::Decl*, std::unique_ptr<Summary>> summaries_;
+  Functions reached_;
+};
+
+}  // namespace cuctor

@@ -1,0 +1,130 @@
+#include "analysis/split.h"
+
+#include "analysis/spaces.h"
+
+namespace cuctor {
+namespace {
+
+using clang::Expr;
+
+/// Whether an expression is text of its own, that could be cut out and would keep its meaning.
+bool is_self_contained(const Expr& expression) {
+  if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(&expression)) {
+    return isa<clang::CXXTemporaryObjectExpr>(construction);
+  }
+  if (const auto* call = dyn_cast<clang::CXXMemberCallExpr>(&expression)) {
+    if (isa_and_nonnull<clang::CXXConversionDecl>(call->getMethodDecl())) return false;
+  }
+  return expression.IgnoreImplicit() == &expression && !expression.hasPlaceholderType() &&
+         !expression.getType()->isVoidType() && !expression.getType()->isFunctionType() &&
+         !isa<clang::InitListExpr, clang::CXXParenListInitExpr, clang::CXXStdInitializerListExpr,
+              clang::CXXDefaultArgExpr, clang::CXXDefaultInitExpr, clang::LambdaExpr>(expression);
+}
+
+class Splitter {
+ public:
+  Splitter(const Unit& unit, Reach& reach, Shapes& shapes)
+      : unit_(unit), reach_(reach), shapes_(shapes) {}
+
+  Split finish() { return std::move(split_); }
+
+  /// `user` is the outermost of the implicit nodes around `expression`, which shows how its value
+  /// is taken. `is_in_place` holds while the expression initializes the object or a part of it.
+  void divide(const Expr& expression, const Expr& user, bool is_in_place) {
+    if (split_.obstacle) return;
+    Effects effects = reach_.of(summarize(expression, unit_));
+    if (!effects.host_only) return;
+    const Note cause = *effects.host_only;
+    if (pass_in(expression, user, is_in_place, std::move(effects))) return;
+
+    const size_t known = split_.arguments.size();
+    const bool is_implicit = expression.IgnoreImplicit() != &expression;
+    const bool stays_in_place =
+        is_in_place && expression.isPRValue() &&
+        (is_implicit || isa<clang::InitListExpr, clang::ParenExpr, clang::CastExpr>(expression));
+    for (const Expr* operand : operands_of(expression)) {
+      divide(*operand, is_implicit ? user : *operand, stays_in_place);
+    }
+    if (split_.obstacle) return;
+    split_.obstacle = split_.arguments.size() == known ? cause : own_obstacle(expression);
+  }
+
+ private:
+  bool pass_in(const Expr& expression, const Expr& user, bool is_in_place, Effects effects) {
+    if (!is_self_contained(expression) || effects.device_only ||
+        expression.getType()->isIncompleteType()) {
+      return false;
+    }
+    const std::shared_ptr<const Shape> shape = shapes_.of(expression.getType());
+    if (shape->vtable || shape->hidden_pointer || shape->function_pointer || shape->long_double) {
+      return false;
+    }
+    // The device gets a copy. It must not be able to tell, by a move or by a write.
+    const clang::QualType type = expression.getType();
+    if (is_in_place && type->isRecordType() &&
+        (!type.isTriviallyCopyableType(unit_.ast) || !shape->fields.empty())) {
+      return false;
+    }
+    if (expression.isLValue()) {
+      const clang::QualType reached = type->isArrayType() && user.getType()->isPointerType()
+                                          ? user.getType()->getPointeeType()
+                                      : user.isLValue() ? user.getType()
+                                                        : clang::QualType();
+      if (!reached.isNull() && !unit_.ast.getBaseElementType(reached).isConstQualified()) {
+        return false;
+      }
+    }
+    const std::optional<Span> span = unit_.tokens.span(expression.getSourceRange());
+    if (!span) return false;
+    split_.arguments.push_back({*span, expression.isLValue(), shape, std::move(effects)});
+    return true;
+  }
+
+  /// The operands that are evaluated exactly once whenever `expression` is, in that order.
+  std::vector<const Expr*> operands_of(const Expr& expression) const {
+    if (const auto* choice = dyn_cast<clang::AbstractConditionalOperator>(&expression)) {
+      return {choice->getCond()};
+    }
+    if (const auto* binary = dyn_cast<clang::BinaryOperator>(&expression)) {
+      if (binary->isLogicalOp()) return {binary->getLHS()};
+      if (binary->isAssignmentOp()) return {};
+    }
+    // The address of a copy is not the address that was asked for.
+    const auto* unary = dyn_cast<clang::UnaryOperator>(&expression);
+    if (isa<clang::LambdaExpr>(expression) || (unary && unary->getOpcode() == clang::UO_AddrOf)) {
+      return {};
+    }
+    std::vector<const Expr*> operands;
+    for (const clang::Stmt* child : expression.children()) {
+      if (const auto* operand = dyn_cast_or_null<Expr>(child)) operands.push_back(operand);
+    }
+    const auto* construction = dyn_cast<clang::CXXConstructExpr>(&expression);
+    const bool is_call = construction != nullptr ? !construction->isListInitialization()
+                                                 : isa<clang::CallExpr>(expression);
+    if (is_call && unit_.passes.evaluates_right_to_left) {
+      std::reverse(operands.begin() + (construction != nullptr ? 0 : 1), operands.end());
+    }
+    return operands;
+  }
+
+  /// What keeps `expression` off the device even with its operands passed in.
+  std::optional<Note> own_obstacle(const Expr& expression) {
+    const std::vector<const Expr*> operands = operands_of(expression);
+    return reach_.of(summarize(expression, unit_, operands)).host_only;
+  }
+
+  const Unit& unit_;
+  Reach& reach_;
+  Shapes& shapes_;
+  Split split_;
+};
+
+}  // namespace
+
+Split split_initializer(const Expr& initializer, const Unit& unit, Reach& reach, Shapes& shapes) {
+  Splitter splitter(unit, reach, shapes);
+  splitter.divide(initializer, initializer, true);
+  return splitter.finish();
+}
+
+}  // namespace cuctor
