@@ -1,0 +1,72 @@
+// Joins what the passes saw into one candidate per object.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "findings/findings.h"
+#include "plan/plan.h"
+
+namespace cuctor {
+
+/// Why something cannot be done, and perhaps the way out. Empty if it can.
+using Objection = std::vector<Note>;
+
+struct Candidate {
+  /// Null if the host pass does not see the object.
+  const Object* on_host = nullptr;
+  /// One for each device pass that sees it. Where none was needed, the host pass stands in.
+  std::vector<const Object*> on_devices;
+  bool is_in_every_pass = false;
+
+  Decision decision;
+  bool is_settled = false;
+  /// Whether an init kernel that runs earlier reads or writes it.
+  const Object* read_on_device_by = nullptr;
+  const Object* written_on_device_by = nullptr;
+
+  const Object& object() const { return *decision.object; }
+  /// Why nvcc refuses it in some pass.
+  std::optional<std::string> rejection() const;
+};
+
+/// All that is written about one variable or variable template.
+struct Variable {
+  std::vector<Candidate*> instances;
+  std::vector<const Declaration*> declarations;
+  /// Whether the passes see different text for its declarations.
+  bool is_spelled_by_pass = false;
+  std::vector<const Use*> uses;
+};
+
+class Candidates {
+ public:
+  explicit Candidates(const Findings& findings);
+  Candidates(const Candidates&) = delete;
+  Candidates& operator=(const Candidates&) = delete;
+
+  Candidate* find(llvm::StringRef key) const { return by_key_.lookup(key); }
+  Variable& variable(llvm::StringRef name) { return variables_[name]; }
+  Variable& variable_of(const Candidate& candidate) {
+    return variable(candidate.object().variable);
+  }
+  /// Each once, in the order of the translation unit.
+  llvm::ArrayRef<const Declaration*> declarations() const { return declarations_; }
+
+  auto begin() { return all_.begin(); }
+  auto end() { return all_.end(); }
+
+ private:
+  Candidate& candidate_for(const Object& object);
+
+  std::deque<Candidate> all_;
+  llvm::StringMap<Candidate*> by_key_;
+  llvm::StringMap<Variable> variables_;
+  std::vector<const Declaration*> declarations_;
+};
+
+}  // namespace cuctor

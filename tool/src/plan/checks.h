@@ -1,0 +1,26 @@
+// Refusals and warnings that do not depend on which side builds an object.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "plan/candidates.h"
+
+namespace cuctor {
+
+Diagnostic refusal(const Object& object, const llvm::Twine& text, Objection notes);
+
+/// Whether the object's declarations can be rewritten at all.
+std::optional<Diagnostic> check_spelling(const Candidate& candidate, const Variable& variable);
+
+/// Whether the host and the device agree on the object's layout.
+std::optional<Diagnostic> check_layout(const Candidate& candidate);
+
+/// Adds the errors and warnings about a rewritten variable's uses.
+void check_uses(const Variable& variable, std::vector<Diagnostic>& diagnostics);
+
+/// The bytes of constant memory that the decisions use.
+uint64_t constant_bytes_of(llvm::ArrayRef<Decision> decisions);
+std::optional<Diagnostic> check_constant_bank(llvm::ArrayRef<Decision> decisions);
+
+}  // namespace cuctor

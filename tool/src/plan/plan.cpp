@@ -1,0 +1,314 @@
+#include "plan/plan.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/ErrorHandling.h>
+
+#include "plan/candidates.h"
+#include "plan/checks.h"
+#include "plan/sides.h"
+
+namespace cuctor {
+namespace {
+
+class Planner {
+ public:
+  Planner(const Findings& findings, const PlanOptions& options)
+      : options_(options), candidates_(findings), sides_(candidates_) {
+    for (Candidate& candidate : candidates_) {
+      if (candidate.rejection()) continue;
+      for (const Mention& mention : candidate.object().construction.mentions) {
+        static_users_[mention.object].push_back(&candidate);
+      }
+    }
+  }
+
+  llvm::Expected<Plan> plan() {
+    // In the order of definition, so that each choice knows those before it.
+    for (Candidate& candidate : candidates_) {
+      if (const std::optional<std::string> rejection = candidate.rejection()) {
+        rewrite(candidate, *rejection);
+      }
+    }
+    for (size_t i = 0; i < rewritten_.size(); ++i) rewrite_dependents(*rewritten_[i]);
+    return collect();
+  }
+
+ private:
+  void rewrite(Candidate& candidate, const std::string& reason) {
+    if (std::exchange(candidate.is_settled, true)) return;
+    const Object& object = candidate.object();
+    Decision& decision = candidate.decision;
+    decision.reason = reason;
+    decision.is_early = !candidate.rejection();
+    if (object.memory == Memory::shared && object.local &&
+        (object.no_init || !options_.construct_shared)) {
+      decision.reason = object.no_init ? "it is set up by hand"
+                                       : "nvcc skips its constructor, which --shared would run";
+      return;
+    }
+    if (report(check_spelling(candidate, candidates_.variable_of(candidate)))) return;
+
+    if (object.no_init) {
+      decision.strategy = Strategy::storage;
+      decision.reason = "it is marked CUCTOR_NO_INIT";
+    } else if (object.memory == Memory::shared) {
+      choose_for_shared(candidate);
+    } else if (object.local) {
+      choose_for_static(candidate);
+    } else {
+      choose_side(candidate);
+    }
+    if (decision.is_rewritten()) rewritten_.push_back(&candidate);
+  }
+
+  void rewrite_dependents(const Candidate& candidate) {
+    const std::string name = quote(candidate.object().name);
+    for (Candidate* user : static_users_.lookup(candidate.object().key)) {
+      rewrite(*user, "its initializer refers to " + name);
+    }
+    if (!whole_variables_.insert(candidate.object().variable).second) return;
+    for (Candidate* sibling : candidates_.variable_of(candidate).instances) {
+      if (sibling->object().is_defined) rewrite(*sibling, "it shares a template with " + name);
+    }
+  }
+
+  void choose_side(Candidate& candidate) {
+    const Object& object = candidate.object();
+    if (report(check_layout(candidate)) || report(check_contacts(candidate))) return;
+    if (!options_.has_host_code) {
+      report(refusal(object,
+                     "cannot construct " + quote(object.name) + " in an output with no host code",
+                     {{{}, "compile to an object file, or initialize it with a constant"}}));
+      return;
+    }
+    const Objection against_host = sides_.against_host(candidate);
+    const std::optional<Note> preference = preference_for_device(candidate);
+    if (against_host.empty() && !preference) return build_on_host(candidate);
+    const Objection against_device = sides_.against_device(candidate);
+    if (against_device.empty()) {
+      return build_on_device(candidate,
+                             (against_host.empty() ? *preference : against_host.front()).text);
+    }
+    if (against_host.empty()) return build_on_host(candidate);
+
+    Objection notes = against_device;
+    llvm::append_range(notes, against_host);
+    std::stable_partition(notes.begin(), notes.end(),
+                          [](const Note& note) { return note.place.line != 0; });
+    if (notes.back().place.line != 0) {
+      notes.push_back({{},
+                       "compute what needs the host outside the class, and pass it as an "
+                       "argument to a __host__ __device__ constructor"});
+    }
+    report(refusal(object, "cannot construct " + quote(object.name) + " on either side", notes));
+  }
+
+  std::optional<Note> preference_for_device(Candidate& candidate) {
+    const Object& object = candidate.object();
+    if (object.construction.prefers_device) return object.construction.prefers_device;
+    const auto is_host_access = [](const Use* use) { return use->kind == Use::Kind::host_access; };
+    if (llvm::any_of(candidates_.variable_of(candidate).uses, is_host_access)) return std::nullopt;
+    if (object.parallel) return Note{object.place, "it is marked CUCTOR_PARALLEL"};
+    return object.shape->function_pointer;
+  }
+
+  std::optional<Diagnostic> check_contacts(const Candidate& candidate) const {
+    const Object& object = candidate.object();
+    for (const Contact& contact : sides_.contacts_of(object.construction)) {
+      const Object& other = contact.other->object();
+      const std::string headline = "cannot construct " + quote(object.name);
+      if (contact.reads && !other.is_defined) {
+        return refusal(object,
+                       headline + " from " + quote(other.name) + ", which another file defines",
+                       {{contact.place, "files are initialized in no particular order"},
+                        {{}, "define both in one file, or compute the value in a host function"}});
+      }
+      if (object.memory == Memory::managed && other.memory != Memory::managed && !contact.reads &&
+          !object.shape->fields.empty()) {
+        return refusal(object, headline + " with the address of " + quote(other.name),
+                       {{contact.place, "that address differs between the host and each context"},
+                        {{}, "make both __managed__, or neither"}});
+      }
+    }
+    return std::nullopt;
+  }
+
+  void build_on_host(Candidate& candidate) {
+    candidate.decision.strategy = Strategy::upload;
+    provide_values(candidate, candidate.object().construction);
+    if (candidate.object().destruction) provide_values(candidate, *candidate.object().destruction);
+    note_prerequisites(candidate, sides_.contacts_of(candidate.object().construction));
+  }
+
+  void build_on_device(Candidate& candidate, const std::string& reason) {
+    Decision& decision = candidate.decision;
+    decision.strategy = Strategy::device;
+    decision.reason = reason;
+    decision.arguments = candidate.on_devices.front()->split.arguments;
+    for (const HostArgument& argument : decision.arguments)
+      provide_values(candidate, argument.effects);
+    sides_.note_built_on_device(candidate);
+    note_prerequisites(candidate, sides_.device_contacts_of(candidate));
+  }
+
+  /// nvcc leaves the host twin of an ordinary object at zero, unless it is const, and the runtime
+  /// knows only the addresses of objects that it is told of.
+  void provide_values(const Candidate& user, const Effects& effects) {
+    for (const Contact& contact : sides_.contacts_of(effects)) {
+      const Object& other = contact.other->object();
+      // One that nvcc refuses has its turn later, as it does in C++.
+      if (!other.is_defined || other.memory == Memory::managed || contact.other->rejection())
+        continue;
+      const bool may_keep_address =
+          !user.object().shape->fields.empty() &&
+          llvm::any_of(effects.mentions, [&](const Mention& mention) {
+            return mention.object == other.key && mention.access == Access::address;
+          });
+      if (other.is_const ? may_keep_address && other.obstacles.empty() : !other.in_toolchain) {
+        rewrite(*contact.other, "the construction of " + quote(user.object().name) + " uses it");
+      }
+    }
+  }
+
+  static void note_prerequisites(Candidate& candidate, llvm::ArrayRef<Contact> contacts) {
+    for (const Contact& contact : contacts) {
+      const Object& other = contact.other->object();
+      if (contact.other != &candidate && contact.reads && other.template_arguments &&
+          !other.is_explicit_specialization) {
+        candidate.decision.prerequisites.push_back(&other);
+      }
+    }
+  }
+
+  void choose_for_static(Candidate& candidate) {
+    const Object& object = candidate.object();
+    Objection against_function;
+    for (const Object* view : candidate.on_devices) {
+      if (view->construction.host_only) against_function = {*view->construction.host_only};
+    }
+    if (object.destruction) against_function = {{object.place, "it has a destructor"}};
+    if (object.memory == Memory::managed) against_function = {{object.place, "it is __managed__"}};
+
+    const Variable& variable = candidates_.variable_of(candidate);
+    const bool can_move_out = variable.declarations.front()->outside.has_value();
+    if (can_move_out && (!against_function.empty() || object.memory == Memory::constant)) {
+      return choose_side(candidate);
+    }
+    if (!against_function.empty()) {
+      against_function.push_back({{}, "move it to namespace scope"});
+      report(refusal(object, "cannot construct " + quote(object.name) + " inside its function",
+                     against_function));
+      return;
+    }
+    candidate.decision.strategy = Strategy::first_pass;
+    candidate.decision.reason += "; the first thread to reach it constructs it";
+    if (object.memory == Memory::constant && &candidate == variable.instances.front()) {
+      diagnostics_.push_back(
+          {Diagnostic::Severity::warning,
+           object.place,
+           quote(object.name) +
+               " is placed in global memory, as only its function can construct it",
+           {{{}, "move it to namespace scope to keep it in constant memory"}}});
+    }
+  }
+
+  void choose_for_shared(Candidate& candidate) {
+    const Object& object =
+        *(candidate.on_devices.empty() ? candidate.on_host : candidate.on_devices.front());
+    std::optional<Note> cause =
+        Note{object.place, "at namespace scope, no block passes its declaration"};
+    if (object.local) {
+      cause = object.local->divergent_entry;
+      if (!cause && object.destruction) cause = object.local->divergent_exit;
+      if (!cause) cause = object.construction.host_only;
+      if (!cause && object.destruction) cause = object.destruction->host_only;
+    }
+    if (!cause) {
+      candidate.decision.strategy = Strategy::per_block;
+      return;
+    }
+    report(refusal(object, "cannot construct " + quote(object.name) + " once per block",
+                   {*cause, {{}, "declare it at the top of a kernel, or mark it CUCTOR_NO_INIT"}}));
+  }
+
+  bool report(std::optional<Diagnostic> diagnostic) {
+    if (diagnostic) diagnostics_.push_back(std::move(*diagnostic));
+    return diagnostic.has_value();
+  }
+
+  llvm::Expected<Plan> collect() {
+    Plan plan;
+    llvm::StringSet<> checked;
+    for (Candidate& candidate : candidates_) {
+      const Object& object = candidate.object();
+      if (object.in_toolchain) continue;
+      if (candidate.decision.reason.empty()) {
+        candidate.decision.reason = object.is_defined ? "nvcc accepts it" : "it is only declared";
+      }
+      plan.decisions.push_back(candidate.decision);
+      if (!candidate.decision.is_rewritten() || !checked.insert(object.variable).second) continue;
+      const Variable& variable = candidates_.variable_of(candidate);
+      check_uses(variable, diagnostics_);
+      // A static that moves out of its function is named through a reference, like any global.
+      const bool has_accessor = !(object.local && candidate.decision.is_registered());
+      llvm::copy_if(variable.uses, std::back_inserter(plan.uses), [&](const Use* use) {
+        return use->kind == Use::Kind::declared_type ||
+               (use->kind == Use::Kind::name && (has_accessor || object.memory == Memory::managed));
+      });
+    }
+    llvm::copy_if(candidates_.declarations(), std::back_inserter(plan.declarations),
+                  [&](const Declaration* declaration) {
+                    return llvm::any_of(declaration->declarators,
+                                        [&](const Declarator& declarator) {
+                                          return checked.contains(declarator.variable);
+                                        });
+                  });
+    plan.constant_bytes = constant_bytes_of(plan.decisions);
+    report(check_constant_bank(plan.decisions));
+
+    const auto is_error = [](const Diagnostic& d) {
+      return d.severity == Diagnostic::Severity::error;
+    };
+    if (llvm::any_of(diagnostics_, is_error)) {
+      return llvm::make_error<Failure>(Failure::Kind::refusal, std::move(diagnostics_));
+    }
+    plan.warnings = std::move(diagnostics_);
+    return plan;
+  }
+
+  const PlanOptions& options_;
+  Candidates candidates_;
+  Sides sides_;
+  /// By an object's key: the objects that nvcc accepts, and whose initializers name it.
+  llvm::StringMap<std::vector<Candidate*>> static_users_;
+  std::vector<const Candidate*> rewritten_;
+  /// The variables of which every instance has been rewritten.
+  llvm::StringSet<> whole_variables_;
+  std::vector<Diagnostic> diagnostics_;
+};
+
+}  // namespace
+
+llvm::StringRef name_of(Strategy strategy) {
+  switch (strategy) {
+    case Strategy::none:
+      return "none";
+    case Strategy::storage:
+      return "storage";
+    case Strategy::upload:
+      return "upload";
+    case Strategy::device:
+    case Strategy::first_pass:
+      return "device";
+    case Strategy::per_block:
+      return "shared";
+  }
+  llvm_unreachable("unknown strategy");
+}
+
+llvm::Expected<Plan> make_plan(const Findings& findings, const PlanOptions& options) {
+  return Planner(findings, options).plan();
+}
+
+}  // namespace cuctor
