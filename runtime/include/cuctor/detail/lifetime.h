@@ -36,7 +36,7 @@ static __global__ void destroy_on_device(void* at) {
 /// The init kernel of one specialization of a variable template.
 template <class Specialization>
 static __global__ void init_on_device(void* at) {
-  Specialization::device_init(at);
+  Specialization::cuctor_device_init(at);
 }
 
 /// The element of the array `T` that the calling thread constructs, or null past the last.

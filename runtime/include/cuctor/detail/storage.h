@@ -16,50 +16,55 @@
 #define CUCTOR_BYTES(Type) \
   alignas(Type) unsigned char bytes[sizeof(Type) + CUCTOR_DETAIL_GUARD_BYTES]
 
-/// Declares `reference::name`, a `Type&` to `storage` for host and device code alike.
+/// Declares `cuctor_name::name`, a `Type&` to `storage` for host and device code alike.
 ///
 /// Kernels need a `__device__` reference, and nvcc registers whatever host variable has that
 /// reference's qualified name. A placeholder takes the name, or two symbols would be registered at
 /// the storage's address.
 #ifdef __CUDA_ARCH__
 #define CUCTOR_REFERENCE(Type, name, storage)                                              \
-  namespace device {                                                                       \
+  namespace cuctor_device {                                                                \
   static __device__ Type& name __attribute__((unused)) = reinterpret_cast<Type&>(storage); \
   }                                                                                        \
-  namespace reference {                                                                    \
-  using device::name;                                                                      \
+  namespace cuctor_name {                                                                  \
+  using cuctor_device::name;                                                               \
   }                                                                                        \
   static_assert(true, "")
 #else
 #define CUCTOR_REFERENCE(Type, name, storage)                                   \
-  namespace device {                                                            \
+  namespace cuctor_device {                                                     \
   static char name __attribute__((unused));                                     \
   }                                                                             \
-  namespace reference {                                                         \
+  namespace cuctor_name {                                                       \
   static Type& name __attribute__((unused)) = reinterpret_cast<Type&>(storage); \
   }                                                                             \
   static_assert(true, "")
 #endif
 
-/// Internal linkage for storage that must keep a plain symbol name. Without separate compilation
-/// every symbol is private to its file already, and `static` would only mangle the name.
+/// Linkage for storage. Without separate compilation every symbol is private to its file: `static`
+/// would only mangle the name, and nvcc forbids `inline`.
 #ifdef __CUDACC_RDC__
 #define CUCTOR_INTERNAL static
+#define CUCTOR_INLINE inline
 #else
 #define CUCTOR_INTERNAL
+#define CUCTOR_INLINE
 #endif
 
 namespace cuctor {
 namespace v1 {
 
 template <class T>
-constexpr bool is_pod = std::is_standard_layout<T>::value &&
-                        std::is_trivially_default_constructible<T>::value &&
-                        std::is_trivially_copyable<T>::value;
+constexpr bool is_pod =
+    std::is_standard_layout<T>::value && std::is_trivially_default_constructible<T>::value &&
+    std::is_trivially_copyable<T>::value;
 
 /// Restores what `decltype(name)` meant before the name became a reference.
 template <class T>
 using Declared = typename std::remove_reference<T>::type;
+
+template <class T>
+using Unqualified = typename std::remove_cv<T>::type;
 
 /// The type that `auto` deduces from an expression of type `T`.
 template <class T>

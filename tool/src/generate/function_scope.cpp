@@ -1,0 +1,57 @@
+// Objects that are declared in device functions.
+
+#include <llvm/Support/FormatVariadic.h>
+
+#include "generate/writer.h"
+
+namespace cuctor {
+
+std::string Writer::write_local(const Site& site) {
+  const auto& [declaration, declarator, spelling, variable] = site;
+  const Decision& decision = variable.lead();
+  const std::string& name = decision.object->identifier;
+  const std::string type = variable.names.type();
+  const std::string storage = "cuctor::v1::Storage<" + type + ">";
+  if (decision.strategy == Strategy::storage)
+    return spelling.redeclared_as(storage, declarator) + ";";
+
+  const std::string init =
+      "[&](void* cuctor_at) { " +
+      construct_statement(type, declarator.form, spelling.initializer(declarator)) + " }";
+  if (decision.strategy == Strategy::first_pass) {
+    return llvm::formatv("{0}static cuctor::v1::Static<{1}> {2}; {2}.construct_once({3});",
+                         spelling.attributes(declarator), type, name, init);
+  }
+  std::string text = llvm::formatv("{0}; cuctor::v1::construct_per_block({1}, {2});",
+                                   spelling.redeclared_as(storage, declarator), name, init);
+  if (llvm::any_of(variable.decisions,
+                   [](const Decision* d) { return d->object->destruction.has_value(); })) {
+    text += llvm::formatv(" const cuctor::v1::DestroyPerBlock<{0}> {1}{{{2}};", type,
+                          variable.names.object(), name);
+  }
+  return text;
+}
+
+/// Declares a static in front of its function, and returns what names it inside.
+std::string Writer::move_out_of_function(const Site& site, const std::string& alias) {
+  const Object& object = *site.variable.lead().object;
+  const Names& names = site.variable.names;
+  std::string text = alias + "\n";
+  std::string name = names.storage() + "::";
+  if (object.memory == Memory::managed) {
+    name += object.identifier;
+    text += llvm::formatv(
+        "{0}namespace {1} {{ static __managed__ cuctor::v1::Storage<{2}> {3}; }\n",
+        comment_on(site.variable.lead()), names.storage(), names.type(), object.identifier);
+    text += write_construction(site, name);
+  } else {
+    name += "cuctor_name::" + object.identifier;
+    std::string storage;
+    text += comment_on(site.variable.lead()) + write_referenced_storage(site, storage);
+    text += write_construction(site, storage);
+  }
+  editor_.insert(site.declaration.outside.value(), llvm::StringRef(text).rtrim().str());
+  return "using " + name + ";";
+}
+
+}  // namespace cuctor

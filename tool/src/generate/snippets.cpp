@@ -1,0 +1,120 @@
+#include "generate/snippets.h"
+
+#include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include "generate/copies.h"
+
+namespace cuctor {
+namespace {
+
+std::string field_table(const Names& names, const Shape& shape) {
+  std::string table = "static constexpr cuctor::v1::Field " + names.fields() + "[] = {\n";
+  for (const FieldRow& row : shape.fields) {
+    table += "    cuctor::v1::Field::" + row.kind + "(";
+    if (row.kind != "end") table += string_literal(row.path) + ", " + std::to_string(row.offset);
+    if (!row.details.empty()) table += ", " + row.details;
+    table += "),\n";
+  }
+  return table + "};\n";
+}
+
+}  // namespace
+
+Names NamePool::take(llvm::StringRef identifier) {
+  // A name with two underscores in a row is reserved.
+  const std::string base = identifier.trim('_').empty() ? "object" : identifier.trim('_').str();
+  std::string stem = base;
+  while (!taken_.insert(stem).second) stem = base + "_" + std::to_string(++repeats_[base] + 1);
+  return {stem};
+}
+
+std::string keyword_of(Memory memory) { return ("__" + name_of(memory) + "__").str(); }
+
+std::string comment_on(const Decision& decision) {
+  const std::string subject = "// " + quote(decision.object->identifier);
+  if (decision.strategy == Strategy::storage) return subject + " is storage alone.\n";
+  if (decision.strategy == Strategy::device) {
+    return subject + " is constructed by a kernel, once in each context.\n";
+  }
+  if (decision.object->memory == Memory::managed) {
+    return subject + " is constructed in place by the host.\n";
+  }
+  return subject + " is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.\n";
+}
+
+std::string construct_statement(const std::string& type, Declarator::Form form,
+                                llvm::StringRef initializer) {
+  const std::string start = "::new (cuctor_at) " + type;
+  const std::string text = initializer.trim(" \t").str();
+  switch (form) {
+    case Declarator::Form::none:
+    case Declarator::Form::direct:
+      return start + text + ";";
+    case Declarator::Form::value:
+      return start + "(" + text + ");";
+    case Declarator::Form::text:
+      return start + "{" + text + "};";
+    case Declarator::Form::convert:
+      // A `return` copy-initializes, as the `=` did.
+      return start + "([&]() -> cuctor::v1::Unqualified<" + type + "> { return " + text + "; }());";
+  }
+  llvm_unreachable("unknown form of initializer");
+}
+
+std::string construct_element_statement(const std::string& type) {
+  return llvm::formatv(
+      "if (void* cuctor_element = cuctor::v1::element_of_thread<{0}>(cuctor_at)) "
+      "::new (cuctor_element) cuctor::v1::ElementOf<{0}>;",
+      type);
+}
+
+Registration registration_of(const Decision& decision, const Names& names) {
+  const Object& object = *decision.object;
+  Registration registration{names, names.type()};
+  registration.init = names.init();
+  registration.name = object.name;
+  registration.line = object.place.line;
+  registration.memory = object.memory;
+  registration.on_device = decision.strategy == Strategy::device;
+  registration.is_early = decision.is_early && object.memory != Memory::managed;
+  registration.is_parallel =
+      registration.on_device && object.parallel && !object.template_arguments;
+  registration.has_destructor = object.destruction.has_value();
+  registration.shape = object.shape.get();
+  registration.text_extent = object.construction.text_extent;
+  return registration;
+}
+
+std::string register_statement(const Registration& registration) {
+  const auto& [names, type, storage, init, file, name, line, memory, on_device, is_early,
+               is_parallel, has_destructor, shape, text_extent] = registration;
+  const char* side = on_device ? "device" : "host";
+  // What is built where it stays has no pointers to move.
+  const bool is_moved = on_device ? memory == Memory::constant : memory != Memory::managed;
+  const bool has_table = is_moved && !shape->fields.empty();
+
+  std::string text;
+  if (has_table) {
+    text += llvm::formatv(
+        "static_assert(sizeof({0}) == {1}, \"the type has changed: run cuctor again\");\n", type,
+        shape->size);
+    text += field_table(names, *shape);
+  }
+  if (is_early) text += "__attribute__((init_priority(101)))\n";
+  text += llvm::formatv(
+      "static const cuctor::v1::Object {0}(cuctor::v1::built_on_{1}<{2}>(\n"
+      "    {{{3}, {4}, {5}}, cuctor::v1::Memory::{6}, &{7}, {8})",
+      names.object(), side, type, string_literal(name), file, line, name_of(memory), storage, init);
+  if (is_parallel) text += "\n    .in_parallel(cuctor::v1::element_count<" + type + ">)";
+  if (has_destructor) {
+    text += llvm::formatv("\n    .destroyed_by(cuctor::v1::destroy_on_{0}<{1}>)", side, type);
+  }
+  if (has_table) {
+    text += "\n    .with_pointers(" + names.fields() +
+            (text_extent != 0 && !on_device ? ", " + std::to_string(text_extent) : "") + ")";
+  }
+  return text + ");\n";
+}
+
+}  // namespace cuctor

@@ -1,0 +1,70 @@
+// The pieces of C++ that generated code is made of. They are written against <cuctor/generated.h>.
+#pragma once
+
+#include <llvm/ADT/StringSet.h>
+
+#include <string>
+
+#include "plan/plan.h"
+
+namespace cuctor {
+
+/// The names that generated code gives to what belongs to one variable.
+struct Names {
+  std::string stem;
+
+  std::string type() const { return "cuctor_type_" + stem; }
+  std::string storage() const { return "cuctor_storage_" + stem; }
+  std::string init() const { return "cuctor_init_" + stem; }
+  std::string fields() const { return "cuctor_fields_" + stem; }
+  std::string object() const { return "cuctor_object_" + stem; }
+  std::string recipe() const { return "cuctor_recipe_" + stem; }
+};
+
+/// Hands out names that are unique in the translation unit.
+class NamePool {
+ public:
+  Names take(llvm::StringRef identifier);
+
+ private:
+  llvm::StringSet<> taken_;
+  llvm::StringMap<unsigned> repeats_;
+};
+
+/// "__constant__" and so on.
+std::string keyword_of(Memory memory);
+
+/// One line that says what becomes of an object.
+std::string comment_on(const Decision& decision);
+
+/// The statement that constructs a `type` at `cuctor_at`. `initializer` is the declarator's tail,
+/// less any `=`.
+std::string construct_statement(const std::string& type, Declarator::Form form,
+                                llvm::StringRef initializer);
+
+/// The same for the calling thread's element of an array.
+std::string construct_element_statement(const std::string& type);
+
+/// What tells the runtime of an object.
+struct Registration {
+  Names names;
+  std::string type;
+  /// The expressions for the object's storage, its init function, and the file that declares it.
+  std::string storage;
+  std::string init;
+  std::string file = "__FILE__";
+  std::string name;
+  unsigned line = 0;
+  Memory memory = Memory::device;
+  bool on_device = false;
+  bool is_early = false;
+  bool is_parallel = false;
+  bool has_destructor = false;
+  const Shape* shape = nullptr;
+  uint64_t text_extent = 0;
+};
+
+Registration registration_of(const Decision& decision, const Names& names);
+std::string register_statement(const Registration& registration);
+
+}  // namespace cuctor

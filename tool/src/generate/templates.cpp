@@ -1,0 +1,77 @@
+// Variable templates. A class template, the recipe, takes over the type and the initializer, with
+// all their specializations; the variable template itself becomes plain storage.
+
+#include <llvm/Support/FormatVariadic.h>
+
+#include "generate/writer.h"
+
+namespace cuctor {
+
+std::string Writer::write_template(const Site& site) {
+  const auto& [declaration, declarator, spelling, variable] = site;
+  const std::string header = editor_.text(declaration.template_header);
+  const std::string arguments = editor_.text(declarator.template_arguments);
+  const Decision* specialization = nullptr;
+  bool on_host = false;
+  bool on_device = false;
+  for (const Decision* decision : variable.decisions) {
+    const Object& object = *decision->object;
+    // Any instance that is not written out may come from any template of this name.
+    if (object.is_explicit_specialization ? object.key != declarator.specialization
+                                          : !declarator.specialization.empty()) {
+      continue;
+    }
+    if (object.is_explicit_specialization && declarator.is_definition) specialization = decision;
+    on_host |= decision->strategy == Strategy::upload;
+    on_device |= decision->strategy == Strategy::device;
+  }
+
+  std::string recipe = llvm::formatv(
+      "namespace {{ {0} struct {1}{2} {{ {3}\n", header, variable.names.recipe(), arguments,
+      spelling.as_typedef({"cuctor_type"}, variable.lead().object->is_const));
+  const std::string statement =
+      construct_statement("cuctor_type", declarator.form, spelling.initializer(declarator));
+  const unsigned line = Spelling::line_of(declarator);
+  if (on_host) recipe += init_function("void cuctor_init", line, statement);
+  if (on_device) recipe += init_function("__device__ void cuctor_device_init", line, statement);
+  recipe += "}; }\n";
+
+  if (declaration.kind == Declaration::Kind::specialization) {
+    return within_namespaces(declarator, recipe) +
+           (specialization != nullptr ? register_instance(*specialization->object) : "");
+  }
+  const std::string storage = llvm::formatv("cuctor::v1::Storage<typename {0}{1}::cuctor_type>",
+                                            variable.names.recipe(), declaration.own_arguments);
+  return recipe + comment_on(variable.lead()) + header + "\n" +
+         spelling.redeclared_as(storage, declarator) + ";\n";
+}
+
+std::string Writer::register_instance(const Object& instance) {
+  const Decision* decision = pending_instances_.lookup(&instance);
+  if (!pending_instances_.erase(&instance)) return "";
+  const std::string arguments = instance.template_arguments.value_or("");
+  const std::string recipe =
+      instance.scope + variables_[instance.variable].names.recipe() + arguments;
+
+  Registration registration = registration_of(*decision, pool_.take(instance.identifier));
+  registration.storage = instance.scope + instance.identifier + arguments;
+  registration.init = registration.on_device ? "cuctor::v1::init_on_device<" + recipe + ">"
+                                             : recipe + "::cuctor_init";
+  registration.file = copies_.path_literal(instance.place.file);
+  return register_prerequisites(*decision) +
+         llvm::formatv(
+             "typedef {0}::cuctor_type {1};\n"
+             "static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<{1}>>, "
+             "\"storage must be a POD\");\n",
+             recipe, registration.type)
+             .str() +
+         register_statement(registration);
+}
+
+std::string Writer::register_prerequisites(const Decision& decision) {
+  std::string text;
+  for (const Object* instance : decision.prerequisites) text += register_instance(*instance);
+  return text;
+}
+
+}  // namespace cuctor

@@ -1,0 +1,103 @@
+#include "generate/writer.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/ErrorHandling.h>
+
+namespace cuctor {
+
+std::string within_namespaces(const Declarator& declarator, std::string text) {
+  for (const std::string& opening : llvm::reverse(declarator.namespaces)) {
+    text = (llvm::Twine(opening) + " {\n" + text + "}\n").str();
+  }
+  return text;
+}
+
+std::string init_function(const llvm::Twine& signature, unsigned line,
+                          const std::string& statement) {
+  return ("static " + signature + "(void* cuctor_at) {\n#line " + llvm::Twine(line) + "\n  " +
+          statement + "\n}\n")
+      .str();
+}
+
+Writer::Writer(const Plan& plan, const Copies& copies, Editor& editor)
+    : plan_(plan), copies_(copies), editor_(editor) {
+  for (const Decision& decision : plan.decisions) {
+    const Object& object = *decision.object;
+    if (!decision.is_rewritten()) continue;
+    Variable& variable = variables_[object.variable];
+    if (variable.decisions.empty()) variable.names = pool_.take(object.identifier);
+    variable.decisions.push_back(&decision);
+    if (object.template_arguments && decision.is_registered())
+      pending_instances_[&object] = &decision;
+  }
+  for (const Declaration* declaration : plan.declarations) {
+    for (const Declarator& declarator : declaration->declarators) {
+      Variable& variable = variables_[declarator.variable];
+      if (variable.names.stem.empty()) {
+        const llvm::StringRef name = llvm::StringRef(declarator.variable).split('@').first;
+        variable.names = pool_.take(name.substr(name.rfind(':') + 1));
+      }
+      variable.is_redeclared = variable.first_declaration != nullptr;
+      if (!variable.is_redeclared) variable.first_declaration = declaration;
+    }
+  }
+}
+
+const Decision& Writer::lead_of(const Declaration& declaration) {
+  for (const Declarator& declarator : declaration.declarators) {
+    const Variable& variable = variables_[declarator.variable];
+    if (!variable.decisions.empty()) return variable.lead();
+  }
+  llvm_unreachable("the plan lists only declarations of rewritten objects");
+}
+
+void Writer::rewrite(const Declaration& declaration) {
+  // Registering an instance instantiates it.
+  if (declaration.kind == Declaration::Kind::explicit_instantiation) {
+    return editor_.replace(declaration.whole, "");
+  }
+  Spelling spelling(declaration, editor_);
+  std::vector<Site> sites;
+  std::vector<std::string> aliases;
+  const Decision& lead = lead_of(declaration);
+  for (const Declarator& declarator : declaration.declarators) {
+    const Variable& variable = variables_[declarator.variable];
+    sites.push_back({declaration, declarator, spelling, variable});
+    aliases.push_back(variable.names.type());
+  }
+
+  std::string text;
+  if (declaration.kind != Declaration::Kind::plain) {
+    text = write_template(sites.front());
+  } else if (lead.object->local && lead.is_registered()) {
+    text = move_out_of_function(sites.front(), spelling.as_typedef(aliases, lead.object->is_const));
+  } else {
+    // Code in a function stays on its line: the other pass may skip it, and a #line with it.
+    const char* separator = lead.object->local ? " " : "\n";
+    text = spelling.as_typedef(aliases, lead.object->is_const) + separator;
+    for (const Site& site : sites) {
+      if (site.variable.decisions.empty()) {
+        text += spelling.redeclared_as(site.variable.names.type(), site.declarator) +
+                editor_.text(site.declarator.tail) + ";" + separator;
+      } else {
+        text += lead.object->local ? write_local(site) + separator : write_global(site);
+      }
+    }
+  }
+  editor_.replace(declaration.whole, llvm::StringRef(text).rtrim().str());
+}
+
+std::string Writer::epilogue() {
+  std::string text;
+  if (!global_names_.empty()) {
+    text += "// nvcc looks for a symbol with C linkage in the global namespace.\n" + global_names_;
+  }
+  for (const Decision& decision : plan_.decisions) text += register_instance(*decision.object);
+  if (llvm::any_of(plan_.decisions,
+                   [](const Decision& decision) { return decision.is_registered(); })) {
+    text += "static const cuctor::v1::EndOfConstruction cuctor_end_of_construction;\n";
+  }
+  return text;
+}
+
+}  // namespace cuctor

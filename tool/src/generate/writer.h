@@ -1,0 +1,86 @@
+// Writes the code that takes the place of a declaration.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringMap.h>
+
+#include <string>
+#include <vector>
+
+#include "generate/copies.h"
+#include "generate/editor.h"
+#include "generate/snippets.h"
+#include "generate/spelling.h"
+#include "plan/plan.h"
+
+namespace cuctor {
+
+class Writer {
+ public:
+  Writer(const Plan& plan, const Copies& copies, Editor& editor);
+
+  void rewrite(const Declaration& declaration);
+
+  /// What goes at the end of the main source, once every declaration is rewritten.
+  std::string epilogue();
+
+  /// An object of a variable that the plan rewrites.
+  const Object& object_of(llvm::StringRef variable) { return *variables_[variable].lead().object; }
+  const Object& object_of(const Declaration& declaration) { return *lead_of(declaration).object; }
+
+ private:
+  struct Variable {
+    /// Of its rewritten objects. A template has many; a variable that stays as it is has none.
+    std::vector<const Decision*> decisions;
+    Names names;
+    const Declaration* first_declaration = nullptr;
+    bool is_redeclared = false;
+
+    const Decision& lead() const { return *decisions.front(); }
+  };
+
+  /// One declarator of the declaration being rewritten.
+  struct Site {
+    const Declaration& declaration;
+    const Declarator& declarator;
+    Spelling& spelling;
+    const Variable& variable;
+  };
+
+  /// The decision for the first object that a declaration has rewritten.
+  const Decision& lead_of(const Declaration& declaration);
+
+  // At namespace scope: namespace_scope.cpp.
+  std::string write_global(const Site& site);
+  std::string write_referenced_storage(const Site& site, std::string& storage);
+  std::string write_construction(const Site& site, const std::string& storage);
+  std::string write_arguments(const Site& site, std::vector<Substitution>& substitutions);
+
+  // In a function: function_scope.cpp.
+  std::string write_local(const Site& site);
+  std::string move_out_of_function(const Site& site, const std::string& alias);
+
+  // Variable templates: templates.cpp.
+  std::string write_template(const Site& site);
+  /// Registers an instance of a template unless that is done, after the instances that it needs.
+  std::string register_instance(const Object& instance);
+  std::string register_prerequisites(const Decision& decision);
+
+  const Plan& plan_;
+  const Copies& copies_;
+  Editor& editor_;
+  NamePool pool_;
+  llvm::StringMap<Variable> variables_;
+  /// The instances of templates that are still to be registered.
+  llvm::DenseMap<const Object*, const Decision*> pending_instances_;
+  std::string global_names_;
+};
+
+/// `text` inside the namespaces of a qualified declarator.
+std::string within_namespaces(const Declarator& declarator, std::string text);
+
+/// An init function, whose statement has the line of the user's initializer.
+std::string init_function(const llvm::Twine& signature, unsigned line,
+                          const std::string& statement);
+
+}  // namespace cuctor
