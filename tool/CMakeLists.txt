@@ -1,0 +1,83 @@
+# The tool is three libraries and a thin main. Only the analysis includes Clang's AST, whose headers
+# take long to compile; the steps before and after it build and test without them.
+
+find_package(Threads REQUIRED)
+
+function(cuctor_tool_library name)
+  list(TRANSFORM ARGN PREPEND src/)
+  add_library(${name} STATIC ${ARGN})
+  cuctor_project_settings(${name})
+  target_include_directories(${name} PUBLIC src)
+  target_link_libraries(${name} PUBLIC cuctor_clang Threads::Threads)
+endfunction()
+
+cuctor_tool_library(cuctor_core
+  findings/object.cpp
+  findings/sources.cpp
+  generate/copies.cpp
+  generate/editor.cpp
+  generate/function_scope.cpp
+  generate/generate.cpp
+  generate/namespace_scope.cpp
+  generate/snippets.cpp
+  generate/spelling.cpp
+  generate/templates.cpp
+  generate/writer.cpp
+  nvcc/command.cpp
+  nvcc/database.cpp
+  nvcc/options.cpp
+  nvcc/passes.cpp
+  plan/candidates.cpp
+  plan/checks.cpp
+  plan/plan.cpp
+  plan/sides.cpp
+  support/depfile.cpp
+  support/diagnostic.cpp
+  support/diff.cpp
+  support/files.cpp
+  support/process.cpp)
+
+cuctor_tool_library(cuctor_analysis
+  analysis/access.cpp
+  analysis/analyze.cpp
+  analysis/census.cpp
+  analysis/declarations.cpp
+  analysis/errors.cpp
+  analysis/function_scope.cpp
+  analysis/input_limits.cpp
+  analysis/names.cpp
+  analysis/objects.cpp
+  analysis/own_address.cpp
+  analysis/parse.cpp
+  analysis/reach.cpp
+  analysis/relevance.cpp
+  analysis/resource_directory.cpp
+  analysis/shapes.cpp
+  analysis/source_map.cpp
+  analysis/spaces.cpp
+  analysis/split.cpp
+  analysis/summary.cpp
+  analysis/tokens.cpp
+  analysis/uses.cpp
+  analysis/verdict.cpp)
+target_link_libraries(cuctor_analysis PUBLIC cuctor_core)
+target_precompile_headers(cuctor_analysis PRIVATE src/analysis/clang.h)
+
+cuctor_tool_library(cuctor_driver
+  driver/compiler_cache.cpp
+  driver/installation.cpp
+  driver/listing.cpp
+  driver/options.cpp
+  driver/rewrite.cpp
+  driver/standalone.cpp
+  driver/workspace.cpp
+  driver/wrapper.cpp)
+target_link_libraries(cuctor_driver PUBLIC cuctor_analysis)
+
+add_executable(cuctor src/main.cpp)
+cuctor_project_settings(cuctor)
+target_compile_definitions(cuctor PRIVATE CUCTOR_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cuctor PRIVATE cuctor_driver)
+set_target_properties(cuctor PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${cuctor_tree}/bin")
+# The command links programs with the runtime.
+add_dependencies(cuctor cuctor_runtime)

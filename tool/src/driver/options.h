@@ -1,0 +1,53 @@
+// cuctor's own command line.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Error.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/process.h"
+
+namespace cuctor {
+
+enum class ListFormat { text, json };
+
+struct Options {
+  bool help = false;
+  bool version = false;
+  bool cflags = false;
+  bool libs = false;
+
+  std::optional<ListFormat> list;
+  bool bake = false;
+  bool shared = false;
+  /// Absent: only on a terminal.
+  std::optional<bool> colour;
+
+  // As a standalone command.
+  std::vector<std::string> files;
+  std::string output;
+  std::string output_directory;
+  std::string build_directory;
+  std::string depfile;
+  std::string nvcc;
+  bool check = false;
+  unsigned jobs = 0;
+  Arguments nvcc_flags;
+
+  // As a wrapper.
+  /// Any launchers, then nvcc and its arguments.
+  Arguments command;
+  bool keep = false;
+
+  bool is_query() const { return help || version || cflags || libs; }
+};
+
+/// `arguments` does not include the program's name.
+llvm::Expected<Options> parse_options(llvm::ArrayRef<std::string> arguments);
+
+llvm::StringRef help_text();
+
+}  // namespace cuctor

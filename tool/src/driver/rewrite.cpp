@@ -1,0 +1,96 @@
+#include "driver/rewrite.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+
+#include "analysis/analyze.h"
+#include "analysis/input_limits.h"
+
+namespace cuctor {
+namespace {
+
+/// Applies nvcc's switches for warnings to cuctor's own.
+llvm::Error settle_warnings(const NvccCommand& command, std::vector<Diagnostic>& warnings) {
+  if (command.has("-w")) warnings.clear();
+  if (warnings.empty() || !llvm::is_contained(command.values("-Werror"), "all-warnings")) {
+    return llvm::Error::success();
+  }
+  for (Diagnostic& warning : warnings) warning.severity = Diagnostic::Severity::error;
+  return llvm::make_error<Failure>(Failure::Kind::refusal, std::move(warnings));
+}
+
+llvm::Error run_steps(const std::string& source, const NvccCommand& command,
+                      const std::optional<Placement>& placement, const Options& options,
+                      const AnalysisSetup& setup, Rewrite& result) {
+  auto findings = analyze(source, setup);
+  if (!findings) return findings.takeError();
+  result.findings = std::make_unique<Findings>(std::move(*findings));
+
+  PlanOptions plan_options;
+  plan_options.construct_shared = options.shared;
+  plan_options.has_host_code = command.product() != NvccCommand::Product::device_code;
+  if (auto error = make_plan(*result.findings, plan_options).moveInto(result.plan)) return error;
+  if (auto error = settle_warnings(command, result.plan.warnings)) return error;
+  if (!placement) return llvm::Error::success();
+  return generate(result.findings->sources, result.plan, *placement).moveInto(result.output);
+}
+
+llvm::Expected<Rewrite> unchanged(const std::string& source,
+                                  const std::optional<Placement>& placement,
+                                  std::unique_ptr<const Findings> findings) {
+  auto text = read_file(source);
+  if (!text) return text.takeError();
+  if (!findings) {
+    auto minimal = std::make_unique<Findings>();
+    minimal->sources[minimal->sources.intern(resolve(source), 0).first].path = source;
+    findings = std::move(minimal);
+  }
+  Rewrite result{std::move(findings)};
+  if (placement) result.output.files.push_back({placement->output, std::move(*text)});
+  return result;
+}
+
+}  // namespace
+
+std::vector<std::string> Rewrite::inputs() const {
+  llvm::SetVector<llvm::StringRef> paths;
+  for (const Source& source : findings->sources) {
+    if (llvm::sys::fs::exists(source.path)) paths.insert(source.path);
+  }
+  return {paths.begin(), paths.end()};
+}
+
+llvm::Expected<Rewrite> rewrite(const std::string& source, const NvccCommand& command,
+                                const std::optional<Placement>& placement, const Options& options,
+                                const Installation& installation, bool is_refused_by_nvcc) {
+  if (auto error = check_source(source)) return error;
+  AnalysisSetup setup;
+  setup.runtime_include_directory = installation.include_directory();
+  if (auto error = find_resource_directory().moveInto(setup.resource_directory)) return error;
+  if (auto error = ask_for_passes(command).moveInto(setup.passes)) return error;
+
+  Rewrite result;
+  llvm::Error error = run_steps(source, command, placement, options, setup, result);
+  if (!error) return result;
+  const Failure failure = to_failure(std::move(error));
+
+  // Under --shared, nvcc's success does not show that there is nothing to do.
+  if (failure.kind != Failure::Kind::input && !is_refused_by_nvcc && !options.shared) {
+    auto is_accepted = nvcc_accepts(command, source, installation.compile_flags());
+    if (!is_accepted) return is_accepted.takeError();
+    if (*is_accepted) return unchanged(source, placement, std::move(result.findings));
+  }
+  return llvm::make_error<Failure>(failure);
+}
+
+bool has_prefix_map(const NvccCommand& command, const std::string& source) {
+  for (const std::string& argument : command.arguments()) {
+    for (const llvm::StringRef flag : llvm::split(argument, ',')) {
+      if (is_within(source, flag.split("-prefix-map=").second.split('=').first)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace cuctor

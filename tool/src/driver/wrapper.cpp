@@ -1,0 +1,171 @@
+#include "driver/wrapper.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include "driver/compiler_cache.h"
+#include "driver/listing.h"
+#include "driver/rewrite.h"
+#include "driver/workspace.h"
+
+namespace cuctor {
+namespace {
+
+using Product = NvccCommand::Product;
+
+/// What comes before nvcc is launchers. A compiler with another name follows the ones we know.
+size_t count_launchers(llvm::ArrayRef<std::string> command) {
+  const auto name_of = [&](size_t i) { return llvm::sys::path::filename(command[i]); };
+  for (size_t i = 0; i < command.size(); ++i) {
+    if (name_of(i) == "nvcc") return i;
+  }
+  size_t count = 0;
+  while (count + 1 < command.size() && name_of(count).ends_with("ccache")) ++count;
+  return count;
+}
+
+int replay(const Outcome& outcome) {
+  llvm::outs() << outcome.out;
+  llvm::errs() << outcome.err;
+  return outcome.status;
+}
+
+class Wrapper {
+ public:
+  Wrapper(const Options& options, const Installation& installation, Arguments launchers,
+          NvccCommand command, Arguments arguments)
+      : options_(options),
+        installation_(installation),
+        launchers_(std::move(launchers)),
+        command_(std::move(command)),
+        arguments_(std::move(arguments)),
+        sources_(command_.cuda_sources()),
+        workspace_(command_, options.keep) {}
+
+  llvm::Expected<int> run() {
+    added_flags_ = installation_.compile_flags();
+    if (command_.product() == Product::binary && command_.has_inputs()) {
+      auto flags = installation_.link_flags();
+      if (!flags) return flags.takeError();
+      llvm::append_range(added_flags_, *flags);
+    }
+    if (sources_.empty() || command_.product() == Product::nothing_compiled) {
+      return cuctor::run(full_command(arguments_));
+    }
+    // The sources of an earlier run show that nvcc alone failed then. -run must not run twice.
+    if (!options_.shared && !options_.list && !command_.has("-run") && !workspace_.was_kept()) {
+      if (auto error = capture(full_command(arguments_)).moveInto(first_try_)) return error;
+      const bool was_killed = first_try_->status > 128 && first_try_->status != 255;
+      if (first_try_->status == 0 || was_killed) return replay(*first_try_);
+    }
+    return rewrite_and_run();
+  }
+
+ private:
+  Arguments full_command(const Arguments& arguments) const {
+    Arguments command = launchers_;
+    command.push_back(command_.nvcc());
+    llvm::append_range(command, arguments);
+    llvm::append_range(command, added_flags_);
+    return command;
+  }
+
+  llvm::Expected<int> rewrite_and_run() {
+    std::vector<Rewrite> rewrites;
+    for (const std::string& source : sources_) {
+      auto result = rewrite_source(source);
+      if (!result) return explain(to_failure(result.takeError()));
+      print(result->plan.warnings, llvm::errs());
+      rewrites.push_back(std::move(*result));
+    }
+    if (options_.list) {
+      std::vector<ListedFile> listed;
+      for (const auto& [source, result] : llvm::zip_equal(sources_, rewrites)) {
+        listed.push_back({source, &result.plan});
+      }
+      print_listing(listed, *options_.list, llvm::outs());
+      llvm::outs().flush();
+    }
+
+    std::map<std::string, std::string> replacements;
+    for (auto [source, result] : llvm::zip_equal(sources_, rewrites)) {
+      if (result.plan.changes_nothing()) continue;
+      if (!result.output.forced_includes.empty() && sources_.size() > 1) {
+        return input_error("each source needs its own copy of the forced include " +
+                               quote(result.output.forced_includes.begin()->first),
+                           "compile one source at a time");
+      }
+      if (!launchers_.empty())
+        result.output.files.front().text += cache_stamp(result.findings->sources);
+      if (auto error = workspace_.write(result.output)) return error;
+      replacements[source] = result.output.files.front().path;
+      replacements.merge(result.output.forced_includes);
+    }
+    if (replacements.empty()) {
+      workspace_.discard();
+      return first_try_ ? replay(*first_try_) : cuctor::run(full_command(arguments_));
+    }
+
+    auto status = cuctor::run(full_command(command_.arguments(replacements)));
+    if (!status) return status;
+    // Also after a failure: make would stop at a depfile that names files which are gone.
+    for (const auto& [source, result] : llvm::zip_equal(sources_, rewrites)) {
+      if (result.plan.changes_nothing()) continue;
+      if (auto error = workspace_.repair_depfile(result, installation_.executable())) return error;
+    }
+    return status;
+  }
+
+  llvm::Expected<Rewrite> rewrite_source(const std::string& source) {
+    Placement placement{"", Placement::Paths::in_place};
+    if (auto error = workspace_.path_for(source).moveInto(placement.output)) return error;
+    if (has_prefix_map(command_, source) || is_under_base_directory(launchers_, source)) {
+      placement.paths = Placement::Paths::relative;
+    }
+    const bool is_refused =
+        first_try_ && sources_.size() == 1 && command_.product() != Product::binary;
+    return rewrite(source, command_, placement, options_, installation_, is_refused);
+  }
+
+  /// Where the fault has nothing to do with device objects, nvcc's own report is the one to give.
+  llvm::Expected<int> explain(Failure failure) {
+    if (first_try_) {
+      const std::string report = first_try_->out + first_try_->err;
+      const bool concerns_objects = llvm::StringRef(report).contains("dynamic initialization");
+      if (failure.kind == Failure::Kind::syntax && !concerns_objects) return replay(*first_try_);
+      if (failure.kind == Failure::Kind::input && !concerns_objects) {
+        replay(*first_try_);
+        if (!llvm::StringRef(report).contains("fatal")) print(failure.diagnostics, llvm::errs());
+        return first_try_->status;
+      }
+    }
+    return llvm::make_error<Failure>(std::move(failure));
+  }
+
+  const Options& options_;
+  const Installation& installation_;
+  Arguments launchers_;
+  NvccCommand command_;
+  /// As the user gave them, with any options files unexpanded.
+  Arguments arguments_;
+  Arguments added_flags_;
+  std::vector<std::string> sources_;
+  Workspace workspace_;
+  std::optional<Outcome> first_try_;
+};
+
+}  // namespace
+
+llvm::Expected<int> run_wrapper(const Options& options, const Installation& installation) {
+  const llvm::ArrayRef<std::string> command = options.command;
+  const size_t launchers = count_launchers(command);
+  auto nvcc = find_nvcc(command[launchers]);
+  if (!nvcc) return nvcc.takeError();
+  const llvm::ArrayRef<std::string> arguments = command.drop_front(launchers + 1);
+  return Wrapper(options, installation, command.take_front(launchers),
+                 NvccCommand(*nvcc, arguments), arguments)
+      .run();
+}
+
+}  // namespace cuctor

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include "driver/installation.h"
+#include "driver/options.h"
+
+namespace cuctor {
+
+/// `cuctor nvcc ...`. Returns the exit status.
+///
+/// nvcc gets the user's own sources first, so one that needs nothing costs nothing and cannot be
+/// harmed. Only if that fails are the sources analyzed, and the command run on their rewrites.
+llvm::Expected<int> run_wrapper(const Options& options, const Installation& installation);
+
+}  // namespace cuctor

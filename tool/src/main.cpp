@@ -1,0 +1,76 @@
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include "driver/installation.h"
+#include "driver/options.h"
+#include "driver/standalone.h"
+#include "driver/wrapper.h"
+#include "support/depfile.h"
+#include "support/diagnostic.h"
+
+namespace cuctor {
+namespace {
+
+llvm::Error answer_query(const Options& options, const Installation& installation) {
+  if (options.help || options.version) {
+    llvm::outs() << (options.help ? help_text() : "cuctor " CUCTOR_VERSION "\n");
+    return llvm::Error::success();
+  }
+  Arguments flags = options.cflags ? installation.compile_flags() : Arguments();
+  if (options.libs) {
+    auto link_flags = installation.link_flags();
+    if (!link_flags) return link_flags.takeError();
+    llvm::append_range(flags, *link_flags);
+  }
+  // Escaped as pkg-config does, for a makefile's recipe.
+  llvm::interleave(llvm::map_range(flags, escape_for_make), llvm::outs(), " ");
+  llvm::outs() << '\n';
+  return llvm::Error::success();
+}
+
+llvm::Expected<int> run_command(llvm::ArrayRef<std::string> arguments,
+                                const Installation& installation) {
+  llvm::errs().enable_colors(llvm::errs().has_colors() && !llvm::sys::Process::GetEnv("NO_COLOR"));
+  auto options = parse_options(arguments);
+  if (!options) return options.takeError();
+  if (const std::optional<bool> colour = options->colour) llvm::errs().enable_colors(*colour);
+  if (options->is_query()) {
+    if (auto error = answer_query(*options, installation)) return error;
+    return 0;
+  }
+  return options->command.empty() ? run_standalone(*options, installation)
+                                  : run_wrapper(*options, installation);
+}
+
+llvm::Error finish_output() {
+  llvm::outs().flush();
+  const std::error_code error = llvm::outs().error();
+  llvm::outs().clear_error();
+  return error ? input_error("cannot write to standard output: " + error.message())
+               : llvm::Error::success();
+}
+
+int report(llvm::Error error) {
+  const Failure failure = to_failure(std::move(error));
+  failure.log(llvm::errs());
+  return failure.exit_status();
+}
+
+}  // namespace
+}  // namespace cuctor
+
+int main(int argc, char** argv) {
+  const llvm::InitLLVM init(argc, argv);
+  llvm::setBugReportMsg(
+      "cuctor has crashed. Please report this, with the command and its source.\n");
+  const cuctor::Installation installation(llvm::sys::fs::getMainExecutable(argv[0], nullptr));
+  llvm::Expected<int> status =
+      cuctor::run_command(cuctor::Arguments(argv + 1, argv + argc), installation);
+  const int result = status ? *status : cuctor::report(status.takeError());
+  if (llvm::Error error = cuctor::finish_output()) return cuctor::report(std::move(error));
+  return result;
+}
