@@ -2,9 +2,8 @@
 
 #include <cstring>
 #include <deque>
-#include <iterator>
 
-#include "array_extents.h"
+#include "containers.h"
 
 namespace cuctor::detail {
 namespace {
@@ -34,13 +33,12 @@ std::vector<Block>::const_iterator find_block(const std::vector<Block>& blocks, 
                               [&](const Block& block) { return block.host.end() <= address; });
 }
 
-/// A place in host memory, and the index of its copy in the image.
-struct Cursor {
+/// A place every `stride` bytes, in the `size` bytes from `host`, whose copy starts at `slot`.
+struct Series {
   Address host;
   std::size_t slot;
-
-  Cursor operator+(std::size_t offset) const { return {host + offset, slot + offset}; }
-  Address word(std::size_t index = 0) const { return load_word(host + index * word_size); }
+  std::size_t size;
+  std::size_t stride;
 };
 
 class Walk {
@@ -51,11 +49,11 @@ class Walk {
   Image copy(const std::vector<const Description*>& objects) && {
     for (const Description* object : objects) add_root(*object);
     image_.heap_start = image_.bytes.size();
-    for (const Image::Root& root : image_.roots) {
-      table_ = root.object->fields;
-      if (table_ == nullptr || !root.start) continue;
-      scan({address_of(root.object->storage), *root.start}, 0, 0);
-      for (; !queue_.empty(); queue_.pop_front()) scan_elements(queue_.front(), 0);
+    for (const auto& [object, start] : image_.roots) {
+      table_ = object->fields;
+      if (table_ == nullptr || !start) continue;
+      scan({address_of(object->storage), *start, object->size, object->size}, 0, 0);
+      for (; !queue_.empty(); queue_.pop_front()) copy_in_pieces(queue_.front());
     }
     std::sort(image_.loose.begin(), image_.loose.end(),
               [](const Loose& a, const Loose& b) { return a.target < b.target; });
@@ -63,153 +61,134 @@ class Walk {
   }
 
  private:
-  struct Elements {
-    Cursor first;
-    std::size_t size;
-    const Element* element;
+  struct Waiting {
+    Series elements;
+    int row;
   };
 
   void add_root(const Description& object) {
     if (is_large_and_zero(object)) return image_.roots.push_back({&object, std::nullopt});
     const std::size_t start = image_.bytes.size();
-    image_.bytes.extend_to(align_up(start + object.size, word_size));
+    image_.extend_to(align_up(start + object.size, word_size));
     std::memcpy(&image_.bytes[start], object.storage, object.size);
     image_.roots.push_back({&object, start});
   }
 
-  void scan_elements(const Elements elements, int depth) {
-    const int row = elements.element->first_row;
-    const std::size_t stride = elements.element->size;
+  /// Each piece is still in the cache when it is scanned.
+  void copy_in_pieces(const Waiting& block) {
+    const auto [host, slot, size, stride] = block.elements;
+    const std::size_t piece = (large_block / stride + 1) * stride;
+    for (std::size_t done = 0; done < size; done += piece) {
+      copy({host + done, slot + done, std::min(piece, size - done), stride}, block.row, 0);
+    }
+  }
+
+  void copy(const Series& elements, int row, int depth) {
+    std::memcpy(&image_.bytes[elements.slot], pointer_to(elements.host), elements.size);
+    scan(elements, row, depth);
+  }
+
+  /// Takes a field at a time, across all the elements, to keep the inner loops simple.
+  void scan(const Series& elements, int row, int depth) {
     if (row == v1::plain) return;
-    for (std::size_t offset = 0; offset < elements.size; offset += stride) {
-      scan(elements.first + offset, row, depth);
-    }
-  }
-
-  void scan(Cursor start, int row, int depth) {
     for (const Field* field = table_ + row; field->kind != Field::Kind::end; ++field) {
-      const Cursor at = start + field->offset;
-      const Element& element = field->element;
-      if (field->kind == Field::Kind::array) {
-        scan_elements({at, field->count * element.size, &element}, depth);
-      } else if (at.word() != 0) {
-        visit(at, *field, depth);
+      const Series fields{elements.host + field->offset, elements.slot + field->offset,
+                          elements.size, elements.stride};
+      if (field->kind == Field::Kind::pointer || field->kind == Field::Kind::text) {
+        add_pointers(fields, *field);
+      } else {
+        add_others(fields, *field, depth);
       }
     }
   }
 
-  void visit(Cursor at, const Field& field, int depth) {
-    const Element& element = field.element;
-    switch (field.kind) {
-      case Field::Kind::pointer:
-        return add_pointer(at, Loose::Kind::data, 0);
-      case Field::Kind::text:
-        return add_pointer(at, Loose::Kind::text, element.size);
-      case Field::Kind::function:
-        return add_loose(at, Loose::Kind::function, 0);
-      case Field::Kind::vector:
-        return add_vector(at, element, at.word(1), 2, depth);
-      case Field::Kind::bit_vector: {
-        const bool ends_inside_word = static_cast<unsigned>(at.word(3)) != 0;
-        return add_vector(at, element, at.word(2) + (ends_inside_word ? element.size : 0), 4,
-                          depth);
+  /// Most pointers lead strictly inside the same large block as the one before.
+  void add_pointers(const Series& pointers, const Field& field) {
+    const auto [host, slot, size, stride] = pointers;
+    for (std::size_t done = 0; done < size; done += stride) {
+      const Address target = load_word(host + done);
+      if (target == 0) continue;
+      if (is_inside(recent_, target) || find_large_block(target)) {
+        image_.tie(slot + done, recent_.offset + (target - recent_.host.begin));
+      } else if (field.kind == Field::Kind::text) {
+        add_loose(target, slot + done, Loose::Kind::text, field.element.size);
+      } else {
+        add_loose(target, slot + done, Loose::Kind::data);
       }
-      case Field::Kind::string:
-        return add_string(at, element);
-      case Field::Kind::unique:
-        add_block(at, element, element.size, element.size, depth);
-        return;
-      case Field::Kind::unique_array:
-        return add_array(at, element, depth);
-      case Field::Kind::array:
-      case Field::Kind::end:
-        return;
     }
   }
 
-  /// The pointer past the capacity is word `last`, and the pointer to the end is halfway there.
-  void add_vector(Cursor at, const Element& element, Address used_end, std::size_t last,
-                  int depth) {
-    const Address begin = at.word();
-    const std::size_t offset =
-        add_block(at, element, at.word(last) - begin, used_end - begin, depth);
-    image_.tie(at.slot + last / 2 * word_size, offset + (at.word(last / 2) - begin));
-    image_.tie(at.slot + last * word_size, offset + (at.word(last) - begin));
-  }
-
-  void add_string(Cursor at, const Element& element) {
-    const Cursor short_text = at + 2 * word_size;
-    if (at.word() != short_text.host) {
-      add_block(at, element, (at.word(2) + 1) * element.size, (at.word(1) + 1) * element.size, 0);
-    } else if (at.slot >= image_.heap_start) {
-      image_.tie(at.slot, short_text.slot - image_.heap_start);
-    } else {
-      add_loose(at, Loose::Kind::data, 0);
+  void add_others(const Series& fields, const Field& field, int depth) {
+    const Element element = field.element;
+    for (std::size_t done = 0; done < fields.size; done += fields.stride) {
+      const Address host = fields.host + done;
+      const std::size_t slot = fields.slot + done;
+      if (field.kind == Field::Kind::array) {
+        scan({host, slot, field.count * element.size, element.size}, element.first_row, depth);
+      } else if (load_word(host) != 0) {
+        add_owner(host, slot, field.kind, element, depth);
+      }
     }
   }
 
-  void add_array(Cursor at, const Element& element, int depth) {
-    const std::optional<std::size_t> count = array_extent(pointer_to(at.word()), element);
-    if (!count) return add_loose(at, Loose::Kind::array_of_unknown_extent, 0);
-    add_block(at, element, *count * element.size, *count * element.size, depth);
-  }
+  void add_owner(Address host, std::size_t slot, Field::Kind kind, const Element& element,
+                 int depth) {
+    const Address begin = load_word(host);
+    if (kind == Field::Kind::function) return add_loose(begin, slot, Loose::Kind::function);
+    if (kind == Field::Kind::string && begin == host + 2 * word_size) {
+      // A short string is inside the container itself.
+      if (slot < image_.heap_start) return add_loose(begin, slot, Loose::Kind::data);
+      return image_.tie(slot, slot + 2 * word_size - image_.heap_start);
+    }
+    const std::optional<Extent> extent = find_extent(host, kind, element);
+    if (!extent) return add_loose(begin, slot, Loose::Kind::array_of_unknown_extent);
 
-  /// Copies the allocation that the pointer at `owner` holds, and returns its offset in the heap.
-  std::size_t add_block(Cursor owner, const Element& element, std::size_t size, std::size_t used,
-                        int depth) {
-    const Range host{owner.word(), size};
-    const Block block{host, place(host, element.alignment), owner.host};
-    const Cursor first{host.begin, image_.heap_start + block.offset};
-    image_.bytes.extend_to(first.slot + std::max<std::size_t>(size, 1));
-    std::memcpy(&image_.bytes[first.slot], pointer_to(host.begin), used);
-    image_.blocks.push_back(block);
-    image_.tie(owner.slot, block.offset);
+    const std::size_t offset = place({begin, extent->size}, element.alignment);
+    image_.extend_to(image_.heap_start + offset + std::max<std::size_t>(extent->size, 1));
+    image_.blocks.push_back({{begin, extent->size}, offset, host});
+    for_each_container_word(kind, [&](std::size_t word) {
+      image_.tie(slot + word * word_size, offset + (word_at(host, word) - begin));
+    });
 
+    const Series elements{begin, image_.heap_start + offset, extent->used, element.size};
+    const bool is_large = extent->size >= large_block;
+    if (is_large) large_.insert(find_block(large_, begin), image_.blocks.end()[-1]);
     // A large block waits until its siblings are placed, since it may well point into them.
-    if (size >= large_block) large_.insert(find_block(large_, host.begin), block);
-    if (size >= large_block || depth == deepest_recursion) {
-      queue_.push_back({first, used, &element});
+    if (is_large || depth == deepest_recursion) {
+      queue_.push_back({elements, element.first_row});
     } else {
-      scan_elements({first, used, &element}, depth + 1);
+      copy(elements, element.first_row, depth + 1);
     }
-    return block.offset;
   }
 
   std::size_t place(Range host, std::size_t alignment) {
     image_.heap_alignment = std::max(image_.heap_alignment, alignment);
     if (!plan_.empty()) {
-      return std::partition_point(plan_.begin(), plan_.end(),
-                                  [&](const Block& block) { return block.host.begin < host.begin; })
-          ->offset;
+      const auto is_before = [&](const Block& block) { return block.host.begin < host.begin; };
+      return std::partition_point(plan_.begin(), plan_.end(), is_before)->offset;
     }
     const std::size_t least = host.size < allocation_alignment ? word_size : allocation_alignment;
     return align_up(image_.heap_size(), std::max(alignment, least));
-  }
-
-  /// Most pointers lead strictly inside a large block, which settles them at once.
-  void add_pointer(Cursor at, Loose::Kind kind, std::size_t char_size) {
-    const Address target = at.word();
-    if (!is_inside(recent_, target)) {
-      const auto block = find_block(large_, target);
-      if (block == large_.end() || !is_inside(*block, target)) {
-        return add_loose(at, kind, char_size);
-      }
-      recent_ = *block;
-    }
-    image_.tie(at.slot, recent_.offset + (target - recent_.host.begin));
   }
 
   static bool is_inside(const Block& block, Address address) {
     return block.host.contains(address) && address != block.host.begin;
   }
 
-  void add_loose(Cursor at, Loose::Kind kind, std::size_t char_size) {
-    image_.loose.push_back({at.word(), at.slot, kind, static_cast<unsigned char>(char_size)});
+  bool find_large_block(Address address) {
+    const auto block = find_block(large_, address);
+    if (block == large_.end() || !is_inside(*block, address)) return false;
+    recent_ = *block;
+    return true;
+  }
+
+  void add_loose(Address target, std::size_t slot, Loose::Kind kind, std::size_t char_size = 0) {
+    image_.loose.push_back({target, slot, kind, static_cast<unsigned char>(char_size)});
   }
 
   Image image_;
   const Field* table_ = nullptr;
-  std::deque<Elements> queue_;
+  std::deque<Waiting> queue_;
   /// Both in host order.
   std::vector<Block> plan_;
   std::vector<Block> large_;

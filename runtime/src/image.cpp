@@ -50,8 +50,12 @@ void Image::move_heap(Address address) {
     store_word(first + slot, load_word(first + slot) + distance);
   };
   for (std::size_t group = 0; group != tied_words_.size(); ++group) {
-    for (std::uint64_t bits = tied_words_[group]; bits != 0; bits &= bits - 1) {
-      shift((group * 64 + __builtin_ctzll(bits)) * word_size);
+    std::uint64_t bits = tied_words_[group];
+    if (bits == ~std::uint64_t{0}) {
+      // Arrays of pointers are common, and this loop is vectorized.
+      for (std::size_t word = 0; word != 64; ++word) shift((group * 64 + word) * word_size);
+    } else {
+      for (; bits != 0; bits &= bits - 1) shift((group * 64 + __builtin_ctzll(bits)) * word_size);
     }
   }
   for (const std::size_t slot : unaligned_slots_) shift(slot);

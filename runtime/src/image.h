@@ -54,12 +54,17 @@ struct Image {
   std::size_t heap_size() const { return bytes.size() - heap_start; }
   unsigned char* heap() const { return bytes.begin() + heap_start; }
 
+  /// Adds zero bytes.
+  void extend_to(std::size_t size) {
+    bytes.extend_to(size);
+    tied_words_.extend_to(size / word_size / 64 + 1);
+  }
+
   /// Makes a pointer follow the heap. Only before the first `move_heap`.
   void tie(std::size_t slot, std::size_t heap_offset) {
     store_word(&bytes[slot], heap_offset);
     if (slot % word_size != 0) return unaligned_slots_.push_back(slot);
     const std::size_t word = slot / word_size;
-    tied_words_.extend_to(word / 64 + 1);
     tied_words_[word / 64] |= std::uint64_t{1} << (word % 64);
   }
 

@@ -1,5 +1,6 @@
 #include "staging.h"
 
+#include "containers.h"
 #include "failure.h"
 
 namespace cuctor::detail {
@@ -13,28 +14,12 @@ void for_each_pointer(const Field* table, int row, unsigned char* start, Visit v
   if (table == nullptr || row == v1::plain) return;
   for (const Field* field = table + row; field->kind != Field::Kind::end; ++field) {
     unsigned char* at = start + field->offset;
-    switch (field->kind) {
-      case Field::Kind::array:
-        for (std::size_t i = 0; i != field->count; ++i) {
-          for_each_pointer(table, field->element.first_row, at + i * field->element.size, visit);
-        }
-        break;
-      case Field::Kind::vector:
-        for (const std::size_t word : {0, 1, 2}) visit(at + word * word_size);
-        break;
-      case Field::Kind::bit_vector:
-        for (const std::size_t word : {0, 2, 4}) visit(at + word * word_size);
-        break;
-      case Field::Kind::pointer:
-      case Field::Kind::text:
-      case Field::Kind::string:
-      case Field::Kind::unique:
-      case Field::Kind::unique_array:
-        visit(at);
-        break;
-      case Field::Kind::function:
-      case Field::Kind::end:
-        break;
+    if (field->kind == Field::Kind::array) {
+      for (std::size_t i = 0; i != field->count; ++i) {
+        for_each_pointer(table, field->element.first_row, at + i * field->element.size, visit);
+      }
+    } else if (field->kind != Field::Kind::function) {
+      for_each_container_word(field->kind, [&](std::size_t word) { visit(at + word * word_size); });
     }
   }
 }

@@ -107,7 +107,7 @@ void copy_text(Image& image, const Symbols& symbols) {
 
   for (const auto& [text, pointers] : runs) {
     const std::size_t offset = align_like(image.heap_size(), text.begin, image.heap_alignment);
-    image.bytes.extend_to(image.heap_start + offset + text.size);
+    image.extend_to(image.heap_start + offset + text.size);
     for (std::size_t i = 0; i != text.size; ++i) image.heap()[offset + i] = peek(text.begin + i);
     for (const Loose& pointer : pointers) {
       image.tie(pointer.slot, offset + (pointer.target - text.begin));

@@ -49,6 +49,13 @@ __global__ void copy_bytes_kernel(void* to, const void* from, std::size_t size) 
   memcpy(to, from, size);
 }
 
+__global__ void await_flag_kernel(volatile int* flag) {
+  for (const long long start = clock64(); *flag != 1;) {
+    if (clock64() - start > 10'000'000'000) return;
+  }
+  *flag = 2;
+}
+
 template <char Name>
 __global__ void construct_tracer_kernel(void* at) {
   construct_tracer_at<Name>(at);
@@ -72,6 +79,7 @@ void launch_read_first(int* result, cudaStream_t stream) {
 
 void (*const read_first)(int*) = read_first_kernel;
 void (*const copy_bytes)(void*, const void*, std::size_t) = copy_bytes_kernel;
+void (*const await_flag)(volatile int*) = await_flag_kernel;
 const Step construct_a = construct_tracer_kernel<'a'>;
 const Step construct_b = construct_tracer_kernel<'b'>;
 const Step destroy_tracer = cuctor::v1::destroy_on_device<Tracer>;

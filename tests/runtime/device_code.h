@@ -35,6 +35,9 @@ void launch_read_first(int* result, cudaStream_t stream = nullptr);
 
 extern void (*const copy_bytes)(void* to, const void* from, std::size_t size);
 
+/// Spins until `*flag` is 1, and then sets it to 2. Gives up after some seconds.
+extern void (*const await_flag)(volatile int* flag);
+
 /// Prints its life, and shows its destructor what `value` points to.
 struct Tracer {
   __host__ __device__ explicit Tracer(char letter) : name(letter), value(&values[1]) {

@@ -11,6 +11,25 @@ bool set_up_cuda() {
   return cudaGetDeviceCount(&count) == cudaSuccess && count != 0;
 }
 
+using Concurrency = Runtime;
+
+TEST_F(Concurrency, AnUploadDoesNotWaitForARunningKernel) {
+  static constexpr Field fields[] = {Field::vector("", 0, element<int>()), Field::end()};
+  void* memory = nullptr;
+  ASSERT_CUDA(cudaMallocHost(&memory, sizeof(int)));
+  volatile int& flag = *static_cast<int*>(memory);
+  flag = 0;
+  void* arguments[] = {static_cast<void*>(&memory)};
+  ASSERT_CUDA(cudaLaunchKernel(reinterpret_cast<void*>(await_flag), 1, 1, arguments, 0, nullptr));
+
+  define<std::vector<int>>("list", constant_symbol(1), fields, [](auto& x) { x = {1, 2}; });
+  end_file();
+  EXPECT_CUDA(cuctor::initialize());
+  flag = 1;
+  ASSERT_CUDA(cudaDeviceSynchronize());
+  EXPECT_EQ(flag, 2);
+}
+
 #if CUDA_VERSION >= 12040
 #define DRIVER(name) reinterpret_cast<decltype(&(name))>(driver_function(#name, 12040))
 

@@ -68,6 +68,12 @@ extern "C" int launch_own_kernel() {
   return value;
 }
 
+extern "C" void forbid_cuda_calls() {
+#ifdef WITH_STAND_IN
+  stand_in::forbid_calls();
+#endif
+}
+
 extern "C" void ignore_failures() {
   cuctor::set_error_handler([](const cuctor::Failure*) {});
 }

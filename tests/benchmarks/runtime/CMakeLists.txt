@@ -1,4 +1,4 @@
-add_executable(runtime_benchmark deep_copy.cu launch.cu main.cpp upload.cu)
+add_executable(runtime_benchmark deep_copy.cu launch.cu main.cpp parallel.cu upload.cu)
 cuctor_project_settings(runtime_benchmark)
 set_target_properties(runtime_benchmark PROPERTIES
   CUDA_STANDARD 17 RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks")

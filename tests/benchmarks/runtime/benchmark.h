@@ -31,5 +31,6 @@ void require(cudaError_t error);
 void measure_launches();
 void measure_first_upload();
 void measure_deep_copy();
+void measure_parallel_construction();
 
 }  // namespace benchmark

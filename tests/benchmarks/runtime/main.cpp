@@ -60,4 +60,5 @@ int main() {
   benchmark::measure_launches();
   benchmark::measure_first_upload();
   benchmark::measure_deep_copy();
+  benchmark::measure_parallel_construction();
 }
