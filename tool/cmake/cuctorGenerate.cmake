@@ -142,12 +142,27 @@ function(_cuctor_generate_finish target)
   endforeach()
 endfunction()
 
+# Relative to where the compiler runs, since ccache's base_dir does not reach into -Xcompiler.
+function(_cuctor_path_for_compiler result target path)
+  get_target_property(working_directory ${target} BINARY_DIR)
+  if(CMAKE_GENERATOR MATCHES "Ninja")
+    set(working_directory "${CMAKE_BINARY_DIR}")
+  endif()
+  file(REAL_PATH "${working_directory}" working_directory)
+  if(EXISTS "${path}")
+    file(REAL_PATH "${path}" path)
+    cmake_path(RELATIVE_PATH path BASE_DIRECTORY "${working_directory}")
+  endif()
+  set(${result} "${path}" PARENT_SCOPE)
+endfunction()
+
 # Makes the generated file compile as its source would have.
 function(_cuctor_inherit_properties target source output)
   set(scope TARGET_DIRECTORY ${target})
   set_source_files_properties("${output}" ${scope} PROPERTIES LANGUAGE CUDA GENERATED TRUE)
   # A file that needs no rewrite is a plain copy, whose quoted includes are still beside the source.
   cmake_path(GET source PARENT_PATH directory)
+  _cuctor_path_for_compiler(directory ${target} "${directory}")
   set_property(SOURCE "${output}" ${scope} APPEND PROPERTY
                COMPILE_OPTIONS "-Xcompiler=-iquote,\\\"${directory}\\\"")
 
