@@ -1,4 +1,4 @@
-# `native` would need a GPU at configure time. Code for sm_75 carries PTX, so it runs on any later one.
+# `native` would need a GPU at configure time. This code carries PTX, so it runs on later GPUs too.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "GPU architectures that the tests are built for")
 endif()

@@ -4,25 +4,25 @@ import json
 import os
 import shutil
 
-from harness import CUCTOR, NVCC, WORK, Project, TestCase, edit, run, skip
+from harness import CUCTOR, FUNCTION, NVCC, WORK, Project, TestCase, edit, run, skip
 
 HOST_ONLY = """
 #ifdef __CUDA_ARCH__
-#define HALF 0
+constexpr int offset = 0;
 #else
-#define HALF 21
+constexpr int offset = 1;
 #endif
-__constant__ Gain gain(HALF)"""
+"""
 
 
 def checkout(name):
     project = Project("small", WORK / name)
-    edit(project.source / "include/gain.cuh", "__constant__ Gain gain(21)", HOST_ONLY)
+    (project.source / "offset.h").write_text(HOST_ONLY)
     return project
 
 
 def edit_for_the_host_alone(project):
-    edit(project.source / "include/gain.cuh", "HALF 21", "HALF 22")
+    edit(project.source / "offset.h", "offset = 1", "offset = 2")
 
 
 class Ccache(TestCase):
@@ -33,7 +33,10 @@ class Ccache(TestCase):
             "CCACHE_BASEDIR": WORK / name,
             "CMAKE_CUDA_COMPILER_LAUNCHER": "ccache",
         }
-        project.configure()
+        # A custom command does not know that a cache follows, so it goes by the prefix map.
+        mapped = f'"-ffile-prefix-map={WORK / name}=."' if FUNCTION == "cuctor_generate" else ""
+        project.configure(CMAKE_CUDA_FLAGS=mapped)
+        run("ccache", "--zero-stats", env=project.env)
         project.build()
         self.assertEqual(run(project.binary / "app"), "42 1 7\n")
         return project
@@ -45,12 +48,12 @@ class Ccache(TestCase):
     def test_two_checkouts(self):
         self.build("first")
         self.assertEqual(self.hits(), 0)
-        second = self.build("second one")
+        second = self.build("second")
         self.assertEqual(self.hits(), 2)
 
         edit_for_the_host_alone(second)
         second.build()
-        self.assertEqual(run(second.binary / "app"), "44 1 7\n")
+        self.assertEqual(run(second.binary / "app"), "42 2 7\n")
 
 
 class Sccache(TestCase):
@@ -88,7 +91,7 @@ class Sccache(TestCase):
             self.assertGreaterEqual(self.counts("cache_hits")[stage], 2, stage)
 
         edit_for_the_host_alone(second)
-        self.assertEqual(self.make(second), "44 1 7\n")
+        self.assertEqual(self.make(second), "42 2 7\n")
 
     def test_as_a_launcher(self):
         project = checkout("launcher")
@@ -102,14 +105,15 @@ class Sccache(TestCase):
 
         edit_for_the_host_alone(project)
         project.build()
-        self.assertEqual(run(project.binary / "app"), "44 1 7\n")
+        self.assertEqual(run(project.binary / "app"), "42 2 7\n")
 
 
 class PrefixMap(TestCase):
     def generate(self, name):
         source = Project("small", WORK / name).source
+        (source / "out").mkdir()
         flags = [f"-I{source}/include", f"-Xcompiler=-ffile-prefix-map={source}=."]
-        run(CUCTOR, source / "main.cu", "-o", source / "out/main.cu", "--", *flags)
+        run(CUCTOR, source / "main.cu", "-o", source / "out/main.cu", "--", *flags, cwd=source)
         files = [path for path in (source / "out").rglob("*") if path.is_file()]
         return {path.relative_to(source): path.read_text() for path in files}
 

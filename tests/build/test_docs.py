@@ -23,7 +23,7 @@ from harness import CHECKOUT, NVCC, PREFIX, WORK, TestCase, run, unwrapped
 sys.path.append(str(CHECKOUT / "tests/gpu"))
 import gpu  # noqa: E402
 
-BLOCK = re.compile(r"^<!-- test: (\w+) ?(.*?) -->\n```\w*\n(.*?)^```$", re.M | re.S)
+BLOCK = re.compile(r"^<!-- test: (\w+)(?: (\S+))? -->\n```\w*\n(.*?)^```$", re.M | re.S)
 ENVIRONMENT = {
     "PATH": os.pathsep.join([f"{PREFIX}/bin", str(Path(NVCC).parent), os.environ["PATH"]]),
     "PREFIX": PREFIX,

@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from harness import CMAKE, PREFIX, WORK, Project, TestCase, edit, run, skip
+from harness import CMAKE, FUNCTION, GENERATOR, PREFIX, WORK, Project, TestCase, edit, run, skip
 
 MAIN = {"main.cu.o", "app"}
 PLAIN = {"plain.cu.o", "app"}
@@ -43,10 +43,12 @@ class Rebuilds(TestCase):
             self.check(PLAIN, "44 1 8")
         with self.subTest("one source's flag"):
             project.configure(DEFINITION="EXTRA=100")
-            self.check(MAIN, "144 1 8")
+            # CMake's Makefiles keep all of a target's flags in one file.
+            self.check(MAIN if GENERATOR == "Ninja" else MAIN | PLAIN, "144 1 8")
         with self.subTest("a new cuctor"):
             (prefix / "bin/cuctor").touch()
-            self.check(MAIN | PLAIN, "144 1 8")
+            # cuctor_target() leaves plain.cu to nvcc, so that object does not depend on cuctor.
+            self.check(MAIN if FUNCTION == "cuctor_target" else MAIN | PLAIN, "144 1 8")
 
 
 class MoreRebuilds(Rebuilds):

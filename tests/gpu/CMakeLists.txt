@@ -8,6 +8,12 @@ list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
 string(REGEX REPLACE "^([0-9]+[af]?).*" "sm_\\1" architecture "${architecture}")
 set(environment "CUCTOR=$<TARGET_FILE:cuctor>" "CUDACXX=${CMAKE_CUDA_COMPILER}"
                 "CUDAARCH=${architecture}" PYTHONDONTWRITEBYTECODE=1)
+# Some programs link -lcuda. A toolkit from PyPI has no stub for it, so there they need the driver.
+set(unlinkable bake/driver_api lifecycle/every_context)
+if(TARGET CUDA::cuda_driver)
+  set(unlinkable "")
+  list(APPEND environment "LIBRARY_PATH=$<TARGET_FILE_DIR:CUDA::cuda_driver>")
+endif()
 set(runner Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/case.py")
 
 file(GLOB cases CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/cases" cases/*/*)
@@ -21,7 +27,7 @@ foreach(case IN LISTS cases)
   endif()
 
   set(condition --needs-gpu)
-  if(CUCTOR_LONG_TESTS OR name IN_LIST always_built)
+  if((CUCTOR_LONG_TESTS OR name IN_LIST always_built) AND NOT name IN_LIST unlinkable)
     set(condition "")
   endif()
   add_test(NAME gpu.${name}.build COMMAND ${runner} build ${paths} ${condition})
