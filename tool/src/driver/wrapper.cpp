@@ -4,6 +4,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <csignal>
+
 #include "driver/compiler_cache.h"
 #include "driver/listing.h"
 #include "driver/rewrite.h"
@@ -56,7 +58,8 @@ class Wrapper {
     // The sources of an earlier run show that nvcc alone failed then. -run must not run twice.
     if (!options_.shared && !options_.list && !command_.has("-run") && !workspace_.was_kept()) {
       if (auto error = capture(full_command(arguments_)).moveInto(first_try_)) return error;
-      const bool was_killed = first_try_->status > 128 && first_try_->status != 255;
+      // Higher values are no signals: nvcc fails with 255, and sccache with 254.
+      const bool was_killed = first_try_->status > 128 && first_try_->status <= 128 + SIGRTMAX;
       if (first_try_->status == 0 || was_killed) return replay(*first_try_);
     }
     return rewrite_and_run();
