@@ -27,5 +27,7 @@ function(cuctor_project_settings target)
     CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
     COMPILE_WARNING_AS_ERROR ${CUCTOR_WARNINGS_AS_ERRORS})
   target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
+    # When optimizing, g++ 12 gives this for the clean-up code of nested aggregates, wrongly.
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>")
 endfunction()
