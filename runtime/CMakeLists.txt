@@ -29,6 +29,7 @@ file(STRINGS src/intercepted.def link_flags REGEX "^CUCTOR_[A-Z_]+\\(")
 list(TRANSFORM link_flags REPLACE "^CUCTOR_[A-Z_]+\\(([A-Za-z0-9_]+).*" "--wrap=\\1")
 list(PREPEND link_flags
   --undefined=cuctor_runtime_v1
+  --undefined=cuctor_module_init
   # Weak references do not pull in the static CUDA runtime, so name a function that does.
   --undefined=cudaRuntimeGetVersion
   # libstdc++ would bind to the archive's template instantiations, and so keep a plug-in loaded.
@@ -44,3 +45,5 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR
 foreach(header IN LISTS headers)
   file(GENERATE OUTPUT "${cuctor_tree}/${header}" INPUT "${CMAKE_CURRENT_SOURCE_DIR}/${header}")
 endforeach()
+
+add_subdirectory(module)

@@ -83,8 +83,14 @@ class Walk {
     }
   }
 
-  void copy(const Series& elements, int row, int depth) {
+  [[gnu::always_inline]] void copy(const Series& elements, int row, int depth) {
     std::memcpy(&image_.bytes[elements.slot], pointer_to(elements.host), elements.size);
+    if (row == v1::plain) return;
+    // A million small arrays of pointers are how most graphs are held.
+    if (const Field& field = table_[row];
+        field.kind == Field::Kind::pointer && elements.stride == word_size) {
+      return add_pointers(elements, field);
+    }
     scan(elements, row, depth);
   }
 
@@ -96,6 +102,8 @@ class Walk {
                           elements.size, elements.stride};
       if (field->kind == Field::Kind::pointer || field->kind == Field::Kind::text) {
         add_pointers(fields, *field);
+      } else if (field->kind == Field::Kind::vector) {
+        add_vectors(fields, field->element, depth);
       } else {
         add_others(fields, *field, depth);
       }
@@ -103,7 +111,7 @@ class Walk {
   }
 
   /// Most pointers lead strictly inside the same large block as the one before.
-  void add_pointers(const Series& pointers, const Field& field) {
+  [[gnu::always_inline]] void add_pointers(const Series& pointers, const Field& field) {
     const auto [host, slot, size, stride] = pointers;
     for (std::size_t done = 0; done < size; done += stride) {
       const Address target = load_word(host + done);
@@ -115,6 +123,15 @@ class Walk {
       } else {
         add_loose(target, slot + done, Loose::Kind::data);
       }
+    }
+  }
+
+  /// The commonest container gets a loop in which its kind is a constant.
+  void add_vectors(const Series& vectors, const Element element, int depth) {
+    const auto [host, slot, size, stride] = vectors;
+    for (std::size_t done = 0; done < size; done += stride) {
+      if (load_word(host + done) == 0) continue;
+      add_owner(host + done, slot + done, Field::Kind::vector, element, depth);
     }
   }
 
@@ -131,8 +148,8 @@ class Walk {
     }
   }
 
-  void add_owner(Address host, std::size_t slot, Field::Kind kind, const Element& element,
-                 int depth) {
+  [[gnu::always_inline]] void add_owner(Address host, std::size_t slot, Field::Kind kind,
+                                        const Element& element, int depth) {
     const Address begin = load_word(host);
     if (kind == Field::Kind::function) return add_loose(begin, slot, Loose::Kind::function);
     if (kind == Field::Kind::string && begin == host + 2 * word_size) {

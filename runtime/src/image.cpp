@@ -42,6 +42,8 @@ std::string join_briefly(const std::vector<std::string>& steps) {
 
 }  // namespace
 
+void Image::tie_unaligned(std::size_t slot) { unaligned_slots_.push_back(slot); }
+
 void Image::move_heap(Address address) {
   const Address distance = address - heap_address_;
   if (distance == 0) return;

@@ -63,7 +63,7 @@ struct Image {
   /// Makes a pointer follow the heap. Only before the first `move_heap`.
   void tie(std::size_t slot, std::size_t heap_offset) {
     store_word(&bytes[slot], heap_offset);
-    if (slot % word_size != 0) return unaligned_slots_.push_back(slot);
+    if (slot % word_size != 0) return tie_unaligned(slot);
     const std::size_t word = slot / word_size;
     tied_words_[word / 64] |= std::uint64_t{1} << (word % 64);
   }
@@ -87,6 +87,8 @@ struct Image {
   Path path_to(std::size_t slot) const;
 
  private:
+  [[gnu::cold]] void tie_unaligned(std::size_t slot);
+
   Buffer<std::uint64_t> tied_words_;
   std::vector<std::size_t> unaligned_slots_;
   Address heap_address_ = 0;

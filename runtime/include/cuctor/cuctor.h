@@ -4,6 +4,7 @@
 #include <driver_types.h>
 
 #include "marks.h"
+#include "module.h"
 
 #ifdef __cplusplus
 extern "C" {
