@@ -12,12 +12,15 @@ function(cuctor_tool_library name)
 endfunction()
 
 cuctor_tool_library(cuctor_core
+  bake/bake.cpp
+  bake/probe.cpp
   findings/object.cpp
   findings/sources.cpp
   generate/copies.cpp
   generate/editor.cpp
   generate/function_scope.cpp
   generate/generate.cpp
+  generate/module.cpp
   generate/namespace_scope.cpp
   generate/snippets.cpp
   generate/spelling.cpp
@@ -27,6 +30,7 @@ cuctor_tool_library(cuctor_core
   nvcc/database.cpp
   nvcc/options.cpp
   nvcc/passes.cpp
+  plan/baking.cpp
   plan/candidates.cpp
   plan/checks.cpp
   plan/plan.cpp
@@ -49,6 +53,7 @@ cuctor_tool_library(cuctor_analysis
   analysis/objects.cpp
   analysis/own_address.cpp
   analysis/parse.cpp
+  analysis/purity.cpp
   analysis/reach.cpp
   analysis/relevance.cpp
   analysis/resource_directory.cpp
@@ -59,6 +64,7 @@ cuctor_tool_library(cuctor_analysis
   analysis/summary.cpp
   analysis/tokens.cpp
   analysis/uses.cpp
+  analysis/value_bits.cpp
   analysis/verdict.cpp)
 target_link_libraries(cuctor_analysis PUBLIC cuctor_core)
 target_precompile_headers(cuctor_analysis PRIVATE src/analysis/clang.h)

@@ -7,6 +7,7 @@
 #include "detail/fields.h"
 #include "detail/function_scope.h"
 #include "detail/lifetime.h"
+#include "detail/module_object.h"
 #include "detail/object.h"
 #include "detail/storage.h"
 

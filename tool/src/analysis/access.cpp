@@ -102,6 +102,22 @@ std::optional<Treatment> treatment_of(Ancestry ancestry, const Unit& unit) {
   return Treatment{Access::address, isa<clang::DeclStmt, clang::CXXForRangeStmt>(user)};
 }
 
+bool is_address_compared(Ancestry ancestry) {
+  for (const clang::Stmt* outer : llvm::reverse(ancestry.drop_back())) {
+    const auto* binary = dyn_cast<clang::BinaryOperator>(outer);
+    if (binary != nullptr && !binary->isAdditiveOp()) {
+      return binary->isEqualityOp() && binary->getLHS()->getType()->isPointerType();
+    }
+    const auto* conversion = dyn_cast<clang::CastExpr>(outer);
+    const bool is_step = conversion != nullptr
+                             ? conversion->getCastKind() != clang::CK_LValueToRValue
+                             : isa<clang::ParenExpr, clang::MemberExpr, clang::ArraySubscriptExpr,
+                                   clang::UnaryOperator, clang::BinaryOperator>(outer);
+    if (!is_step) return false;
+  }
+  return false;
+}
+
 const Expr* whole_of(const Expr* lvalue) {
   while (const Expr* outer = enclosing_lvalue(lvalue)) lvalue = outer;
   return lvalue;

@@ -22,6 +22,10 @@ struct Treatment {
 /// it only names a symbol for the CUDA runtime.
 std::optional<Treatment> treatment_of(Ancestry ancestry, const Unit& unit);
 
+/// Whether the address of the lvalue at the end of `ancestry`, or one computed from it, is compared
+/// for equality.
+bool is_address_compared(Ancestry ancestry);
+
 /// What an lvalue is a part of: `a` for `a.b[1].c`, and `*p` or `p->b` where it leaves through `p`.
 const clang::Expr* whole_of(const clang::Expr* lvalue);
 

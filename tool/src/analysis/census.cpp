@@ -172,6 +172,7 @@ class Walker : public Base {
     const bool is_templated = (context_.function != nullptr && context_.function->isTemplated()) ||
                               (context_.variable != nullptr && context_.variable->isTemplated());
     if (is_evaluated && !is_templated) reference.treatment = treatment_of(ancestry_, unit_);
+    reference.is_address_compared = reference.treatment && is_address_compared(ancestry_);
     reference.function = context_.function;
     reference.initializes_device_object =
         context_.variable != nullptr && memory_of(*context_.variable, unit_).has_value();

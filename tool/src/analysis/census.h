@@ -26,6 +26,7 @@ struct Census {
     const clang::FunctionDecl* function = nullptr;
     bool initializes_device_object = false;
     bool must_be_constant = false;
+    bool is_address_compared = false;
     bool is_deduced_by_decltype_auto = false;
   };
 

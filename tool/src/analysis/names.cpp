@@ -13,6 +13,7 @@ clang::PrintingPolicy policy_of(const clang::ASTContext& ast) {
   clang::PrintingPolicy policy = ast.getPrintingPolicy();
   policy.SuppressUnwrittenScope = true;
   policy.AnonymousTagLocations = false;
+  policy.SuppressTagKeyword = true;
   return policy;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/function_scope.h"
 #include "analysis/names.h"
+#include "analysis/purity.h"
 #include "analysis/spaces.h"
 #include "analysis/split.h"
 #include "analysis/verdict.h"
@@ -126,7 +127,9 @@ std::optional<Object> describe_object(const Census::Variable& entry, const Unit&
   object.rejection = rejection_of(variable, object.memory, unit);
   if (object.no_init) return object;
   if (const clang::Expr* initializer = variable.getInit()) {
-    object.construction = reach.of(summarize(*initializer, unit), !object.shape->fields.empty());
+    const Summary summary = summarize(*initializer, unit);
+    object.construction = reach.of(summary, !object.shape->fields.empty());
+    object.impurity = find_impurity(summary, unit, reach);
     if (object.construction.host_only) {
       object.split = split_initializer(*initializer, unit, reach, shapes);
     }

@@ -24,11 +24,11 @@ class Reach {
   /// The definitions that host code can reach.
   Functions reached_from_host();
 
- private:
-  class Search;
-
   /// For a function's definition, or a variable with an initializer.
   const Summary& summary_of(const clang::Decl& code);
+
+ private:
+  class Search;
 
   const Unit& unit_;
   const Census& census_;

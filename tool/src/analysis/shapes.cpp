@@ -4,6 +4,7 @@
 
 #include "analysis/names.h"
 #include "analysis/spaces.h"
+#include "analysis/value_bits.h"
 
 namespace cuctor {
 namespace {
@@ -26,6 +27,22 @@ const clang::ClassTemplateSpecializationDecl* as_std(QualType type, llvm::String
              : nullptr;
 }
 
+/// Its own `operator new` may put such an object in memory that the device can reach as it is.
+bool has_own_allocator(QualType type, const clang::ASTContext& ast) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition()) return false;
+  const auto allocators = record->lookup(ast.DeclarationNames.getCXXOperatorName(clang::OO_New));
+  // Eigen's, for one, only aligns. It is the user's own that call cudaMallocManaged.
+  return llvm::any_of(
+             allocators,
+             [&](const clang::NamedDecl* allocator) {
+               return !ast.getSourceManager().isMacroBodyExpansion(allocator->getLocation());
+             }) ||
+         llvm::any_of(record->bases(), [&](const clang::CXXBaseSpecifier& base) {
+           return has_own_allocator(base.getType(), ast);
+         });
+}
+
 class Builder {
  public:
   explicit Builder(const Unit& unit) : unit_(unit), ast_(unit.ast) {}
@@ -39,6 +56,9 @@ class Builder {
     whole.keeps_host_pointers = keeps_host_pointers;
     list_for(type, whole);
     if (!lists_.front().empty()) write_table();
+    if (!shape_.address && !shape_.vtable && shape_.size <= largest_baked_object) {
+      shape_.value_bits = value_bits_of(ast_.getBaseElementType(type), ast_);
+    }
     return std::move(shape_);
   }
 
@@ -122,6 +142,7 @@ class Builder {
       return;
     }
     record(part, "a pointer");
+    note(shape_.address, part.declared, subject(part) + " holds an address");
     if (part.keeps_host_pointers) return;
     if (pointee->isFunctionType()) {
       note(shape_.function_pointer, part.declared, subject(part) + " points to a function");
@@ -157,10 +178,12 @@ class Builder {
       const auto* array = ast_.getAsIncompleteArrayType(row.element);
       row.row.kind = array != nullptr ? "unique_array" : "unique";
       if (array != nullptr) row.element = array->getElementType();
+      if (has_own_allocator(row.element, ast_)) return false;
     } else {
       return false;
     }
     record(part, "a container");
+    note(shape_.address, part.declared, subject(part) + " holds an address");
     note(shape_.container, part.declared, subject(part) + " owns memory on the host's heap");
     if (!row.element.isNull()) {
       if (!is_usable(row.element)) {

@@ -34,6 +34,11 @@ class Summarizer {
     if (const auto* expression = dyn_cast<Expr>(statement)) {
       visit(*expression);
       note_indirect_access(*expression);
+    } else if (const auto* assembly = dyn_cast<clang::GCCAsmStmt>(statement)) {
+      // An empty one, or a comment, is only a barrier to the optimizer.
+      const std::string text = assembly->getAsmString();
+      if (!text.empty() && text.front() != '#')
+        note(summary_.impurity, assembly->getAsmLoc(), "it has inline assembly");
     } else if (const auto* declarations = dyn_cast<clang::DeclStmt>(statement)) {
       for (const clang::Decl* local : declarations->decls()) {
         if (isa<VarDecl>(local)) destroy(cast<VarDecl>(local)->getType(), local->getLocation());
@@ -98,6 +103,11 @@ class Summarizer {
                    expression)) {
       note(summary_.host_only, location,
            "device code has no exceptions or run-time type information");
+    } else if (const auto* conversion = dyn_cast<clang::CastExpr>(&expression)) {
+      if (conversion->getCastKind() == clang::CK_IntegralToPointer &&
+          !unit_.map.manager().isInSystemHeader(location)) {
+        note(summary_.impurity, location, "it makes a pointer of a number");
+      }
     } else if (const auto* text = dyn_cast<clang::StringLiteral>(&expression)) {
       if (llvm::any_of(llvm::seq(text->getLength()),
                        [&](size_t i) { return !text->getCodeUnit(i); })) {
@@ -127,6 +137,10 @@ class Summarizer {
     }
 
     const std::optional<Memory> memory = memory_of(*variable, unit_);
+    if ((!memory || variable->isLocalVarDecl()) && !is_fixed(*variable, value)) {
+      note(summary_.impurity, location,
+           "it uses " + name + ", whose value is not fixed at compile time");
+    }
     if (has_mark(*variable, "device_builtin") || memory == Memory::shared) {
       note(summary_.device_only, location, name + " exists only on the device");
     } else if (memory && variable->isLocalVarDecl()) {
@@ -151,6 +165,22 @@ class Summarizer {
     }
   }
 
+  /// Whether a variable never changes, and has its value even if no global's constructor has run.
+  bool is_fixed(const VarDecl& variable, const clang::APValue* value) const {
+    const QualType element = unit_.ast.getBaseElementType(variable.getType());
+    const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl();
+    if (!element.isConstQualified() || element.isVolatileQualified() ||
+        (record != nullptr && record->hasDefinition() && record->hasMutableFields())) {
+      return false;
+    }
+    // A function's static is initialized by code that is looked at with the function's own.
+    if (variable.isStaticLocal()) return true;
+    if (value == nullptr || (value->isLValue() && !element->getPointeeType().isConstQualified()))
+      return false;
+    return element->isArithmeticType() ||
+           variable.getInitializingDeclaration()->hasConstantInitialization();
+  }
+
   static const clang::APValue* constant_value(const VarDecl& variable) {
     const VarDecl* initialized = nullptr;
     const Expr* initializer = variable.getAnyInitializer(initialized);
@@ -164,6 +194,7 @@ class Summarizer {
       const QualType target = invocation.getCallee()->getType()->getPointeeType();
       if (!isa<clang::CXXPseudoDestructorExpr>(invocation.getCallee()->IgnoreParens())) {
         summary_.indirect_calls.push_back(target.isNull() ? nullptr : target.getTypePtr());
+        note(summary_.impurity, invocation.getExprLoc(), "it calls a function through a pointer");
       }
       return;
     }

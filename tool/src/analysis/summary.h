@@ -30,6 +30,8 @@ struct Summary {
   /// Where it names a function's static, of which each side has its own.
   std::optional<Note> function_static;
   AddressFacts addresses;
+  /// Where it touches the world outside, other than by a call.
+  std::optional<Note> impurity;
 
   std::vector<Mention> mentions;
   llvm::DenseSet<const clang::Type*> loads;

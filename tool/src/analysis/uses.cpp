@@ -52,7 +52,12 @@ class Finder {
     }
     const std::optional<Index> first = tokens_.find(reference.expression->getBeginLoc());
     const std::optional<Index> last = tokens_.find(reference.expression->getEndLoc());
-    if (!first || !last || !spelled_.insert(*first).second) return;
+    if (!first || !last) return;
+    if (reference.is_address_compared && object.memory == Memory::constant &&
+        reference.function != nullptr && body_side_of(*reference.function, unit_) != Side::host) {
+      edit(use, Use::Kind::compared_address, *first, *last);
+    }
+    if (!spelled_.insert(*first).second) return;
     if (object.needs_accessor()) edit(use, Use::Kind::name, *first, *last);
     if (tokens_[*first - 1].isNot(tok::l_paren) || tokens_[*last + 1].isNot(tok::r_paren)) return;
     if (tokens_[*first - 2].is(tok::kw_decltype)) {

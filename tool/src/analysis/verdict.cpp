@@ -209,7 +209,10 @@ std::optional<std::string> rejection_of(const VarDecl& variable, Memory memory, 
     if (construction != nullptr && !construction->getConstructor()->isTrivial()) {
       return because("has a constructor");
     }
-    return "its initializer is not a constant";
+    const clang::Expr* written = initializer->IgnoreImplicit();
+    const bool lists_constructors =
+        isa<clang::InitListExpr>(written) && record != nullptr && !record->isAggregate();
+    return lists_constructors ? because("has a constructor") : "its initializer is not a constant";
   }
   if (!has_constructible_twin(variable, memory, unit)) return because("has no default constructor");
   return std::nullopt;

@@ -20,6 +20,9 @@ constexpr std::pair<llvm::StringRef, std::string Options::*> paths[] = {
     {"--depfile", &Options::depfile},
     {"--nvcc", &Options::nvcc}};
 
+constexpr std::pair<llvm::StringRef, unsigned Options::*> numbers[] = {
+    {"-j", &Options::jobs}, {"--jobs", &Options::jobs}, {"--bake-timeout", &Options::bake_seconds}};
+
 template <class Table>
 auto find_in(const Table& table, llvm::StringRef name) -> decltype(table[0].second) {
   const auto* found = llvm::find_if(table, [&](const auto& entry) { return entry.first == name; });
@@ -31,7 +34,8 @@ bool starts_command(llvm::StringRef word) {
 }
 
 llvm::Error unknown_option(llvm::StringRef word) {
-  std::vector<llvm::StringRef> names = {"--list", "--color", "--jobs", "--wrap"};
+  std::vector<llvm::StringRef> names = {"--list", "--color", "--wrap"};
+  llvm::append_range(names, llvm::make_first_range(numbers));
   llvm::append_range(names, llvm::make_first_range(switches));
   llvm::append_range(names, llvm::make_first_range(paths));
   for (const llvm::StringRef name : names) {
@@ -50,8 +54,8 @@ llvm::Error read_option(llvm::ArrayRef<std::string>& rest, Options& options) {
   if (word.starts_with("-j") && word.size() > 2)
     std::tie(name, value) = std::pair("-j", word.drop_front(2));
   const auto path = find_in(paths, name);
-  const bool is_jobs = name == "-j" || name == "--jobs";
-  if (path != nullptr || is_jobs) {
+  const auto number = find_in(numbers, name);
+  if (path != nullptr || number != nullptr) {
     if (name == word && !rest.empty()) value = rest.consume_front();
     if (value.empty()) return usage_error(quote(name) + " needs a value");
   }
@@ -61,8 +65,10 @@ llvm::Error read_option(llvm::ArrayRef<std::string>& rest, Options& options) {
   } else if (path != nullptr) {
     if (!(options.*path).empty()) return usage_error(quote(name) + " is given twice");
     options.*path = value;
-  } else if (is_jobs) {
-    if (value.getAsInteger(10, options.jobs)) return usage_error(quote(name) + " needs a number");
+  } else if (number != nullptr) {
+    if (value.getAsInteger(10, options.*number) || options.*number == 0) {
+      return usage_error(quote(name) + " needs a positive number, not " + quote(value));
+    }
   } else if (name == "--list") {
     if (name != word && value != "text" && value != "json") {
       return usage_error("'--list' takes 'text' or 'json', not " + quote(value));
@@ -147,6 +153,7 @@ Usage:
 Options:
   --list[=text|json]  Show each device object: place, size, strategy and reason
   --bake              Evaluate at build time what can be, and upload the rest
+  --bake-timeout N    Give each baked object N seconds of processor time (default: 10)
   --shared            Also construct __shared__ objects, once per block
   --color[=WHEN]      Colour messages: auto, always or never
 

@@ -22,6 +22,7 @@ struct Options {
 
   std::optional<ListFormat> list;
   bool bake = false;
+  unsigned bake_seconds = 10;
   bool shared = false;
   /// Absent: only on a terminal.
   std::optional<bool> colour;

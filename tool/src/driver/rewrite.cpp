@@ -6,17 +6,24 @@
 
 #include "analysis/analyze.h"
 #include "analysis/input_limits.h"
+#include "bake/bake.h"
 
 namespace cuctor {
 namespace {
 
 /// Applies nvcc's switches for warnings to cuctor's own.
 llvm::Error settle_warnings(const NvccCommand& command, std::vector<Diagnostic>& warnings) {
-  if (command.has("-w")) warnings.clear();
-  if (warnings.empty() || !llvm::is_contained(command.values("-Werror"), "all-warnings")) {
+  const auto is_warning = [](const Diagnostic& d) {
+    return d.severity == Diagnostic::Severity::warning;
+  };
+  if (command.has("-w")) llvm::erase_if(warnings, is_warning);
+  if (llvm::none_of(warnings, is_warning) ||
+      !llvm::is_contained(command.values("-Werror"), "all-warnings")) {
     return llvm::Error::success();
   }
-  for (Diagnostic& warning : warnings) warning.severity = Diagnostic::Severity::error;
+  for (Diagnostic& warning : llvm::make_filter_range(warnings, is_warning)) {
+    warning.severity = Diagnostic::Severity::error;
+  }
   return llvm::make_error<Failure>(Failure::Kind::refusal, std::move(warnings));
 }
 
@@ -30,7 +37,13 @@ llvm::Error run_steps(const std::string& source, const NvccCommand& command,
   PlanOptions plan_options;
   plan_options.construct_shared = options.shared;
   plan_options.has_host_code = command.product() != NvccCommand::Product::device_code;
-  if (auto error = make_plan(*result.findings, plan_options).moveInto(result.plan)) return error;
+  plan_options.bake = options.bake;
+  const ProbeSetup probe{{"-I" + setup.runtime_include_directory},
+                         placement.value_or(Placement()).paths,
+                         options.bake_seconds};
+  if (auto error =
+          plan_and_bake(*result.findings, plan_options, command, probe).moveInto(result.plan))
+    return error;
   if (auto error = settle_warnings(command, result.plan.warnings)) return error;
   if (!placement) return llvm::Error::success();
   return generate(result.findings->sources, result.plan, *placement).moveInto(result.output);

@@ -68,8 +68,9 @@ enum class Access { read, write, address };
 /// A use of an object's name that may need an edit, a warning or a refusal.
 struct Use {
   enum class Kind {
-    name,           ///< Any use of an object whose storage would take its name.
-    declared_type,  ///< `decltype(name)`; the span covers all of that.
+    name,              ///< Any use of an object whose storage would take its name.
+    declared_type,     ///< `decltype(name)`; the span covers all of that.
+    compared_address,  ///< Its address is an operand of `==` or `!=`.
     host_access,
     unpreservable,
   };

@@ -28,6 +28,9 @@ struct FieldRow {
   std::string details;
 };
 
+/// A larger one would make a source that is slow to compile.
+constexpr uint64_t largest_baked_object = uint64_t{4} << 20;
+
 /// What a type's layout says about copying its bytes.
 struct Shape {
   uint64_t size = 0;
@@ -40,6 +43,11 @@ struct Shape {
   /// The types that a pointer into the object can point at.
   std::set<std::string> types;
 
+  /// For a type that can be baked: a mask over one element's bytes, in which padding is zero.
+  std::vector<uint8_t> value_bits;
+
+  /// Any pointer or reference in it, whether or not the device follows it.
+  std::optional<Note> address;
   std::optional<Note> vtable;
   std::optional<Note> long_double;
   std::optional<Note> function_pointer;
@@ -144,6 +152,8 @@ struct Object {
   /// Absent if its destructor does nothing.
   std::optional<Effects> destruction;
   Split split;
+  /// Why its initializer must not be run at build time.
+  std::optional<Note> impurity;
 
   /// Whether the storage takes the object's name, since no static reference can be bound to it.
   bool needs_accessor() const {

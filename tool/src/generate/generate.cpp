@@ -43,12 +43,14 @@ std::vector<Task> list_tasks(const Plan& plan) {
   // Uses first, and inner ones before those around them. Declarations keep their order.
   llvm::stable_sort(tasks, [](const Task& a, const Task& b) {
     if (a.use == nullptr || b.use == nullptr) return a.use != nullptr && b.use == nullptr;
-    return std::tie(a.span.end, b.span.begin) < std::tie(b.span.end, a.span.begin);
+    return std::tie(a.span.end, b.span.begin, a.use->kind) <
+           std::tie(b.span.end, a.span.begin, b.use->kind);
   });
   // A macro may use its argument twice.
   tasks.erase(llvm::unique(tasks,
                            [](const Task& a, const Task& b) {
-                             return a.use != nullptr && b.use != nullptr && a.span == b.span;
+                             return a.use != nullptr && b.use != nullptr && a.span == b.span &&
+                                    a.use->kind == b.use->kind;
                            }),
               tasks.end());
   return tasks;
@@ -56,8 +58,9 @@ std::vector<Task> list_tasks(const Plan& plan) {
 
 void rewrite(const Use& use, const Span& span, Editor& editor) {
   const std::string text = editor.text(span);
-  editor.replace(span, use.kind == Use::Kind::name ? text + ".object()"
-                                                   : "cuctor::v1::Declared<" + text + ">");
+  editor.replace(span, use.kind == Use::Kind::name            ? text + ".object()"
+                       : use.kind == Use::Kind::declared_type ? "cuctor::v1::Declared<" + text + ">"
+                                                              : "cuctor::v1::opaque(" + text + ")");
 }
 
 }  // namespace
@@ -96,7 +99,9 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
                                    {{{}, "write this code out, without the macro"}}}});
     }
   }
-  return copies.finish(editor, writer.epilogue());
+  Output output = copies.finish(editor, writer.epilogue());
+  output.baked = writer.baked_sites();
+  return output;
 }
 
 }  // namespace cuctor

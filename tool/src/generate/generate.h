@@ -28,6 +28,13 @@ struct Placement {
   Paths paths = Paths::portable;
 };
 
+/// A baked object's key, and what names its storage and init function at the end of the source.
+struct BakedSite {
+  std::string key;
+  std::string storage;
+  std::string init;
+};
+
 struct Output {
   /// The source, and then the headers that had to be copied.
   std::vector<File> files;
@@ -35,6 +42,7 @@ struct Output {
   std::vector<std::string> originals;
   /// The arguments of `-include` that must now name a copy.
   std::map<std::string, std::string> forced_includes;
+  std::vector<BakedSite> baked;
 };
 
 /// The folder for the headers that go with an output.

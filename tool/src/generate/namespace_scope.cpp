@@ -7,10 +7,6 @@
 namespace cuctor {
 namespace {
 
-std::string pod_assertion(const std::string& pod) {
-  return "static_assert(cuctor::v1::is_pod<" + pod + ">, \"storage must be a POD\");\n";
-}
-
 std::string pod_struct(const Names& names) {
   return "struct Pod { CUCTOR_BYTES(" + names.type() + "); };\n" + pod_assertion("Pod");
 }
@@ -64,10 +60,15 @@ std::string Writer::write_referenced_storage(const Site& site, std::string& stor
   } else if (object.is_inline) {
     linkage = "CUCTOR_INLINE ";
   }
+  const Decision& decision = variable.lead();
+  const bool is_baked = declarator.is_definition && decision.strategy == Strategy::bake;
   std::string pod = spelling.attributes(declarator) + linkage + keyword_of(object.memory) +
-                    " Pod " + symbol + ";";
+                    " Pod " + symbol + (is_baked ? " = cuctor_value;" : ";");
   if (keeps_symbol) pod = "extern \"C\" { " + pod + " }";
-  std::string text = (declarator.is_definition ? pod_struct(names) : "struct Pod;\n") + pod + "\n";
+  std::string text = declarator.is_definition ? pod_struct(names) : "struct Pod;\n";
+  if (is_baked)
+    text += "static constexpr Pod cuctor_value = " + byte_initializer(decision.bytes) + ";\n";
+  text += pod + "\n";
   if (&declaration != variable.first_declaration) return in_namespace(names, text);
 
   text = in_namespace(names, text + reference_to(names, object.identifier, symbol));
@@ -81,7 +82,7 @@ std::string Writer::write_referenced_storage(const Site& site, std::string& stor
 std::string Writer::write_construction(const Site& site, const std::string& storage) {
   const auto& [declaration, declarator, spelling, variable] = site;
   const Decision& decision = variable.lead();
-  if (!decision.is_registered()) return "";
+  if (decision.strategy == Strategy::storage) return "";
   Registration registration = registration_of(decision, variable.names);
   registration.storage = storage;
 
@@ -94,9 +95,21 @@ std::string Writer::write_construction(const Site& site, const std::string& stor
           ? construct_element_statement(registration.type)
           : construct_statement(registration.type, declarator.form,
                                 spelling.initializer(declarator, std::move(substitutions)));
-  text += init_function((registration.on_device ? "__global__ void " : "void ") + registration.init,
-                        Spelling::line_of(declarator), statement);
-  return text + register_statement(registration);
+  const unsigned line = Spelling::line_of(declarator);
+  if (decision.strategy == Strategy::bake) {
+    const std::string& scope = decision.object->scope;
+    baked_sites_.push_back({decision.object->key, scope + storage, scope + registration.init});
+    return llvm::formatv(
+        "{0}{1}static const cuctor::v1::HostCopy {2}(&{3}, {4}::cuctor_value);\n",
+        init_function("__attribute__((unused)) void " + registration.init, line, statement),
+        decision.is_early ? early_attribute : "", variable.names.object(), storage,
+        variable.names.storage());
+  }
+  const char* space = !registration.on_device ? ""
+                      : plan_.has_host_code   ? "__global__ "
+                                              : "__device__ ";
+  text += init_function(llvm::Twine(space) + "void " + registration.init, line, statement);
+  return text + register_object(registration);
 }
 
 /// Each value that the host passes to a device constructor is an uploaded object of its own.
@@ -128,7 +141,7 @@ std::string Writer::write_arguments(const Site& site, std::vector<Substitution>&
 
     Registration registration{names, names.type(), value, names.init()};
     registration.name = decision.object->name + " (argument)";
-    registration.line = argument.span.begin.line;
+    registration.place.line = argument.span.begin.line;
     registration.shape = argument.shape.get();
     registration.has_destructor = argument.shape->container.has_value();
     registration.text_extent = argument.effects.text_extent;

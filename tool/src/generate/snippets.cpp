@@ -1,5 +1,7 @@
 #include "generate/snippets.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -31,9 +33,15 @@ Names NamePool::take(llvm::StringRef identifier) {
 
 std::string keyword_of(Memory memory) { return ("__" + name_of(memory) + "__").str(); }
 
+std::string pod_assertion(const std::string& pod) {
+  return "static_assert(cuctor::v1::is_pod<" + pod + ">, \"storage must be a POD\");\n";
+}
+
 std::string comment_on(const Decision& decision) {
   const std::string subject = "// " + quote(decision.object->identifier);
   if (decision.strategy == Strategy::storage) return subject + " is storage alone.\n";
+  if (decision.strategy == Strategy::bake)
+    return subject + " is baked: these bytes are what its init function gives.\n";
   if (decision.strategy == Strategy::device) {
     return subject + " is constructed by a kernel, once in each context.\n";
   }
@@ -69,12 +77,24 @@ std::string construct_element_statement(const std::string& type) {
       type);
 }
 
+std::string byte_initializer(llvm::StringRef bytes) {
+  constexpr size_t bytes_per_line = 16;
+  std::string text;
+  for (const auto& [index, byte] : llvm::enumerate(bytes.rtrim('\0'))) {
+    text += index % bytes_per_line == 0 ? "\n    0x" : " 0x";
+    text +=
+        llvm::utohexstr(static_cast<unsigned char>(byte), /*LowerCase=*/true, /*Width=*/2) + ",";
+  }
+  return text.empty() ? "{}" : "{{" + text + "\n}}";
+}
+
 Registration registration_of(const Decision& decision, const Names& names) {
   const Object& object = *decision.object;
   Registration registration{names, names.type()};
   registration.init = names.init();
   registration.name = object.name;
-  registration.line = object.place.line;
+  registration.scope = object.scope;
+  registration.place = object.place;
   registration.memory = object.memory;
   registration.on_device = decision.strategy == Strategy::device;
   registration.is_early = decision.is_early && object.memory != Memory::managed;
@@ -87,7 +107,7 @@ Registration registration_of(const Decision& decision, const Names& names) {
 }
 
 std::string register_statement(const Registration& registration) {
-  const auto& [names, type, storage, init, file, name, line, memory, on_device, is_early,
+  const auto& [names, type, storage, init, file, scope, name, place, memory, on_device, is_early,
                is_parallel, has_destructor, shape, text_extent] = registration;
   const char* side = on_device ? "device" : "host";
   // What is built where it stays has no pointers to move.
@@ -101,11 +121,12 @@ std::string register_statement(const Registration& registration) {
         shape->size);
     text += field_table(names, *shape);
   }
-  if (is_early) text += "__attribute__((init_priority(101)))\n";
+  if (is_early) text += early_attribute;
   text += llvm::formatv(
       "static const cuctor::v1::Object {0}(cuctor::v1::built_on_{1}<{2}>(\n"
       "    {{{3}, {4}, {5}}, cuctor::v1::Memory::{6}, &{7}, {8})",
-      names.object(), side, type, string_literal(name), file, line, name_of(memory), storage, init);
+      names.object(), side, type, string_literal(name), file, place.line, name_of(memory), storage,
+      init);
   if (is_parallel) text += "\n    .in_parallel(cuctor::v1::element_count<" + type + ">)";
   if (has_destructor) {
     text += llvm::formatv("\n    .destroyed_by(cuctor::v1::destroy_on_{0}<{1}>)", side, type);

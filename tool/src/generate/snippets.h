@@ -34,6 +34,8 @@ class NamePool {
 /// "__constant__" and so on.
 std::string keyword_of(Memory memory);
 
+std::string pod_assertion(const std::string& pod);
+
 /// One line that says what becomes of an object.
 std::string comment_on(const Decision& decision);
 
@@ -45,6 +47,12 @@ std::string construct_statement(const std::string& type, Declarator::Form form,
 /// The same for the calling thread's element of an array.
 std::string construct_element_statement(const std::string& type);
 
+/// The static initializer of a POD that holds `bytes`.
+std::string byte_initializer(llvm::StringRef bytes);
+
+/// What gives a global the earliest turn among the program's.
+constexpr llvm::StringRef early_attribute = "__attribute__((init_priority(101)))\n";
+
 /// What tells the runtime of an object.
 struct Registration {
   Names names;
@@ -53,8 +61,10 @@ struct Registration {
   std::string storage;
   std::string init;
   std::string file = "__FILE__";
+  /// What qualifies `type`, `storage` and `init` at the end of the source.
+  std::string scope;
   std::string name;
-  unsigned line = 0;
+  Place place;
   Memory memory = Memory::device;
   bool on_device = false;
   bool is_early = false;

@@ -55,17 +55,17 @@ std::string Writer::register_instance(const Object& instance) {
 
   Registration registration = registration_of(*decision, pool_.take(instance.identifier));
   registration.storage = instance.scope + instance.identifier + arguments;
-  registration.init = registration.on_device ? "cuctor::v1::init_on_device<" + recipe + ">"
-                                             : recipe + "::cuctor_init";
+  registration.init = recipe + (registration.on_device ? "::cuctor_device_init" : "::cuctor_init");
+  if (registration.on_device && plan_.has_host_code) {
+    registration.init = "cuctor::v1::init_on_device<" + recipe + ">";
+  }
+  registration.type = recipe + "::cuctor_type";
+  registration.scope.clear();
   registration.file = copies_.path_literal(instance.place.file);
-  return register_prerequisites(*decision) +
-         llvm::formatv(
-             "typedef {0}::cuctor_type {1};\n"
-             "static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<{1}>>, "
-             "\"storage must be a POD\");\n",
-             recipe, registration.type)
-             .str() +
-         register_statement(registration);
+  // Its prerequisites must be registered first.
+  std::string text = register_prerequisites(*decision);
+  text += pod_assertion("cuctor::v1::Storage<" + registration.type + ">");
+  return text + register_object(registration);
 }
 
 std::string Writer::register_prerequisites(const Decision& decision) {

@@ -69,7 +69,7 @@ void Writer::rewrite(const Declaration& declaration) {
   std::string text;
   if (declaration.kind != Declaration::Kind::plain) {
     text = write_template(sites.front());
-  } else if (lead.object->local && lead.is_registered()) {
+  } else if (lead.leaves_function()) {
     text = move_out_of_function(sites.front(), spelling.as_typedef(aliases, lead.object->is_const));
   } else {
     // Code in a function stays on its line: the other pass may skip it, and a #line with it.
@@ -87,12 +87,19 @@ void Writer::rewrite(const Declaration& declaration) {
   editor_.replace(declaration.whole, llvm::StringRef(text).rtrim().str());
 }
 
+std::string Writer::register_object(const Registration& registration) {
+  if (plan_.has_host_code) return register_statement(registration);
+  module_objects_.push_back(registration);
+  return "";
+}
+
 std::string Writer::epilogue() {
   std::string text;
   if (!global_names_.empty()) {
     text += "// nvcc looks for a symbol with C linkage in the global namespace.\n" + global_names_;
   }
   for (const Decision& decision : plan_.decisions) text += register_instance(*decision.object);
+  if (!plan_.has_host_code) return text + module_entries();
   if (llvm::any_of(plan_.decisions,
                    [](const Decision& decision) { return decision.is_registered(); })) {
     text += "static const cuctor::v1::EndOfConstruction cuctor_end_of_construction;\n";

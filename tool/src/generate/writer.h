@@ -23,6 +23,7 @@ class Writer {
 
   /// What goes at the end of the main source, once every declaration is rewritten.
   std::string epilogue();
+  const std::vector<BakedSite>& baked_sites() const { return baked_sites_; }
 
   /// An object of a variable that the plan rewrites.
   const Object& object_of(llvm::StringRef variable) { return *variables_[variable].lead().object; }
@@ -50,6 +51,9 @@ class Writer {
   /// The decision for the first object that a declaration has rewritten.
   const Decision& lead_of(const Declaration& declaration);
 
+  /// The statement that registers an object. A module's objects are listed at the end instead.
+  std::string register_object(const Registration& registration);
+
   // At namespace scope: namespace_scope.cpp.
   std::string write_global(const Site& site);
   std::string write_referenced_storage(const Site& site, std::string& storage);
@@ -66,6 +70,9 @@ class Writer {
   std::string register_instance(const Object& instance);
   std::string register_prerequisites(const Decision& decision);
 
+  // With no host code: module.cpp.
+  std::string module_entries();
+
   const Plan& plan_;
   const Copies& copies_;
   Editor& editor_;
@@ -74,6 +81,8 @@ class Writer {
   /// The instances of templates that are still to be registered.
   llvm::DenseMap<const Object*, const Decision*> pending_instances_;
   std::string global_names_;
+  std::vector<BakedSite> baked_sites_;
+  std::vector<Registration> module_objects_;
 };
 
 /// `text` inside the namespaces of a qualified declarator.

@@ -27,6 +27,17 @@ std::optional<std::string> Candidate::rejection() const {
   return std::nullopt;
 }
 
+std::vector<const Effects*> Candidate::host_effects() const {
+  std::vector<const Effects*> effects;
+  for (const HostArgument& argument : decision.arguments) effects.push_back(&argument.effects);
+  if (decision.strategy == Strategy::upload || decision.strategy == Strategy::bake) {
+    effects.push_back(&object().construction);
+    if (const std::optional<Effects>& destruction = object().destruction)
+      effects.push_back(&*destruction);
+  }
+  return effects;
+}
+
 Candidates::Candidates(const Findings& findings) {
   const llvm::ArrayRef<View> devices =
       findings.devices.empty() ? llvm::ArrayRef(findings.host) : llvm::ArrayRef(findings.devices);

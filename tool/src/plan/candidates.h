@@ -25,6 +25,8 @@ struct Candidate {
 
   Decision decision;
   bool is_settled = false;
+  /// Whether a pointer in constant memory may lead to it.
+  bool is_pointed_to = false;
   /// Whether an init kernel that runs earlier reads or writes it.
   const Object* read_on_device_by = nullptr;
   const Object* written_on_device_by = nullptr;
@@ -32,6 +34,8 @@ struct Candidate {
   const Object& object() const { return *decision.object; }
   /// Why nvcc refuses it in some pass.
   std::optional<std::string> rejection() const;
+  /// Of the code that the decision has the host run.
+  std::vector<const Effects*> host_effects() const;
 };
 
 /// All that is written about one variable or variable template.

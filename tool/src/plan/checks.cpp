@@ -98,9 +98,12 @@ std::optional<Diagnostic> check_layout(const Candidate& candidate) {
   return std::nullopt;
 }
 
-void check_uses(const Variable& variable, std::vector<Diagnostic>& diagnostics) {
+void check_uses(const Variable& variable, bool has_host_code,
+                std::vector<Diagnostic>& diagnostics) {
   for (const Use* use : variable.uses) {
-    if (use->kind == Use::Kind::host_access) check_host_access(*use, variable, diagnostics);
+    if (use->kind == Use::Kind::host_access && has_host_code) {
+      check_host_access(*use, variable, diagnostics);
+    }
     if (use->kind != Use::Kind::unpreservable) continue;
     const Candidate& candidate = *variable.instances.front();
     diagnostics.push_back(

@@ -17,7 +17,7 @@ std::optional<Diagnostic> check_spelling(const Candidate& candidate, const Varia
 std::optional<Diagnostic> check_layout(const Candidate& candidate);
 
 /// Adds the errors and warnings about a rewritten variable's uses.
-void check_uses(const Variable& variable, std::vector<Diagnostic>& diagnostics);
+void check_uses(const Variable& variable, bool has_host_code, std::vector<Diagnostic>& diagnostics);
 
 /// The bytes of constant memory that the decisions use.
 uint64_t constant_bytes_of(llvm::ArrayRef<Decision> decisions);

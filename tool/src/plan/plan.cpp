@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/ErrorHandling.h>
 
+#include "plan/baking.h"
 #include "plan/candidates.h"
 #include "plan/checks.h"
 #include "plan/sides.h"
@@ -14,7 +15,7 @@ namespace {
 class Planner {
  public:
   Planner(const Findings& findings, const PlanOptions& options)
-      : options_(options), candidates_(findings), sides_(candidates_) {
+      : options_(options), candidates_(findings), sides_(candidates_, options) {
     for (Candidate& candidate : candidates_) {
       if (candidate.rejection()) continue;
       for (const Mention& mention : candidate.object().construction.mentions) {
@@ -31,6 +32,7 @@ class Planner {
       }
     }
     for (size_t i = 0; i < rewritten_.size(); ++i) rewrite_dependents(*rewritten_[i]);
+    if (options_.bake || !options_.has_host_code) bake_uploads(candidates_, sides_, options_);
     return collect();
   }
 
@@ -60,6 +62,13 @@ class Planner {
       choose_side(candidate);
     }
     if (decision.is_rewritten()) rewritten_.push_back(&candidate);
+    if (decision.is_registered() && !object.shape->fields.empty()) {
+      candidate.is_pointed_to = true;
+      for (const Mention& mention : object.construction.mentions) {
+        Candidate* other = candidates_.find(mention.object);
+        if (other != nullptr && mention.access == Access::address) other->is_pointed_to = true;
+      }
+    }
   }
 
   void rewrite_dependents(const Candidate& candidate) {
@@ -76,12 +85,7 @@ class Planner {
   void choose_side(Candidate& candidate) {
     const Object& object = candidate.object();
     if (report(check_layout(candidate)) || report(check_contacts(candidate))) return;
-    if (!options_.has_host_code) {
-      report(refusal(object,
-                     "cannot construct " + quote(object.name) + " in an output with no host code",
-                     {{{}, "compile to an object file, or initialize it with a constant"}}));
-      return;
-    }
+
     const Objection against_host = sides_.against_host(candidate);
     const std::optional<Note> preference = preference_for_device(candidate);
     if (against_host.empty() && !preference) return build_on_host(candidate);
@@ -93,6 +97,15 @@ class Planner {
     if (against_host.empty()) return build_on_host(candidate);
 
     Objection notes = against_device;
+    if (!options_.has_host_code) {
+      llvm::append_range(notes, against_host);
+      notes.push_back(
+          {{}, "compile to an object file, or have the host copy the value to the symbol"});
+      report(refusal(object,
+                     "cannot construct " + quote(object.name) + " in an output with no host code",
+                     notes));
+      return;
+    }
     llvm::append_range(notes, against_host);
     std::stable_partition(notes.begin(), notes.end(),
                           [](const Note& note) { return note.place.line != 0; });
@@ -136,8 +149,7 @@ class Planner {
 
   void build_on_host(Candidate& candidate) {
     candidate.decision.strategy = Strategy::upload;
-    provide_values(candidate, candidate.object().construction);
-    if (candidate.object().destruction) provide_values(candidate, *candidate.object().destruction);
+    provide_values(candidate);
     note_prerequisites(candidate, sides_.contacts_of(candidate.object().construction));
   }
 
@@ -146,27 +158,24 @@ class Planner {
     decision.strategy = Strategy::device;
     decision.reason = reason;
     decision.arguments = candidate.on_devices.front()->split.arguments;
-    for (const HostArgument& argument : decision.arguments)
-      provide_values(candidate, argument.effects);
+    provide_values(candidate);
     sides_.note_built_on_device(candidate);
     note_prerequisites(candidate, sides_.device_contacts_of(candidate));
   }
 
   /// nvcc leaves the host twin of an ordinary object at zero, unless it is const, and the runtime
   /// knows only the addresses of objects that it is told of.
-  void provide_values(const Candidate& user, const Effects& effects) {
-    for (const Contact& contact : sides_.contacts_of(effects)) {
-      const Object& other = contact.other->object();
-      // One that nvcc refuses has its turn later, as it does in C++.
-      if (!other.is_defined || other.memory == Memory::managed || contact.other->rejection())
-        continue;
-      const bool may_keep_address =
-          !user.object().shape->fields.empty() &&
-          llvm::any_of(effects.mentions, [&](const Mention& mention) {
-            return mention.object == other.key && mention.access == Access::address;
-          });
-      if (other.is_const ? may_keep_address && other.obstacles.empty() : !other.in_toolchain) {
-        rewrite(*contact.other, "the construction of " + quote(user.object().name) + " uses it");
+  void provide_values(const Candidate& user) {
+    for (const Effects* effects : user.host_effects()) {
+      for (const Contact& contact : sides_.contacts_of(*effects)) {
+        const Object& other = contact.other->object();
+        // One that nvcc refuses has its turn later, as it does in C++.
+        if (!other.is_defined || other.memory == Memory::managed || contact.other->rejection())
+          continue;
+        const bool may_keep_address = contact.takes_address && !user.object().shape->fields.empty();
+        if (other.is_const ? may_keep_address && other.obstacles.empty() : !other.in_toolchain) {
+          rewrite(*contact.other, "the construction of " + quote(user.object().name) + " uses it");
+        }
       }
     }
   }
@@ -249,11 +258,12 @@ class Planner {
       plan.decisions.push_back(candidate.decision);
       if (!candidate.decision.is_rewritten() || !checked.insert(object.variable).second) continue;
       const Variable& variable = candidates_.variable_of(candidate);
-      check_uses(variable, diagnostics_);
+      check_uses(variable, options_.has_host_code, diagnostics_);
       // A static that moves out of its function is named through a reference, like any global.
-      const bool has_accessor = !(object.local && candidate.decision.is_registered());
+      const bool has_accessor = !candidate.decision.leaves_function();
       llvm::copy_if(variable.uses, std::back_inserter(plan.uses), [&](const Use* use) {
         return use->kind == Use::Kind::declared_type ||
+               (use->kind == Use::Kind::compared_address && candidate.is_pointed_to) ||
                (use->kind == Use::Kind::name && (has_accessor || object.memory == Memory::managed));
       });
     }
@@ -264,6 +274,7 @@ class Planner {
                                           return checked.contains(declarator.variable);
                                         });
                   });
+    plan.has_host_code = options_.has_host_code;
     plan.constant_bytes = constant_bytes_of(plan.decisions);
     report(check_constant_bank(plan.decisions));
 
@@ -272,6 +283,14 @@ class Planner {
     };
     if (llvm::any_of(diagnostics_, is_error)) {
       return llvm::make_error<Failure>(Failure::Kind::refusal, std::move(diagnostics_));
+    }
+    const auto built = llvm::find_if(
+        plan.decisions, [](const Decision& d) { return d.strategy == Strategy::device; });
+    if (!options_.has_host_code && built != plan.decisions.end()) {
+      diagnostics_.push_back({Diagnostic::Severity::note, built->object->place,
+                              quote(built->object->name) +
+                                  " is built on the device: call cuctor_module_init after loading "
+                                  "this module, and cuctor_module_fini before unloading it"});
     }
     plan.warnings = std::move(diagnostics_);
     return plan;
@@ -301,10 +320,18 @@ llvm::StringRef name_of(Strategy strategy) {
     case Strategy::device:
     case Strategy::first_pass:
       return "device";
+    case Strategy::bake:
+      return "bake";
     case Strategy::per_block:
       return "shared";
   }
   llvm_unreachable("unknown strategy");
+}
+
+uint64_t Plan::device_bytes() const {
+  uint64_t bytes = 0;
+  for (const Decision& decision : decisions) bytes += decision.object->shape->size;
+  return bytes;
 }
 
 llvm::Expected<Plan> make_plan(const Findings& findings, const PlanOptions& options) {

@@ -4,6 +4,7 @@
 #include <llvm/Support/Error.h>
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ enum class Strategy {
   storage,     ///< CUCTOR_NO_INIT: a POD that nothing constructs.
   upload,      ///< Constructed on the host, and copied to each context.
   device,      ///< Constructed by an init kernel in each context.
+  bake,        ///< Evaluated at build time, into a static initializer.
   first_pass,  ///< A function's static, constructed by the first thread that reaches it.
   per_block,   ///< A `__shared__` object, constructed once per block.
 };
@@ -36,7 +38,14 @@ struct Decision {
   /// Instances of variable templates that it uses, which C++ constructs in no particular order.
   std::vector<const Object*> prerequisites;
 
+  /// For the bake strategy: its value, once that is evaluated.
+  std::string bytes;
+
   bool is_rewritten() const { return strategy != Strategy::none; }
+  /// Whether it is a function's static that is declared in front of the function instead.
+  bool leaves_function() const {
+    return object->local && (is_registered() || strategy == Strategy::bake);
+  }
   /// Whether the runtime library is told of it.
   bool is_registered() const {
     return strategy == Strategy::upload || strategy == Strategy::device;
@@ -53,13 +62,20 @@ struct Plan {
   std::vector<Diagnostic> warnings;
   uint64_t constant_bytes = 0;
 
+  bool has_host_code = true;
+
   bool changes_nothing() const { return declarations.empty(); }
+  /// The size of all the objects together.
+  uint64_t device_bytes() const;
 };
 
 struct PlanOptions {
   bool construct_shared = false;
-  /// False for a cubin or PTX.
+  bool bake = false;
+  /// False for a cubin or PTX, in which all that the host could construct is baked.
   bool has_host_code = true;
+  /// By an object's key: what went wrong when it was evaluated.
+  std::map<std::string, std::string> failed_bakes;
 };
 
 /// Fails with every refusal at once.

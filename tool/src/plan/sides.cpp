@@ -4,6 +4,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/ScopeExit.h>
 
+#include "plan/baking.h"
+
 namespace cuctor {
 namespace {
 
@@ -34,7 +36,8 @@ Objection against_staging(const Candidate& candidate) {
 
 }  // namespace
 
-Sides::Sides(Candidates& candidates) : candidates_(candidates) {
+Sides::Sides(Candidates& candidates, const PlanOptions& options)
+    : candidates_(candidates), options_(options) {
   has_remote_objects_ = llvm::any_of(candidates, [](const Candidate& candidate) {
     return !candidate.object().is_defined && !candidate.object().in_toolchain;
   });
@@ -47,6 +50,7 @@ std::vector<Contact> Sides::contacts_of(const Effects& effects) const {
     if (other == nullptr) return;
     Contact& contact = contacts.try_emplace(other, Contact{other, place}).first->second;
     const std::set<std::string>& types = other->object().shape->types;
+    contact.takes_address |= access == Access::address;
     contact.reads |= access != Access::address || overlap(effects.loads, types);
     contact.writes |=
         access == Access::write || (access == Access::address && overlap(effects.stores, types));
@@ -99,11 +103,16 @@ Objection Sides::against_host(const Candidate& candidate) {
       })) {
     return {{object.place, "its value depends on __CUDA_ARCH__, so the host's would be wrong"}};
   }
+  if (!options_.has_host_code) {
+    if (const std::optional<Note> cause = against_baking(candidate, options_)) {
+      return {{cause->place, "it cannot be baked, as " + cause->text}};
+    }
+  }
   return against_host(construction, candidate);
 }
 
 Objection Sides::against_host(const Effects& effects, const Candidate& candidate) {
-  for (const auto& [other, place, reads, writes] : contacts_of(effects)) {
+  for (const auto& [other, place, reads, writes, takes_address] : contacts_of(effects)) {
     if (other == &candidate || !reads) continue;
     const Object& object = other->object();
     const auto because = [&, &place = place](const llvm::Twine& fact) -> Objection {
@@ -111,6 +120,9 @@ Objection Sides::against_host(const Effects& effects, const Candidate& candidate
     };
     if (other->decision.strategy == Strategy::device)
       return because("which is built on the device");
+    if (!options_.has_host_code && (writes || object.memory == Memory::managed)) {
+      return because("which may change, so it cannot be baked");
+    }
     if (other->written_on_device_by != nullptr) {
       return because("which the device changes as it builds " +
                      quote(other->written_on_device_by->name));
@@ -138,7 +150,8 @@ Objection Sides::against_device(const Candidate& candidate) {
     const bool is_split_alike =
         llvm::equal(view->split.arguments, first.arguments,
                     [](const HostArgument& a, const HostArgument& b) { return a.span == b.span; });
-    if (view->construction.host_only && (object.template_arguments || !is_split_alike)) {
+    if (view->construction.host_only &&
+        (object.template_arguments || !options_.has_host_code || !is_split_alike)) {
       return object_to(*view->construction.host_only);
     }
     if (view->destruction && view->destruction->host_only) {

@@ -15,11 +15,12 @@ struct Contact {
   Place place;
   bool reads = false;
   bool writes = false;
+  bool takes_address = false;
 };
 
 class Sides {
  public:
-  explicit Sides(Candidates& candidates);
+  Sides(Candidates& candidates, const PlanOptions& options);
 
   std::vector<Contact> contacts_of(const Effects& effects) const;
   /// Of the code that constructs the object on the device.
@@ -35,6 +36,7 @@ class Sides {
   Objection against_host(const Effects& effects, const Candidate& candidate);
 
   Candidates& candidates_;
+  const PlanOptions& options_;
   /// Whether any object is out of the host's reach. Until then, no chain of pointers matters.
   bool has_remote_objects_ = false;
   llvm::DenseSet<const Candidate*> in_question_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <new>
 #include <type_traits>
 
@@ -61,7 +62,10 @@ void copy_argument(void* at, const T (&values)[Count]) {
 
 /// Gives host code the value of a baked object, which needs no upload and no runtime library.
 struct HostCopy {
-  HostCopy(void* storage, void (*init)(void*)) { init(storage); }
+  template <class Pod>
+  HostCopy(Pod* storage, const Pod& value) {
+    std::memcpy(storage, &value, sizeof value);
+  }
 };
 
 }  // namespace v1

@@ -70,6 +70,18 @@ using Unqualified = typename std::remove_cv<T>::type;
 template <class T>
 using Deduced = typename std::decay<T>::type;
 
+/// Hides which object this is from the optimizer, where its address is compared. nvcc takes any
+/// pointer that is read from constant memory to point into global memory. Should it also learn that
+/// the pointer equals a constant object's address, it emits PTX that does not assemble.
+template <class T>
+__host__ __device__ T& opaque(T& object) {
+  T* address = __builtin_addressof(object);
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(address));
+#endif
+  return *address;
+}
+
 /// Storage that no reference can be bound to statically. It takes the user's name, and each use
 /// becomes `name.object()`.
 template <class T>

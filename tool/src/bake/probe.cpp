@@ -1,0 +1,165 @@
+#include "bake/probe.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ObjCopy/ConfigManager.h>
+#include <llvm/ObjCopy/ObjCopy.h>
+#include <llvm/Object/Binary.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <csignal>
+#include <cstring>
+
+namespace cuctor {
+namespace {
+
+constexpr llvm::StringRef source_name = "source.cu";
+
+/// With nothing to see, the device passes take no time and cannot fail.
+constexpr llvm::StringRef host_only_source = R"(#ifndef __CUDA_ARCH__
+#include "source.cu"
+#endif
+)";
+
+/// Drops the constructors of the user's globals. The linker then collects all code that no baked
+/// initializer calls, with its references to other files and to CUDA.
+llvm::Error remove_startup_code(const std::string& object_path) {
+  auto object = llvm::object::createBinary(object_path);
+  if (!object) return object.takeError();
+  llvm::objcopy::ConfigManager config;
+  auto sections = llvm::objcopy::NameOrPattern::create(
+      R"((\.rela?)?\.(preinit_array|init_array|fini_array|ctors|dtors).*)",
+      llvm::objcopy::MatchStyle::Regex, [](llvm::Error error) { return error; });
+  if (auto error = config.Common.ToRemove.addMatcher(std::move(sections))) return error;
+  File stripped{object_path};
+  llvm::raw_string_ostream out(stripped.text);
+  if (auto error = llvm::objcopy::executeObjcopyOnBinary(config, *object->getBinary(), out))
+    return error;
+  return write_files(stripped);
+}
+
+std::vector<Decision*> baked_in_order(Plan& plan) {
+  std::vector<Decision*> baked;
+  for (Decision& decision : plan.decisions) {
+    if (decision.strategy == Strategy::bake) baked.push_back(&decision);
+  }
+  std::stable_partition(baked.begin(), baked.end(),
+                        [](const Decision* decision) { return decision->is_early; });
+  return baked;
+}
+
+std::string without_padding(llvm::StringRef bytes, const Shape& shape) {
+  std::string value = bytes.str();
+  for (size_t i = 0; i < value.size(); ++i) {
+    value[i] = static_cast<char>(value[i] & shape.value_bits[i % shape.value_bits.size()]);
+  }
+  return value;
+}
+
+}  // namespace
+
+llvm::Expected<Probe> Probe::build(const Sources& sources, const Plan& plan,
+                                   const NvccCommand& command, const ProbeSetup& setup) {
+  auto directory = ScratchDirectory::create();
+  if (!directory) return directory.takeError();
+  Probe probe(std::move(*directory), setup.seconds);
+  auto output = generate(sources, plan, {probe.path_of(source_name), setup.paths});
+  if (!output) return output.takeError();
+
+  std::string& text = output->files.front().text;
+  text += "\nextern \"C\" void* cuctor_probe(unsigned cuctor_index) {\n";
+  for (const auto& [index, site] : llvm::enumerate(output->baked)) {
+    probe.indices_[site.key] = index;
+    text += llvm::formatv("  if (cuctor_index == {0}) return {1}(&{2}), &{2};\n", index, site.init,
+                          site.storage);
+  }
+  text += "  return nullptr;\n}\n";
+  if (auto error = probe.compile(*output, command, setup)) return error;
+  return probe;
+}
+
+llvm::Error Probe::compile(const Output& output, const NvccCommand& command,
+                           const ProbeSetup& setup) {
+  std::vector<File> files = output.files;
+  files.push_back({path_of("host.cu"), host_only_source.str()});
+
+  files.push_back({path_of("main.cpp"), "#include <cuctor/detail/probe.h>\n"});
+  if (auto error = make_directories(header_directory_of(path_of(source_name)))) return error;
+  if (auto error = write_files(files)) return error;
+
+  Arguments compile =
+      NvccCommand(command.nvcc(), command.arguments(output.forced_includes)).compile_flags();
+  // Instrumentation needs a runtime of its own, which would not have started.
+  llvm::append_values(compile, "-w", "-Xcompiler",
+                      "-w,-fno-sanitize=all,-fno-lto,-ffunction-sections,-fdata-sections", "-c",
+                      path_of("host.cu"), "-o", path_of("host.o"));
+  Arguments link = {path_of("main.cpp"), path_of("host.o"), "-o", path_of("probe")};
+  llvm::append_values(link, "-nodlink", "-cudart", "none", "-cudadevrt", "none", "-Xcompiler",
+                      "-no-pie", "-Xlinker", "--gc-sections,--wrap=main");
+  if (const auto host_compiler = command.last_value("-ccbin")) {
+    llvm::append_values(link, "-ccbin", *host_compiler);
+  }
+  const auto run_nvcc = [&](Arguments arguments) -> llvm::Error {
+    arguments.insert(arguments.begin(), command.nvcc());
+    llvm::append_range(arguments, setup.runtime_flags);
+    auto outcome = capture(arguments, command.directory());
+    if (!outcome) return outcome.takeError();
+    if (outcome->status != 0) build_failure_ = outcome->out + outcome->err;
+    return llvm::Error::success();
+  };
+  if (auto error = run_nvcc(compile); error || build_failure_) return error;
+  if (auto error = remove_startup_code(path_of("host.o"))) return error;
+  return run_nvcc(link);
+}
+
+std::string Probe::describe_end(const Outcome& outcome) const {
+  const int signal = outcome.status - 128;
+  if (signal == SIGPROF) {
+    return llvm::formatv("its construction did not end within {0} s (--bake-timeout)", seconds_);
+  }
+  if (llvm::StringRef(outcome.err).contains("bad_alloc") || signal == SIGKILL) {
+    return llvm::formatv("its construction needs more than {0} GiB of memory",
+                         probe_memory_limit >> 30);
+  }
+  if (signal <= 0) return "its construction ended the program";
+  return llvm::formatv("its construction crashed ({0})", strsignal(signal));
+}
+
+llvm::Expected<std::optional<BakeFault>> Probe::evaluate(Plan& plan) const {
+  const std::vector<Decision*> baked = baked_in_order(plan);
+  if (baked.empty()) return std::nullopt;
+  if (build_failure_)
+    return BakeFault{nullptr, "its source does not compile for the host", *build_failure_};
+
+  std::string list;
+  for (const Decision* decision : baked) {
+    const Object& object = *decision->object;
+    list += llvm::formatv("{0} {1}\n", indices_.lookup(object.key), object.shape->size);
+  }
+  if (auto error = write_files(File{path_of("list"), list})) return error;
+
+  // Addresses change from run to run, and so would a value that took one in unseen.
+  for (const bool is_check : {false, true}) {
+    auto outcome =
+        capture({path_of("probe"), std::to_string(seconds_),
+                 std::to_string(probe_memory_limit + plan.device_bytes()), path_of("list")});
+    if (!outcome) {
+      return BakeFault{nullptr, "programs for the target do not run on this machine",
+                       to_failure(outcome.takeError()).diagnostics.front().text};
+    }
+    llvm::StringRef rest = outcome->out;
+    for (Decision* decision : baked) {
+      const Shape& shape = *decision->object->shape;
+      if (rest.size() < shape.size)
+        return BakeFault{decision->object, describe_end(*outcome), outcome->err};
+      const std::string value = without_padding(rest.take_front(shape.size), shape);
+      rest = rest.drop_front(shape.size);
+      if (is_check && value != decision->bytes) {
+        return BakeFault{decision->object, "its value differs from one evaluation to the next"};
+      }
+      decision->bytes = value;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace cuctor
