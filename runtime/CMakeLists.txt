@@ -15,9 +15,8 @@ set_target_properties(cuctor_runtime PROPERTIES
   VISIBILITY_INLINES_HIDDEN ON
   INTERPROCEDURAL_OPTIMIZATION OFF
   UNITY_BUILD OFF)
-# Linkers do not apply --wrap reliably within LTO code, and a unique symbol would keep dlclose from
-# unloading the user's library.
-target_compile_options(cuctor_runtime PRIVATE -fno-lto "$<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>")
+# Linkers do not apply --wrap reliably within LTO code.
+target_compile_options(cuctor_runtime PRIVATE -fno-lto)
 target_include_directories(cuctor_runtime PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
 target_include_directories(cuctor_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

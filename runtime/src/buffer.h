@@ -28,7 +28,7 @@ class Pages {
 
  private:
   void grow(std::size_t size);
-  void swap(Pages& other) {
+  void swap(Pages& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(capacity_, other.capacity_);
   }

@@ -21,7 +21,7 @@ GetProcAddress find_entry_point() {
 
 }  // namespace
 
-std::atomic<const Driver*> Driver::loaded_{nullptr};
+std::atomic<const Driver*> Driver::loaded{nullptr};
 
 const Driver* Driver::load() {
   const GetProcAddress get_address = find_entry_point();
@@ -30,7 +30,7 @@ const Driver* Driver::load() {
   static std::mutex mutex;
   static Driver driver;
   const std::lock_guard lock(mutex);
-  if (loaded_.load() != nullptr) return &driver;
+  if (loaded.load() != nullptr) return &driver;
 
   // Asking for a version fixes the signature, whichever toolkit and driver are in use.
   const auto find = [&](auto& function, const char* name, int version = 12000) {
@@ -50,9 +50,9 @@ const Driver* Driver::load() {
       find(driver.release_primary_context, "cuDevicePrimaryCtxRelease") &&
       find(driver.get_pointer_attribute, "cuPointerGetAttribute") &&
       find(driver.get_pointer_attributes, "cuPointerGetAttributes")) {
-    loaded_.store(&driver);
+    loaded.store(&driver);
   }
-  return loaded_.load();
+  return loaded.load();
 }
 
 cudaError_t Driver::find_allocation(Address address, std::optional<Allocation>& allocation) const {

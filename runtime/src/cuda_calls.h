@@ -62,7 +62,7 @@ struct Allocation {
 struct Driver {
   /// Null until something else has loaded the driver.
   static const Driver* get() {
-    const Driver* driver = loaded_.load(std::memory_order_acquire);
+    const Driver* driver = loaded.load(std::memory_order_acquire);
     return driver != nullptr ? driver : load();
   }
 
@@ -86,7 +86,7 @@ struct Driver {
 
  private:
   static const Driver* load();
-  static std::atomic<const Driver*> loaded_;
+  static std::atomic<const Driver*> loaded;
 };
 
 /// Makes a context current for its lifetime.

@@ -108,7 +108,11 @@ Image::Path Image::path_to(std::size_t slot) const {
     const bool is_single = field->kind == Field::Kind::unique;
     std::string step = is_single ? "" : format("[%zu]", *offset / element.size);
     field = &append_field(step, table, element.first_row, *offset % element.size);
-    if (is_single) step = step[0] == '.' ? "->" + step.substr(1) : "[0]" + step;
+    if (is_single && step[0] == '.') {
+      step.replace(0, 1, "->");
+    } else if (is_single) {
+      step.insert(0, "[0]");
+    }
     steps.push_back(std::move(step));
   }
   return {root->object, join_briefly(steps)};

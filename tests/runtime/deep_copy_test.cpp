@@ -192,8 +192,10 @@ TEST_F(DeepCopy, KnowsTheLengthOfArraysMadeByAConstructor) {
   const Arrays& arrays = define<Arrays>("arrays", constant_symbol(0), arrays_fields, [](Arrays& x) {
     x.numbers = std::make_unique<int[]>(2);
     x.numbers.reset();
-    x.numbers.reset(new int[5]{1, 2, 3, 4, 5});
-    x.words.reset(new std::string[3]{"one", "two", "three"});
+    x.numbers = std::make_unique<int[]>(5);
+    x.numbers[4] = 5;
+    x.words = std::make_unique<std::string[]>(3);
+    x.words[2] = "three";
     x.end = x.numbers.get() + 5;
   });
   end_file();

@@ -46,7 +46,7 @@ void peek_bytes(void* to, const void* from, std::size_t size);
 template <class T>
 Bytes<T> peek(const T* from) {
   Bytes<T> value{};
-  peek_bytes(value.bytes, from, sizeof(T));
+  peek_bytes(value.bytes, static_cast<const void*>(from), sizeof(T));
   return value;
 }
 
@@ -62,7 +62,7 @@ void* symbol_address(const void* twin);
 /// Where the object whose host twin is `twin` is in the current context.
 template <class T>
 T* on_device(T& twin) {
-  return static_cast<T*>(symbol_address(&twin));
+  return static_cast<T*>(symbol_address(static_cast<const void*>(&twin)));
 }
 
 template <class T>
@@ -89,10 +89,11 @@ struct SeenFailure {
 
 /// Objects are declared in "scene.cu", at line 10 and on. A handler collects failures.
 class Runtime : public testing::Test {
- protected:
+ public:
   Runtime();
   ~Runtime() override;
 
+ protected:
   /// A host-built object, which `build` gets after its default construction.
   template <class T, class Build>
   T& define(const char* name, Symbol symbol, const Field* fields, Build build,

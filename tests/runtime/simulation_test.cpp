@@ -30,7 +30,7 @@ constexpr Field mixed_fields[] = {Field::vector(".list", 0, element<int>()),
                                   Field::end()};
 
 class Simulation : public Runtime {
- protected:
+ public:
   ~Simulation() override {
     stand_in::set_device_count(8);
     reset_devices();
@@ -38,6 +38,7 @@ class Simulation : public Runtime {
     __cudaUnregisterFatBinary(module_);
   }
 
+ protected:
   static void reset_devices() {
     printed_by([] {
       for (int device = 7; device >= 0; --device) {

@@ -2,8 +2,7 @@
 add_library(cuctor_stand_in_objects OBJECT device_api.cpp driver_api.cpp machine.cpp module_api.cpp)
 cuctor_project_settings(cuctor_stand_in_objects)
 set_target_properties(cuctor_stand_in_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_options(cuctor_stand_in_objects PRIVATE
-  -O0 -fno-lto "$<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>")
+target_compile_options(cuctor_stand_in_objects PRIVATE -O0 -fno-lto)
 target_include_directories(cuctor_stand_in_objects PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_include_directories(cuctor_stand_in_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 

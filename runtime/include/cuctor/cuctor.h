@@ -11,7 +11,7 @@ extern "C" {
 #endif
 
 /// Why an object could not be made ready, or destroyed. The strings last for the handler's call.
-struct cuctor_failure {
+struct cuctor_failure {  // NOLINT(readability-identifier-naming): a C name.
   const char* object;
   const char* file;
   unsigned line;
