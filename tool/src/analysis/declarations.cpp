@@ -54,7 +54,14 @@ bool has_lambda(const clang::Stmt* statement) {
 
 /// Whether `T x(e)` is sure to mean what `T x = e` does.
 bool is_same_as_direct(const VarDecl& variable, const clang::ASTContext& ast) {
-  const clang::Expr* written = variable.getInit()->IgnoreUnlessSpelledInSource();
+  const clang::Expr* written = variable.getInit()->IgnoreImplicit();
+  if (const auto* copy = dyn_cast<clang::CXXConstructExpr>(written); copy && copy->isElidable()) {
+    written = copy->getArg(0)->IgnoreImplicit();
+  }
+  // The call of a conversion function has the right type, but its text is only its operand.
+  const auto* call = dyn_cast<clang::CXXMemberCallExpr>(written);
+  if (call != nullptr && isa_and_nonnull<clang::CXXConversionDecl>(call->getMethodDecl()))
+    return false;
   if (variable.getType()->isDependentType() || written->isTypeDependent()) return false;
   if (!variable.getType()->isRecordType() && !written->getType()->isRecordType()) return true;
   return written->isPRValue() &&

@@ -80,6 +80,17 @@ std::vector<Note> obstacles_of(const Census::Variable& entry, const Object& obje
   return {};
 }
 
+bool overloads_address_operator(const clang::CXXRecordDecl* record) {
+  if (record == nullptr || !record->hasDefinition()) return false;
+  const auto is_unary_ampersand = [](const clang::CXXMethodDecl* method) {
+    return method->getOverloadedOperator() == clang::OO_Amp && method->getNumParams() == 0;
+  };
+  return llvm::any_of(record->methods(), is_unary_ampersand) ||
+         llvm::any_of(record->bases(), [](const clang::CXXBaseSpecifier& base) {
+           return overloads_address_operator(base.getType()->getAsCXXRecordDecl());
+         });
+}
+
 /// Whether each element of an array is initialized alike, and so by one line of code.
 bool is_uniform(const VarDecl& variable) {
   return variable.hasInit() && isa<clang::CXXConstructExpr>(variable.getInit()->IgnoreImplicit());
@@ -113,6 +124,7 @@ std::optional<Object> describe_object(const Census::Variable& entry, const Unit&
       is_marked("no_init") || (memory == Memory::shared && is_set_up_by_hand(type, unit));
   object.shape = shapes.of(type, is_marked("host_pointer"));
   object.parallel = is_marked("parallel") && object.shape->elements != 0 && is_uniform(variable);
+  object.hides_address = overloads_address_operator(type->getAsCXXRecordDecl());
   object.scope = scope_of(variable);
   if (const auto* instance = dyn_cast<clang::VarTemplateSpecializationDecl>(&variable)) {
     object.template_arguments = spell(instance->getTemplateArgs().asArray(), unit.ast).value_or("");

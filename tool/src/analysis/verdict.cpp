@@ -62,6 +62,21 @@ bool is_empty_construction(const CXXConstructExpr* construction, const Unit& uni
   });
 }
 
+/// For an empty destructor. As with constructors, only the outermost may be the host's.
+bool is_destructor_callable(const CXXRecordDecl& record, bool is_outermost, const Unit& unit) {
+  if (record.hasTrivialDestructor()) return true;
+  const clang::CXXDestructorDecl* destructor = record.getDestructor();
+  if (record.isDynamicClass() || destructor == nullptr ||
+      (!is_outermost && side_of(*destructor, unit) == Side::host)) {
+    return false;
+  }
+  return llvm::all_of(record.fields(), [&](const clang::FieldDecl* field) {
+    const CXXRecordDecl* member = class_of(field->getType());
+    return member == nullptr ||
+           (!member->isDynamicClass() && is_destructor_callable(*member, false, unit));
+  });
+}
+
 /// Whether nvcc can write a value that Clang has computed into a static initializer.
 class StaticValue {
  public:
@@ -123,39 +138,88 @@ bool calls_math_library(const clang::Stmt* statement) {
          llvm::any_of(statement->children(), calls_math_library);
 }
 
-/// Whether a constructor that is not `constexpr` runs on the object or a part of it. In C++20 Clang
-/// would evaluate a defaulted one that leaves members alone, as static storage starts at zero.
-bool leaves_members_alone(const CXXConstructExpr* construction) {
-  if (construction == nullptr) return false;
-  const clang::FunctionDecl* definition = construction->getConstructor();
-  const CXXRecordDecl& record = *construction->getConstructor()->getParent();
-  if (definition->isTrivial() || record.isUnion() || !definition->isDefined(definition))
-    return false;
+/// In C++20 Clang takes a constructor that leaves members alone for `constexpr`. nvcc does not.
+bool initializes_all_members(const clang::CXXConstructorDecl& constructor) {
+  const CXXRecordDecl& record = *constructor.getParent();
+  if (constructor.isTrivial()) return !constructor.isDefaultConstructor() || record.isEmpty();
+  const clang::FunctionDecl* definition = nullptr;
+  if (!constructor.hasBody(definition) && constructor.isDefaulted()) {
+    // Nothing has used it, so Clang has not written out its initializers.
+    return record.isUnion() || llvm::all_of(record.fields(), [](const clang::FieldDecl* field) {
+             const CXXRecordDecl* member = class_of(field->getType());
+             return field->hasInClassInitializer() || field->isUnnamedBitField() ||
+                    (member != nullptr &&
+                     (member->isEmpty() || member->hasNonTrivialDefaultConstructor()));
+           });
+  }
+  if (definition == nullptr || !has_empty_body(*definition)) return constructor.isConstexpr();
   const auto inits = cast<clang::CXXConstructorDecl>(definition)->inits();
-  return !cast<clang::CXXConstructorDecl>(definition)->isDelegatingConstructor() &&
-         has_empty_body(*definition) &&
-         llvm::any_of(record.fields(), [&](const clang::FieldDecl* field) {
-           return field->getIdentifier() != nullptr &&
-                  llvm::none_of(inits, [&](const clang::CXXCtorInitializer* initializer) {
-                    return initializer->getAnyMember() == field;
-                  });
+  const auto is_initialized = [&](const clang::FieldDecl* field) {
+    return field->getIdentifier() == nullptr ||
+           llvm::any_of(inits, [&](const clang::CXXCtorInitializer* init) {
+             return init->getAnyMember() == field || init->isDelegatingInitializer();
+           });
+  };
+  return (record.isUnion() || llvm::all_of(record.fields(), is_initialized)) &&
+         llvm::all_of(inits, [](const clang::CXXCtorInitializer* init) {
+           const CXXConstructExpr* inner = sole_construction(init->getInit());
+           return inner == nullptr || inner->requiresZeroInitialization() ||
+                  initializes_all_members(*inner->getConstructor());
          });
+}
+
+/// Whether nvcc calls a constructor somewhere in an initializer where Clang sees none, or one that
+/// it can evaluate. Inside braces, nvcc does so even for the `T()` of a plain struct.
+bool calls_plain_constructor(const clang::Stmt* statement, bool is_listed, const Unit& unit) {
+  if (statement == nullptr || isa<clang::UnaryExprOrTypeTraitExpr, clang::LambdaExpr>(statement))
+    return false;
+  if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) {
+    const clang::CXXConstructorDecl& constructor = *construction->getConstructor();
+    if ((is_listed || !constructor.isTrivial()) && !initializes_all_members(constructor))
+      return true;
+  }
+  const auto* list = dyn_cast<clang::InitListExpr>(statement);
+  if (list != nullptr && list->hasArrayFiller()) {
+    CXXRecordDecl* record = class_of(list->getType());
+    const auto* filler = record != nullptr ? unit.sema.LookupDefaultConstructor(record) : nullptr;
+    const bool is_plain = filler != nullptr && !filler->isTrivial() && !filler->isDeleted() &&
+                          (!filler->isConstexpr() || !initializes_all_members(*filler));
+    if (is_plain) return true;
+  }
+  return llvm::any_of(statement->children(), [&](const clang::Stmt* child) {
+    // What the braces leave out has no text of its own.
+    const bool is_written =
+        list != nullptr && child != nullptr && child->getBeginLoc() != child->getEndLoc();
+    return calls_plain_constructor(child, list != nullptr ? is_written : is_listed, unit);
+  });
 }
 
 bool is_static_initializer(const VarDecl& variable, const Unit& unit) {
   const Expr* initializer = variable.getInit();
-  if (initializer->isValueDependent() || calls_math_library(initializer)) return false;
-  const CXXConstructExpr* construction = sole_construction(initializer);
-  if (leaves_members_alone(construction)) return false;
-  if (construction != nullptr && construction->getConstructor()->getParent()->hasVolatileMember()) {
+  const CXXRecordDecl* record = class_of(variable.getType());
+  const bool sets_volatile =
+      record != nullptr && record->hasVolatileMember() && sole_construction(initializer) != nullptr;
+  if (initializer->isValueDependent() || sets_volatile || calls_math_library(initializer) ||
+      calls_plain_constructor(initializer, false, unit)) {
     return false;
   }
-  const APValue* value = variable.evaluateValue();
-  if (value == nullptr)
-    return variable.hasConstantInitialization() ||
-           (!variable.getType()->isRecordType() && !variable.getType()->isArrayType() &&
-            initializer->isConstantInitializer(unit.ast, false));
-  return StaticValue(variable, unit).is_complete(*value);
+  if (const APValue* value = variable.evaluateValue())
+    return StaticValue(variable, unit).is_complete(*value);
+  // An address that is cast to an integer, for one, has no value but is known to the linker.
+  return variable.getType()->isScalarType() && initializer->isConstantInitializer(unit.ast, false);
+}
+
+/// Whether nvcc lets a destructor pass, for an object with that initializer.
+bool tolerates_destructor(const CXXRecordDecl& record, const Expr* initializer, const Unit& unit) {
+  const auto* list =
+      dyn_cast_or_null<clang::InitListExpr>(initializer ? initializer->IgnoreImplicit() : nullptr);
+  const CXXConstructExpr* construction =
+      initializer != nullptr ? sole_construction(initializer) : nullptr;
+  const bool is_bare_array = list != nullptr && list->getNumInits() == 0 && list->hasArrayFiller();
+  const bool is_constructed =
+      construction != nullptr && !(construction->getConstructor()->isTrivial() &&
+                                   isa<clang::CXXTemporaryObjectExpr>(construction));
+  return (is_bare_array || is_constructed) && is_destructor_callable(record, true, unit);
 }
 
 /// nvcc gives a variable that is not const a host twin with no initializer.
@@ -197,12 +261,9 @@ std::optional<std::string> rejection_of(const VarDecl& variable, Memory memory, 
   const CXXConstructExpr* construction =
       initializer != nullptr ? sole_construction(initializer) : nullptr;
 
-  if (record != nullptr && !record->hasTrivialDestructor()) {
-    const bool is_dynamic =
-        record->getDestructor() != nullptr && record->getDestructor()->isVirtual();
-    if (construction == nullptr || is_dynamic || !has_empty_destructor(type, unit)) {
-      return because("has a destructor");
-    }
+  if (record != nullptr && !record->hasTrivialDestructor() &&
+      !(has_empty_destructor(type, unit) && tolerates_destructor(*record, initializer, unit))) {
+    return because("has a destructor");
   }
   if (initializer != nullptr && !is_empty_construction(construction, unit) &&
       (memory == Memory::shared || !is_static_initializer(variable, unit))) {

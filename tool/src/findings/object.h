@@ -140,6 +140,8 @@ struct Object {
 
   /// Marked CUCTOR_NO_INIT, or a `__shared__` object that its library initializes by other means.
   bool no_init = false;
+  /// Whether its class has an `operator&`, which nvcc would apply to a reference with its name.
+  bool hides_address = false;
   bool parallel = false;
 
   /// Why nvcc refuses it, or skips its constructor. Absent if nvcc handles it.
@@ -157,7 +159,8 @@ struct Object {
 
   /// Whether the storage takes the object's name, since no static reference can be bound to it.
   bool needs_accessor() const {
-    return memory == Memory::managed || memory == Memory::shared || local || template_arguments;
+    return memory == Memory::managed || memory == Memory::shared || local || template_arguments ||
+           hides_address;
   }
 };
 

@@ -17,7 +17,9 @@ std::string Writer::write_local(const Site& site) {
 
   const std::string init =
       "[&](void* cuctor_at) { " +
-      construct_statement(type, declarator.form, spelling.initializer(declarator)) + " }";
+      construct_statement(type, declarator.form, spelling.initializer(declarator),
+                          /*in_function=*/true) +
+      " }";
   if (decision.strategy == Strategy::first_pass) {
     return llvm::formatv("{0}static cuctor::v1::Static<{1}> {2}; {2}.construct_once({3});",
                          spelling.attributes(declarator), type, name, init);

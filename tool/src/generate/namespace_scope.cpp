@@ -119,7 +119,7 @@ std::string Writer::write_arguments(const Site& site, std::vector<Substitution>&
   for (const HostArgument& argument : decision.arguments) {
     const Names names = pool_.take(site.variable.names.stem + "_argument");
     const std::string expression = editor_.text(argument.span);
-    const std::string value = names.storage() + "::value";
+    const std::string value = names.storage();
     const std::string line = "#line " + std::to_string(argument.span.begin.line) + "\n";
     std::string statement;
     if (argument.is_lvalue) {
@@ -135,8 +135,7 @@ std::string Writer::write_arguments(const Site& site, std::vector<Substitution>&
       substitutions.emplace_back(argument.span,
                                  "static_cast<" + names.type() + "&&>(" + value + ".object())");
     }
-    text +=
-        in_namespace(names, "static __device__ cuctor::v1::Storage<" + names.type() + "> value;\n");
+    text += "static __device__ cuctor::v1::Storage<" + names.type() + "> " + value + ";\n";
     text += init_function("void " + names.init(), argument.span.begin.line, statement);
 
     Registration registration{names, names.type(), value, names.init()};

@@ -52,7 +52,7 @@ std::string comment_on(const Decision& decision) {
 }
 
 std::string construct_statement(const std::string& type, Declarator::Form form,
-                                llvm::StringRef initializer) {
+                                llvm::StringRef initializer, bool in_function) {
   const std::string start = "::new (cuctor_at) " + type;
   const std::string text = initializer.trim(" \t").str();
   switch (form) {
@@ -64,8 +64,11 @@ std::string construct_statement(const std::string& type, Declarator::Form form,
     case Declarator::Form::text:
       return start + "{" + text + "};";
     case Declarator::Form::convert:
-      // A `return` copy-initializes, as the `=` did.
-      return start + "([&]() -> cuctor::v1::Unqualified<" + type + "> { return " + text + "; }());";
+      // A new-expression cannot copy-initialize, but a member can be. Its own initializer allows
+      // narrowing, as the user's did, but cannot name a function's variables.
+      if (in_function) return "::new (cuctor_at) cuctor::v1::Holder<" + type + ">{" + text + "};";
+      return "struct CuctorHolder { " + type + " cuctor_value = " + text +
+             "; }; ::new (cuctor_at) CuctorHolder;";
   }
   llvm_unreachable("unknown form of initializer");
 }

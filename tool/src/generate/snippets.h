@@ -42,7 +42,7 @@ std::string comment_on(const Decision& decision);
 /// The statement that constructs a `type` at `cuctor_at`. `initializer` is the declarator's tail,
 /// less any `=`.
 std::string construct_statement(const std::string& type, Declarator::Form form,
-                                llvm::StringRef initializer);
+                                llvm::StringRef initializer, bool in_function = false);
 
 /// The same for the calling thread's element of an array.
 std::string construct_element_statement(const std::string& type);

@@ -18,6 +18,7 @@ std::optional<Note> against_baking(const Candidate& candidate, const PlanOptions
   if (object.shape->address) return object.shape->address;
   if (object.destruction) return because("it has a destructor");
   if (object.memory == Memory::managed) return because("it is __managed__");
+  if (object.hides_address) return because("its class has an 'operator&'");
   if (object.template_arguments) return because("it is an instance of a variable template");
   if (object.shape->size > largest_baked_object) {
     return because("it is larger than " + llvm::Twine(largest_baked_object >> 20) + " MiB");

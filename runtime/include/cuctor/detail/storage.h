@@ -23,20 +23,24 @@
 /// the storage's address.
 #ifdef __CUDA_ARCH__
 #define CUCTOR_REFERENCE(Type, name, storage)                                              \
+  extern "C++" {                                                                           \
   namespace cuctor_device {                                                                \
   static __device__ Type& name __attribute__((unused)) = reinterpret_cast<Type&>(storage); \
   }                                                                                        \
   namespace cuctor_name {                                                                  \
   using cuctor_device::name;                                                               \
   }                                                                                        \
+  }                                                                                        \
   static_assert(true, "")
 #else
 #define CUCTOR_REFERENCE(Type, name, storage)                                   \
+  extern "C++" {                                                                \
   namespace cuctor_device {                                                     \
   static char name __attribute__((unused));                                     \
   }                                                                             \
   namespace cuctor_name {                                                       \
   static Type& name __attribute__((unused)) = reinterpret_cast<Type&>(storage); \
+  }                                                                             \
   }                                                                             \
   static_assert(true, "")
 #endif
@@ -63,8 +67,11 @@ constexpr bool is_pod =
 template <class T>
 using Declared = typename std::remove_reference<T>::type;
 
+/// `Holder<T>{e}` copy-initializes a `T` in place, as `T x = e` does.
 template <class T>
-using Unqualified = typename std::remove_cv<T>::type;
+struct Holder {
+  T value;
+};
 
 /// The type that `auto` deduces from an expression of type `T`.
 template <class T>
