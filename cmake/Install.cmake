@@ -9,8 +9,8 @@ block()
 
   # LLVM stays where it is, which may be a folder that the loader does not search.
   set_target_properties(cuctor PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS cuctor cuctor_runtime EXPORT cuctor
-          RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+  install(TARGETS cuctor cuctor_runtime cuctor_module EXPORT cuctor
+          RUNTIME DESTINATION bin ARCHIVE DESTINATION lib LIBRARY DESTINATION lib)
   install(DIRECTORY runtime/include/ DESTINATION include)
   install(FILES "${cuctor_tree}/lib/cuctor/link-flags" DESTINATION lib/cuctor)
 

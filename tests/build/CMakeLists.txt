@@ -29,6 +29,7 @@ function(add_build_test case)
   set_property(TEST build.${name} PROPERTY ENVIRONMENT
     "CUDACXX=${CMAKE_CUDA_COMPILER}"
     "CXX=${CMAKE_CXX_COMPILER}"
+    "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/gpu"
     "TEST_BUILD_TREE=${PROJECT_BINARY_DIR}"
     "TEST_CMAKE=${cmake}"
     "TEST_CONFIG=$<CONFIG>"

@@ -15,13 +15,10 @@ own, which holds a copy of examples/; the installed cuctor is on PATH, and its p
 import os
 import re
 import shutil
-import sys
 from pathlib import Path
 
+import gpu
 from harness import CHECKOUT, NVCC, PREFIX, WORK, TestCase, run, unwrapped
-
-sys.path.append(str(CHECKOUT / "tests/gpu"))
-import gpu  # noqa: E402
 
 BLOCK = re.compile(r"^<!-- test: (\w+)(?: (\S+))? -->\n```\w*\n(.*?)^```$", re.M | re.S)
 ENVIRONMENT = {

@@ -6,6 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import gpu
 from harness import (
     BUILD_TREE,
     CHECKOUT,
@@ -61,7 +62,10 @@ class Examples(TestCase):
 
     def test_they_build_from_the_installation_without_a_warning(self):
         project = Project("examples")
-        project.configure(EXAMPLES=PREFIX / "share/doc/cuctor/examples")
+        project.configure(
+            EXAMPLES=PREFIX / "share/doc/cuctor/examples",
+            GPU_ARCHITECTURE="native" if gpu.present() else "sm_90",
+        )
         self.assertNotIn("warning", project.build())
         run(project.binary / "ray_tracer/ray_tracer_cpu", "picture.ppm")
         self.assertTrue((WORK / "picture.ppm").read_bytes().startswith(b"P6\n"))

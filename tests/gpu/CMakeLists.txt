@@ -7,14 +7,14 @@ set(always_built core/symbol_calls bake/driver_api lifecycle/plugin)
 list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
 string(REGEX REPLACE "^([0-9]+[af]?).*" "sm_\\1" architecture "${architecture}")
 set(environment "CUCTOR=$<TARGET_FILE:cuctor>" "CUDACXX=${CMAKE_CUDA_COMPILER}"
-                "CUDAARCH=${architecture}" PYTHONDONTWRITEBYTECODE=1)
+                "CUDAARCH=${architecture}")
 # Some programs link -lcuda. A toolkit from PyPI has no stub for it, so there they need the driver.
 set(unlinkable bake/driver_api lifecycle/every_context)
 if(TARGET CUDA::cuda_driver)
   set(unlinkable "")
   list(APPEND environment "LIBRARY_PATH=$<TARGET_FILE_DIR:CUDA::cuda_driver>")
 endif()
-set(runner Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/case.py")
+set(runner Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/case.py")
 
 file(GLOB cases CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/cases" cases/*/*)
 foreach(case IN LISTS cases)
@@ -38,7 +38,9 @@ foreach(case IN LISTS cases)
   set_tests_properties(gpu.${name} PROPERTIES FIXTURES_REQUIRED ${name} TIMEOUT 120)
 endforeach()
 
-add_test(NAME gpu.examples COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/test_examples.py")
+add_test(NAME gpu.examples
+         COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_examples.py")
+set(built "${PROJECT_BINARY_DIR}/tests/build")
 set_tests_properties(gpu.examples PROPERTIES
-  ENVIRONMENT "EXAMPLES=${PROJECT_BINARY_DIR}/tests/build/Examples/build;PYTHONDONTWRITEBYTECODE=1"
+  ENVIRONMENT "EXAMPLES=${built}/Examples/build;PREFIX=${built}/Install/moved"
   FIXTURES_REQUIRED examples LABELS gpu SKIP_RETURN_CODE 77)

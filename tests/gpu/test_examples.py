@@ -1,9 +1,10 @@
-"""Runs the examples, which the test `build.Examples` has built in $EXAMPLES."""
+"""Runs the examples, which the test `build.Examples` has built in $EXAMPLES from $PREFIX."""
 
 import math
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -47,6 +48,16 @@ class Examples(unittest.TestCase):
         self.assertCountEqual(
             run("graph/graph").splitlines(),
             [f"Harbour to {town}: {distance}" for town, distance in distances.items()],
+        )
+
+    def test_driver_api_from_c_and_python(self):
+        cubin = Path(os.environ["EXAMPLES"], "driver_api/module.cubin")
+        prefix = Path(os.environ["PREFIX"])
+        script = prefix / "share/doc/cuctor/examples/driver_api/main.py"
+        wanted = "0.236\n0.569\n0.805\n0.569\nfreed after 4 samples\n"
+        self.assertEqual(run("driver_api/driver_api", cubin), wanted)
+        self.assertEqual(
+            run(sys.executable, script, cubin, prefix / "lib/libcuctor_module.so"), wanted
         )
 
 
