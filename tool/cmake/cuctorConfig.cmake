@@ -10,7 +10,8 @@ endif()
 if(NOT TARGET cuctor::runtime)
   include("${CMAKE_CURRENT_LIST_DIR}/cuctorTargets.cmake")
   # The functions accept a target from any directory, so these must be visible in all of them.
-  set_target_properties(cuctor::cuctor cuctor::runtime PROPERTIES IMPORTED_GLOBAL TRUE)
+  set_target_properties(cuctor::cuctor cuctor::runtime cuctor::module
+                        PROPERTIES IMPORTED_GLOBAL TRUE)
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/cuctorFunctions.cmake")
