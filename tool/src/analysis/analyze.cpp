@@ -33,9 +33,8 @@ void read_declarations(const Census& census, const Unit& unit, View& view) {
   for (const Census::Variable& entry : census.variables) {
     const VarDecl& variable = *entry.decl;
     if (unit.map.in_toolchain(variable) || variable.isInvalidDecl()) continue;
-    if (auto instantiation = read_explicit_instantiation(variable, unit)) {
-      view.declarations.push_back(std::move(*instantiation));
-    } else if (is_written(variable) && seen.insert(variable.getLocation()).second) {
+    llvm::append_range(view.declarations, read_explicit_instantiations(variable, unit));
+    if (is_written(variable) && seen.insert(variable.getLocation()).second) {
       groups[variable.getInnerLocStart()].push_back(&variable);
     }
   }

@@ -76,6 +76,23 @@ class Walker : public Base {
     return Base::TraverseTemplateArgumentLoc(argument);
   }
 
+  bool TraverseConstantArrayTypeLoc(clang::ConstantArrayTypeLoc type,
+                                    bool with_qualifier) override {
+    const llvm::SaveAndRestore restore(context_.must_be_constant, true);
+    return Base::TraverseConstantArrayTypeLoc(type, with_qualifier);
+  }
+
+  /// An explicit instantiation is in no scope's list of declarations, so no traversal finds it.
+  bool VisitVarTemplateDecl(clang::VarTemplateDecl* primary) override {
+    for (clang::VarTemplateSpecializationDecl* instance : primary->specializations()) {
+      if (primary->isCanonicalDecl() && instance->isExplicitInstantiationOrSpecialization() &&
+          !instance->isExplicitSpecialization()) {
+        VisitVarDecl(instance);
+      }
+    }
+    return true;
+  }
+
   bool VisitDecl(clang::Decl* decl) override {
     for (const clang::Attr* attribute : decl->attrs()) {
       if (!mark_of(*attribute).empty()) census_.marks.insert(attribute->getLocation());
@@ -147,6 +164,16 @@ class Walker : public Base {
     return false;
   }
 
+  const clang::CallExpr* enclosing_call() const {
+    for (const clang::Stmt* outer : llvm::reverse(ancestry_)) {
+      if (!isa<clang::DeclRefExpr, clang::MemberExpr, clang::ArraySubscriptExpr, clang::ParenExpr,
+               clang::ImplicitCastExpr>(outer)) {
+        return dyn_cast<clang::CallExpr>(outer);
+      }
+    }
+    return nullptr;
+  }
+
   /// Whether `name`, with no parentheses, is all of a `decltype(auto)` initializer or result.
   bool is_deduced_by_decltype_auto(const clang::Expr& name) const {
     const auto is_all_of = [&](const clang::Expr* whole) {
@@ -176,7 +203,14 @@ class Walker : public Base {
     reference.function = context_.function;
     reference.initializes_device_object =
         context_.variable != nullptr && memory_of(*context_.variable, unit_).has_value();
-    reference.must_be_constant = is_evaluated && context_.must_be_constant;
+    reference.must_be_constant =
+        is_evaluated &&
+        (context_.must_be_constant || llvm::any_of(ancestry_, llvm::IsaPred<clang::ConstantExpr>));
+    const bool initializes_constant = context_.variable != nullptr &&
+                                      context_.variable->getType().isConstQualified() &&
+                                      context_.variable->getType()->isIntegralOrEnumerationType();
+    if (reference.must_be_constant || (is_evaluated && initializes_constant))
+      reference.constant_call = enclosing_call();
     reference.is_deduced_by_decltype_auto = is_deduced_by_decltype_auto(name);
     census_.references.push_back(reference);
   }

@@ -27,6 +27,8 @@ struct Census {
     bool initializes_device_object = false;
     bool must_be_constant = false;
     bool is_address_compared = false;
+    /// The call that takes the object, if its result may have to be a constant.
+    const clang::CallExpr* constant_call = nullptr;
     bool is_deduced_by_decltype_auto = false;
   };
 

@@ -287,17 +287,33 @@ std::optional<Declaration> read_declaration(llvm::ArrayRef<const VarDecl*> varia
   return Reader(unit).read(variables);
 }
 
-std::optional<Declaration> read_explicit_instantiation(const VarDecl& instance, const Unit& unit) {
-  const auto* specialization = dyn_cast<VarTemplateSpecializationDecl>(&instance);
-  if (specialization == nullptr || specialization->isExplicitSpecialization()) return std::nullopt;
-  const std::optional<Index> keyword = unit.tokens.find(specialization->getTemplateKeywordLoc());
-  if (!keyword) return std::nullopt;
-  const std::optional<Span> whole = unit.tokens.span(start_of_declaration(unit.tokens, *keyword),
-                                                     semicolon_from(unit.tokens, *keyword));
-  if (!whole) return std::nullopt;
-  Declaration declaration{Declaration::Kind::explicit_instantiation, *whole};
-  declaration.declarators.push_back({variable_of(instance, unit)});
-  return declaration;
+std::vector<Declaration> read_explicit_instantiations(const VarDecl& pattern, const Unit& unit) {
+  const clang::VarTemplateDecl* primary = pattern.getDescribedVarTemplate();
+  const auto is_explicit = [](const VarTemplateSpecializationDecl* instance) {
+    return instance->isExplicitInstantiationOrSpecialization() &&
+           !instance->isExplicitSpecialization();
+  };
+  if (primary == nullptr || llvm::none_of(primary->specializations(), is_explicit)) return {};
+
+  // The AST records that an instance was instantiated explicitly, but not where.
+  Tokens& tokens = unit.tokens;
+  std::vector<Declaration> declarations;
+  for (Index keyword = 0; keyword < tokens.size(); ++keyword) {
+    if (tokens[keyword].isNot(tok::kw_template) || tokens[keyword + 1].is(tok::less)) continue;
+    const Index first = start_of_declaration(tokens, keyword);
+    if (first != keyword && (first + 1 != keyword || tokens[first].isNot(tok::kw_extern))) continue;
+    const Index last = semicolon_from(tokens, keyword);
+    const bool names_it = llvm::any_of(llvm::seq(keyword, last), [&](Index i) {
+      return tokens[i].is(tok::identifier) &&
+             tokens[i].getIdentifierInfo() == pattern.getIdentifier() &&
+             tokens[i + 1].is(tok::less);
+    });
+    const std::optional<Span> whole = tokens.span(first, last);
+    if (!names_it || tokens[last - 1].is(tok::r_paren) || !whole) continue;
+    declarations.push_back({Declaration::Kind::explicit_instantiation, *whole});
+    declarations.back().declarators.push_back({variable_of(pattern, unit)});
+  }
+  return declarations;
 }
 
 clang::SourceRange declaration_range(const VarDecl& variable, const Unit& unit) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "analysis/unit.h"
 #include "findings/declaration.h"
@@ -13,9 +14,9 @@ namespace cuctor {
 std::optional<Declaration> read_declaration(llvm::ArrayRef<const clang::VarDecl*> variables,
                                             const Unit& unit);
 
-/// For the `template T name<A>;` that instantiates `instance`, if there is one.
-std::optional<Declaration> read_explicit_instantiation(const clang::VarDecl& instance,
-                                                       const Unit& unit);
+/// Every `template T name<A>;` of a variable template, with or without `extern`.
+std::vector<Declaration> read_explicit_instantiations(const clang::VarDecl& pattern,
+                                                      const Unit& unit);
 
 /// From the first token of the declaration of `variable` to its semicolon.
 clang::SourceRange declaration_range(const clang::VarDecl& variable, const Unit& unit);

@@ -42,7 +42,7 @@ class Finder {
 
  private:
   void note_spelling(const Census::Reference& reference, const Object& object, const Use& use) {
-    if (reference.must_be_constant) {
+    if (!fold(reference, use) && reference.must_be_constant) {
       refuse(use, "its value or address is needed in a constant expression",
              "make that use a run-time one");
     }
@@ -66,6 +66,24 @@ class Finder {
                reference.variable->hasAttr<clang::AlignedAttr>()) {
       refuse(use, "'alignof' would give the alignment of its type", "name the alignment itself");
     }
+  }
+
+  /// A reference cannot take part in a constant expression, even one that needs only its type, as
+  /// `std::size(name)` does. Such a call gives way to its value.
+  bool fold(const Census::Reference& reference, Use use) {
+    const clang::CallExpr* call = reference.constant_call;
+    if (call == nullptr) return false;
+    const std::optional<Index> first = tokens_.find(call->getBeginLoc());
+    const std::optional<Index> last = tokens_.find(call->getEndLoc());
+    if (!first || !last) return false;
+    // A template is met before its instances, which may not differ from it.
+    const auto [known, is_new] = folded_.try_emplace(*first, false);
+    if (!is_new || call->isValueDependent()) return known->second;
+    const std::optional<llvm::APSInt> value = call->getIntegerConstantExpr(unit_.ast);
+    if (!value || !value->isRepresentableByInt64()) return false;
+    use.value = value->getExtValue();
+    edit(std::move(use), Use::Kind::constant_call, *first, *last);
+    return known->second = true;
   }
 
   void edit(Use use, Use::Kind kind, Index first, Index last) {
@@ -138,6 +156,7 @@ class Finder {
   std::optional<Reach::Functions> reached_from_host_;
   /// Each instance of a template repeats the uses in its text.
   llvm::DenseSet<Index> spelled_;
+  llvm::DenseMap<Index, bool> folded_;
   std::vector<Use> uses_;
 };
 

@@ -1,6 +1,7 @@
 // How device objects are spelled: their declarations and the uses of their names.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -71,6 +72,7 @@ struct Use {
     name,              ///< Any use of an object whose storage would take its name.
     declared_type,     ///< `decltype(name)`; the span covers all of that.
     compared_address,  ///< Its address is an operand of `==` or `!=`.
+    constant_call,  ///< A call such as `std::size(name)`, whose `value` is needed at compile time.
     host_access,
     unpreservable,
   };
@@ -83,6 +85,7 @@ struct Use {
   Span span;
   /// The same text where it is written as a macro's argument, if an edit there is as good.
   std::optional<Span> in_argument;
+  int64_t value = 0;
   Access access = Access::read;
   /// For a host access: whether it is an ordinary part of a constructor or of code for both sides.
   bool is_expected = false;

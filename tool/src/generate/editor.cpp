@@ -1,11 +1,25 @@
 #include "generate/editor.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace cuctor {
 namespace {
 
 std::string line_directive(unsigned line) { return "\n#line " + std::to_string(line) + "\n"; }
 
 }  // namespace
+
+void append_code(std::string& code, llvm::StringRef more) {
+  if (!code.empty() && !more.empty()) {
+    const auto is_word = [](char c) { return llvm::isAlnum(c) || c == '_' || !llvm::isASCII(c); };
+    const auto is_operator = [](char c) { return llvm::StringRef("+-*/%&|^<>=!:").contains(c); };
+    if ((is_word(code.back()) && is_word(more.front())) ||
+        (is_operator(code.back()) && is_operator(more.front()))) {
+      code += ' ';
+    }
+  }
+  code += more;
+}
 
 std::string with_line_ends_of(llvm::StringRef model, llvm::StringRef text) {
   if (!model.split('\n').first.ends_with("\r")) return text.str();
@@ -35,8 +49,8 @@ std::string Editor::original(Position begin, const Position& end) {
     text.append(expansion.end.line - begin.line, '\n');
     begin = expansion.end;
   }
-  text += llvm::StringRef(sources_[begin.source].text).slice(begin.offset, end.offset);
-  if (end.inner != 0) text += llvm::StringRef(open(end).text).take_front(end.inner);
+  append_code(text, llvm::StringRef(sources_[begin.source].text).slice(begin.offset, end.offset));
+  if (end.inner != 0) append_code(text, llvm::StringRef(open(end).text).take_front(end.inner));
   return text;
 }
 
@@ -47,10 +61,12 @@ std::string Editor::text(const Span& span) {
        edit != edits_.end() && edit->first.first < span.end; ++edit) {
     const auto& [begin, end] = edit->first;
     if (begin < done || span.end < end) obstacle_ = "two of its edits overlap";
-    text += original(done, begin) + edit->second;
+    append_code(text, original(done, begin));
+    append_code(text, edit->second);
     done = end;
   }
-  return text + original(done, span.end);
+  append_code(text, original(done, span.end));
+  return text;
 }
 
 void Editor::replace(const Span& span, std::string text) {

@@ -46,6 +46,9 @@ class Editor {
   std::optional<std::string> obstacle_;
 };
 
+/// Appends code, with a space between if the last token and the first could merge.
+void append_code(std::string& code, llvm::StringRef more);
+
 /// Gives bare "\n" line ends the form that the first line of `model` has.
 std::string with_line_ends_of(llvm::StringRef model, llvm::StringRef text);
 

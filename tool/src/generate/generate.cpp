@@ -1,6 +1,7 @@
 #include "generate/generate.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/ErrorHandling.h>
 
 #include "generate/copies.h"
 #include "generate/writer.h"
@@ -56,11 +57,21 @@ std::vector<Task> list_tasks(const Plan& plan) {
   return tasks;
 }
 
-void rewrite(const Use& use, const Span& span, Editor& editor) {
-  const std::string text = editor.text(span);
-  editor.replace(span, use.kind == Use::Kind::name            ? text + ".object()"
-                       : use.kind == Use::Kind::declared_type ? "cuctor::v1::Declared<" + text + ">"
-                                                              : "cuctor::v1::opaque(" + text + ")");
+std::string rewritten(const Use& use, const std::string& text) {
+  switch (use.kind) {
+    case Use::Kind::name:
+      return text + ".object()";
+    case Use::Kind::declared_type:
+      return "cuctor::v1::Declared<" + text + ">";
+    case Use::Kind::compared_address:
+      return "cuctor::v1::opaque(" + text + ")";
+    case Use::Kind::constant_call:
+      return "static_cast<decltype(" + text + ")>(" + std::to_string(use.value) + ")";
+    case Use::Kind::host_access:
+    case Use::Kind::unpreservable:
+      break;
+  }
+  llvm_unreachable("the plan lists only uses that need an edit");
 }
 
 }  // namespace
@@ -84,7 +95,7 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
   Writer writer(plan, copies, editor);
   for (const auto& [span, use, declaration] : tasks) {
     if (use != nullptr) {
-      rewrite(*use, span, editor);
+      editor.replace(span, rewritten(*use, editor.text(span)));
     } else {
       writer.rewrite(*declaration);
     }

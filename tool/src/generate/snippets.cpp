@@ -53,12 +53,13 @@ std::string comment_on(const Decision& decision) {
 
 std::string construct_statement(const std::string& type, Declarator::Form form,
                                 llvm::StringRef initializer, bool in_function) {
-  const std::string start = "::new (cuctor_at) " + type;
+  std::string start = "::new (cuctor_at) " + type;
   const std::string text = initializer.trim(" \t").str();
   switch (form) {
     case Declarator::Form::none:
     case Declarator::Form::direct:
-      return start + text + ";";
+      append_code(start, text);
+      return start + ";";
     case Declarator::Form::value:
       return start + "(" + text + ");";
     case Declarator::Form::text:

@@ -14,11 +14,11 @@ std::string Spelling::substitute(const Span& span, std::vector<Substitution> sub
   bool drops_space = true;
   const auto copy_up_to = [&](const Position& end) {
     const std::string part = editor_.text({done, end});
-    text += drops_space ? llvm::StringRef(part).ltrim(" \t") : part;
+    append_code(text, drops_space ? llvm::StringRef(part).ltrim(" \t") : part);
   };
   for (const auto& [replaced, replacement] : substitutions) {
     copy_up_to(replaced.begin);
-    text += replacement;
+    append_code(text, replacement);
     done = replaced.end;
     drops_space = replacement.empty() && (text.empty() || text.back() == ' ');
   }

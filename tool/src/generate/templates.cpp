@@ -42,7 +42,8 @@ std::string Writer::write_template(const Site& site) {
   }
   const std::string storage = llvm::formatv("cuctor::v1::Storage<typename {0}{1}::cuctor_type>",
                                             variable.names.recipe(), declaration.own_arguments);
-  return recipe + comment_on(variable.lead()) + header + "\n" +
+  return recipe + comment_on(variable.lead()) + "#line " +
+         std::to_string(declaration.whole.begin.line) + "\n" + header + " " +
          spelling.redeclared_as(storage, declarator) + ";\n";
 }
 

@@ -262,7 +262,7 @@ class Planner {
       // A static that moves out of its function is named through a reference, like any global.
       const bool has_accessor = !candidate.decision.leaves_function();
       llvm::copy_if(variable.uses, std::back_inserter(plan.uses), [&](const Use* use) {
-        return use->kind == Use::Kind::declared_type ||
+        return use->kind == Use::Kind::declared_type || use->kind == Use::Kind::constant_call ||
                (use->kind == Use::Kind::compared_address && candidate.is_pointed_to) ||
                (use->kind == Use::Kind::name && (has_accessor || object.memory == Memory::managed));
       });
