@@ -19,9 +19,10 @@ set(CPACK_SOURCE_GENERATOR "")
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Clang's resource directory is no library, so dpkg-shlibdeps cannot see that it is needed. The
+# dpkg-shlibdeps cannot see that the resource directory is needed, and it overlooks libLLVM. The
 # toolkit is not a dependency, because it is usually installed by other means.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${cuctor_llvm_major}-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libclang-common-${cuctor_llvm_major}-dev, libllvm${cuctor_llvm_major}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.25), cuda-toolkit")
 
 include(CPack)
