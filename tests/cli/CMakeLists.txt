@@ -1,0 +1,7 @@
+set(environment "CUCTOR=$<TARGET_FILE:cuctor>" "CUDACXX=${CMAKE_CUDA_COMPILER}"
+                "CMAKE=${CMAKE_COMMAND}")
+foreach(module IN ITEMS bad_input standalone wrapper)
+  add_test(NAME cli.${module} COMMAND Python3::Interpreter -B -m unittest test_${module}
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(cli.${module} PROPERTIES ENVIRONMENT "${environment}")
+endforeach()

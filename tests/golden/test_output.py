@@ -1,0 +1,148 @@
+"""What the compiler makes of cuctor's output."""
+
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+CUCTOR = os.environ["CUCTOR"]
+NVCC = [os.environ["CUDACXX"], f"-arch={os.environ['CUDAARCH']}"]
+STAND_IN = ["-cudart", "none", os.environ["STAND_IN"]]
+
+KERNELS = """
+extern "C" __global__ void direct(float* out) { *out = one.x * one.y + fixed.y; }
+extern "C" __global__ void indexed(float* out, int i) { *out = many[i].dot(fixed); }
+extern "C" __global__ void looped(float* out) { for (const Vec& v : many) *out += v.x; }
+extern "C" __global__ void written(int i) { global.y = many[i].x; }
+"""
+VEC = """
+struct Vec {
+  float x, y;
+  __device__ float dot(const Vec& other) const { return x * other.x + y * other.y; }
+  CONSTRUCTOR
+};
+"""
+
+
+class Output(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def run_here(self, *command, status=0):
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done.stdout + done.stderr
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+
+    def ptx(self, text, *flags, rewrite):
+        self.write("in.cu", text)
+        if rewrite:
+            self.run_here(CUCTOR, "in.cu", "-o", "out.cu", "--", *flags)
+        cflags = self.run_here(CUCTOR, "--cflags").split()
+        source = "out.cu" if rewrite else "in.cu"
+        return self.run_here(*NVCC, "-ptx", source, "-o", "-", *cflags, *flags)
+
+    def test_kernels_have_the_instructions_of_a_hand_written_pod(self):
+        def instructions(ptx):
+            kernels = re.findall(r"(?s)\.entry (\w+)\(.*?\n\{(.*?)\n\}", ptx)
+            return {name: re.findall(r"(?m)^\s+(?:@\S+ )?([a-z][\w.]*)", b) for name, b in kernels}
+
+        objects = "__constant__ Vec one, many[4]; __device__ Vec global;\n__constant__ "
+        # A const POD would be folded, which is not the comparison to make.
+        by_hand = VEC.replace("CONSTRUCTOR", "") + objects + "Vec fixed;" + KERNELS
+        constructed = VEC.replace("CONSTRUCTOR", "Vec() : x(1), y(2) {}")
+        constructed += objects + "const Vec fixed;" + KERNELS
+        for flags in ([], ["-rdc=true"]):
+            with self.subTest(flags=flags):
+                expected = instructions(self.ptx(by_hand, *flags, rewrite=False))
+                self.assertIn("ld.const.f32", expected["direct"] + expected["looped"])
+                self.assertEqual(
+                    instructions(self.ptx(constructed, *flags, rewrite=True)), expected
+                )
+
+    def test_device_symbols_keep_their_names_and_sizes(self):
+        text = """
+            struct T { double value; CONSTRUCTOR };
+            __constant__ T plain;
+            static __constant__ T internal;
+            extern "C" { __device__ T c_name[3]; }
+            namespace app::detail { __constant__ T nested; extern "C" { __constant__ T flat; } }
+            template <class U> __constant__ T instance;
+            __managed__ T managed;
+            __global__ void use(const T** out) {
+              const T* all[] = {&plain, &internal, c_name, &app::detail::nested, &app::detail::flat,
+                                &instance<int>, &managed};
+              for (const T* one : all) *out++ = one;
+            }"""
+
+        def symbols(constructor, rewrite):
+            ptx = self.ptx(text.replace("CONSTRUCTOR", constructor), rewrite=rewrite)
+            return set(
+                re.findall(r"(?m)^\.(const|global).* \.align (\d+) \.b8 (\w+)\[(\d+)\]", ptx)
+            )
+
+        expected = symbols("", rewrite=False)
+        self.assertEqual(len(expected), 7)
+        self.assertEqual(symbols("T() : value(1) {}", rewrite=True), expected)
+
+    def test_a_program_uploads_and_knows_its_own_lines(self):
+        """The stand-in aborts if two symbols are registered at one host address."""
+        self.write(
+            "part.cuh",
+            "struct T { int line; T(int line) : line(line) {} };\n"
+            "static __constant__ const T in_header(__LINE__);\n"
+            "const char* header = __FILE__;\n",
+        )
+        self.write(
+            "main.cu",
+            """#include <cstdio>
+            #include "part.cuh"
+            __constant__ T first(
+                __LINE__), second[] = {__LINE__};
+            namespace app { __device__ T nested(__LINE__); }
+            template <int N> __constant__ T instance(__LINE__);
+            __global__ void use(int* out) {
+              *out = first.line + second->line + app::nested.line + instance<1>.line;
+            }
+            int uploaded(const void* symbol) {
+              int line = 0;
+              cudaMemcpyFromSymbol(&line, symbol, sizeof line);
+              return line;
+            }
+            int main() {
+              for (const T* t : {&in_header, (const T*)&first, (const T*)second,
+                                 (const T*)&instance<1>}) std::printf("%d ", uploaded(t));
+              std::printf("%s %s:%d", header, __FILE__, __LINE__);
+            }""",
+        )
+        self.run_here(CUCTOR, *NVCC, "main.cu", "-o", "program", *STAND_IN)
+        self.assertEqual(self.run_here("./program"), "2 4 4 6 part.cuh main.cu:18")
+
+    def test_compiler_messages_name_the_users_lines(self):
+        self.write("part.cuh", "__constant__ T b(2);\n__device__ void f() { int in_header; }\n")
+        self.write(
+            "main.cu",
+            "struct T { int v; T(int v) : v(v) {} };\n__constant__ T a(\n1);\n"
+            '#include "part.cuh"\n__global__ void k() { int in_source; }\n',
+        )
+        messages = self.run_here(CUCTOR, *NVCC, "-c", "main.cu")
+        self.assertRegex(messages, r'(?m)^part\.cuh\(2\): warning.*"in_header"')
+        self.assertRegex(messages, r'(?m)^main\.cu\(5\): warning.*"in_source"')
+
+    def test_only_a_wholly_baked_program_links_without_the_runtime(self):
+        self.write("main.cu", "int f() { return 1; }\n__constant__ int x = f();\nint main() {}\n")
+        link = [*NVCC, "out.cu", *self.run_here(CUCTOR, "--cflags").split()]
+        self.run_here(CUCTOR, "main.cu", "-o", "out.cu")
+        self.assertRegex(self.run_here(*link, status=1), "undefined (reference|symbol).*cuctor")
+        self.run_here(CUCTOR, "main.cu", "-o", "out.cu", "--bake")
+        self.run_here(*link)
+
+
+if __name__ == "__main__":
+    unittest.main()

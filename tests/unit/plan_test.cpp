@@ -1,0 +1,207 @@
+// The analysis and the plan, on snippets. A parse is slow, so a test's snippets share one file:
+// each is a line, in a namespace of its own, and its subject is the object `x`.
+#include "plan/plan.h"
+
+#include <gtest/gtest.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "analysis/analyze.h"
+#include "support/files.h"
+
+namespace cuctor {
+namespace {
+
+constexpr const char* prelude = R"(
+#include <cuctor/marks.h>
+#define BOTH __host__ __device__
+struct Host { int v; Host(int v = 1) : v(v) {} };
+struct Both { int v; BOTH Both(int v = 1) : v(v) {} };
+struct Device { int v; __device__ Device(int v = 1) : v(v) {} };
+struct Virtual { int v; BOTH Virtual(int v = 1) : v(v) {} BOTH virtual void f() {} };
+int elsewhere();
+extern "C" int rand() noexcept;
+#ifdef __CUDA_ARCH__
+#define PASS 1
+#else
+#define PASS 2
+#endif
+#line 1
+)";
+
+struct Snippet {
+  /// A strategy's name, or the start of an error or a warning and a part of its text or notes.
+  std::string expected;
+  std::string code;
+};
+
+std::string describe(const Diagnostic& diagnostic) {
+  std::string text = diagnostic.severity == Diagnostic::Severity::error     ? "error: "
+                     : diagnostic.severity == Diagnostic::Severity::warning ? "warning: "
+                                                                            : "note: ";
+  text += diagnostic.text;
+  for (const Note& note : diagnostic.notes) text += "; " + note.text;
+  return text;
+}
+
+/// What became of each snippet. Once any is refused, only refusals and warnings are known.
+std::vector<std::string> outcomes_of(const std::vector<Snippet>& snippets,
+                                     const PlanOptions& options) {
+  std::string text = prelude;
+  for (size_t i = 0; i < snippets.size(); ++i) {
+    text += "namespace n" + std::to_string(i) + " { " + snippets[i].code + " }\n";
+  }
+  const ScratchDirectory scratch = llvm::cantFail(ScratchDirectory::create());
+  const File file{join(scratch.path(), "snippets.cu"), text};
+  llvm::cantFail(write_files(file));
+  static const AnalysisSetup setup{llvm::cantFail(ask_for_passes(NvccCommand(NVCC, {}))),
+                                   llvm::cantFail(find_resource_directory()), RUNTIME_INCLUDE};
+
+  std::vector<std::string> outcomes(snippets.size());
+  auto findings = analyze(file.path, setup);
+  if (!findings) {
+    ADD_FAILURE() << llvm::toString(findings.takeError());
+    return outcomes;
+  }
+  auto plan = make_plan(*findings, options);
+  if (plan) {
+    for (const Decision& decision : plan->decisions) {
+      if (decision.object->identifier != "x") continue;
+      outcomes.at(decision.object->place.line - 1) = name_of(decision.strategy);
+    }
+  }
+  for (const Diagnostic& diagnostic :
+       plan ? plan->warnings : to_failure(plan.takeError()).diagnostics) {
+    outcomes.at(diagnostic.place.line - 1) = describe(diagnostic);
+  }
+  return outcomes;
+}
+
+void expect(const std::vector<Snippet>& snippets, const PlanOptions& options = {}) {
+  const std::vector<std::string> outcomes = outcomes_of(snippets, options);
+  for (const auto& [snippet, outcome] : llvm::zip_equal(snippets, outcomes)) {
+    const auto [kind, part] = llvm::StringRef(snippet.expected).split(": ");
+    const llvm::StringRef actual = outcome;
+    EXPECT_TRUE(actual.split(": ").first == kind && actual.contains(part))
+        << snippet.code << "\n  gives     " << outcome << "\n  should be " << snippet.expected;
+  }
+}
+
+TEST(Plan, FollowsNvccsVerdict) {
+  expect({
+      {"none", "__constant__ int x = 1 + 2;"},
+      {"none", "__constant__ float3 x = {1, 2, 3};"},
+      {"none", "struct T { int v; BOTH T() {} }; __constant__ T x[2];"},
+      {"none", "struct T { int v; BOTH ~T() {} }; __constant__ T x;"},
+      {"none", "struct T { int a = 1, b = 2; }; __constant__ T x;"},
+      {"none", "struct T { int v; constexpr T(int v = 0) : v(v) {} }; __constant__ T x(1);"},
+      {"none", "struct T { int v; }; __constant__ T x = T();"},
+      {"none", "__device__ int y; __device__ int* x = &y;"},
+      {"none", "__global__ void k() { __shared__ Device x; }"},
+      {"upload", "__constant__ Host x;"},
+      {"upload", "__constant__ int x = elsewhere();"},
+      {"upload", "__constant__ float3 x = make_float3(1, 2, 3);"},
+      {"upload", "__constant__ float x = sqrtf(4);"},
+      {"upload", "struct T { int a = 1, b; }; __constant__ T x;"},
+      {"upload", "struct T { int a = 1, b; }; __constant__ T x[2] = {};"},
+      {"upload", "struct T { int v; }; __constant__ T x[] = {T(), T()};"},
+      {"upload", "struct T { int v; ~T() { elsewhere(); } }; __constant__ T x;"},
+      {"upload", "struct T { int v; constexpr T(int v) : v(v) {} }; __constant__ T x(1);"},
+  });
+}
+
+TEST(Plan, ChoosesASide) {
+  expect({
+      {"upload", "__constant__ Both x;"},
+      {"upload", "__managed__ Both x;"},
+      {"upload", "struct T { int v; int* p; T() : p(&v) {} }; __constant__ T x;"},
+      {"upload", "__constant__ int x = 1; __constant__ Host y(x);"},
+      {"upload", "__constant__ int x = 1; int f() { return x; } __constant__ Host y(f());"},
+      {"upload", "__device__ int f() { static Host x; return x.v; }"},
+      {"device", "__constant__ Device x;"},
+      {"device", "__constant__ Device x(elsewhere());"},
+      {"device", "__constant__ Virtual x;"},
+      {"device", "struct T { Virtual parts[2]; }; __constant__ T x;"},
+      {"device", "struct T : virtual Both {}; __device__ T x;"},
+      {"device", "struct T { int* p; BOTH T() : p(new int) {} }; __device__ T x;"},
+      {"device", "__constant__ Device y; __constant__ Both x(y.v);"},
+      {"device", "__constant__ Both x(PASS);"},
+      {"device", "CUCTOR_PARALLEL __device__ Both x[100];"},
+      {"device", "__device__ int f(int n) { static Both x(n); return x.v; }"},
+      {"storage", "CUCTOR_NO_INIT __constant__ Host x;"},
+  });
+}
+
+TEST(Plan, WarnsOfHostAccess) {
+  expect({
+      {"upload", "__constant__ Host x; int f() { return x.v; }"},
+      {"upload", "__managed__ Host x; void f() { ++x.v; }"},
+      {"upload", "__device__ Host x; void f(Host h) { cudaMemcpyToSymbol(x, &h, sizeof h); }"},
+      {"warning: will not see it", "__constant__ Host x; void f() { x.v = 2; }"},
+      {"warning: as constructed", "__device__ Host x; int f() { return x.v; }"},
+  });
+}
+
+TEST(Plan, RefusesWhatItCannotBuild) {
+  expect({
+      {"error: either side", "struct T : Virtual { T() { elsewhere(); } }; __constant__ T x;"},
+      {"error: __CUDA_ARCH__", "__constant__ Host x(PASS);"},
+      {"error: __managed__", "__managed__ Virtual x;"},
+      {"error: built on the device", "__device__ Device y; __constant__ Host x(y.v);"},
+      {"error: another file", "extern __constant__ int y; __constant__ Host x(y);"},
+      {"error: another address",
+       "struct T { long v; __device__ T() : v((long)this) {} }; __constant__ T x;"},
+      {"error: CUCTOR_HOST_POINTER",
+       "struct T { union { int* p; long n; }; T() : n(1) {} }; __constant__ T x;"},
+      {"error: 'double'", "struct T { long double v; T() : v(1) {} }; __constant__ T x;"},
+      {"error: differently", "struct T { int v[PASS]; T() : v{} {} }; __constant__ T x;"},
+      {"error: host code cannot use", "__constant__ Device x; int f() { return x.v; }"},
+      {"error: constant expression", "__device__ Host x; constexpr Host* p = &x;"},
+      {"error: decltype(auto)", "__device__ Host x; __device__ decltype(auto) f() { return x; }"},
+      {"error: alignof", "alignas(64) __device__ Host x; int n = __alignof__(x);"},
+      {"error: cannot rewrite", "__constant__ const Host& x = Host();"},
+      {"error: 80000 bytes", "__constant__ Host x[20000];"},
+  });
+}
+
+TEST(Plan, ConstructsSharedObjectsWhereEveryThreadPasses) {
+  PlanOptions options;
+  options.construct_shared = true;
+  expect({{"shared", "__global__ void k() { __shared__ Device x; }"},
+          {"none", "__global__ void k() { __shared__ int x; }"},
+          {"none", "__global__ void k() { CUCTOR_NO_INIT __shared__ Device x; }"}},
+         options);
+  expect(
+      {{"error: once per block", "__global__ void k() { if (threadIdx.x) { __shared__ Both x; } }"},
+       {"error: once per block",
+        "__global__ void k() { if (threadIdx.x) return; __shared__ Both x; }"},
+       {"error: once per block", "__global__ void k() { __shared__ Host x; }"}},
+      options);
+}
+
+TEST(Plan, BakesOnlyWhatIsPure) {
+  PlanOptions options;
+  options.bake = true;
+  expect(
+      {
+          {"bake", "__constant__ Host x(2);"},
+          {"bake", "__constant__ float x = sinf(1);"},
+          {"bake", "__constant__ Host y; __constant__ Host x(y.v);"},
+          {"bake", "const int table[] = {1, 2}; __constant__ Host x(table[1]);"},
+          {"upload", "__constant__ Host x(elsewhere());"},
+          {"upload", "__constant__ Host x(rand());"},
+          {"upload", "int n = 1; __constant__ Host x(n);"},
+          {"upload", "const int n = elsewhere(); __constant__ Host x(n);"},
+          {"upload", "int f() { static int n; return ++n; } __constant__ Host x(f());"},
+          {"upload", "__constant__ Host y(rand()); __constant__ Host x(y.v);"},
+          {"upload", "struct T { int v; int* p; T() : p(&v) {} }; __constant__ T x;"},
+          {"upload", "int n; long f() { return (long)&n; } __constant__ long x = f();"},
+          {"upload", "long f() { int n; return (long)&n; } __constant__ long x = f();"},
+          {"upload", "long f() { return __builtin_ia32_rdtsc(); } __constant__ long x = f();"},
+          {"upload", R"(int f() { asm("nop"); return 1; } __constant__ int x = f();)"},
+          {"device", "__constant__ Virtual x;"},
+      },
+      options);
+}
+
+}  // namespace
+}  // namespace cuctor
