@@ -33,7 +33,7 @@ class Subproject(TestCase):
         return project
 
     def build(self, project):
-        project.build("--target", "array", "--parallel", "2")
+        project.build("--parallel", "2")
         self.assertIn("cuctor", run("nm", project.binary / "array"))
         self.assertEqual(project.rebuild(), set())
 
