@@ -62,7 +62,7 @@ class Object {
  public:
   Object(CUmodule module, std::size_t index) : module_(module), index_(std::to_string(index)) {}
 
-  /// Reads the module's record. False past the last object.
+  /// Reads the module's record. False if there is none.
   bool load() {
     const std::string name = "cuctor_module_object_" + index_;
     const CUresult found = CUCTOR_TRY(cuModuleGetGlobal, &address_, nullptr, module_, name.c_str());
@@ -73,6 +73,7 @@ class Object {
   }
 
   const char* label() const { return record_.label; }
+  bool is_last() const { return record_.is_last; }
 
   void construct() {
     if (record_.built_at != nullptr) return;
@@ -96,11 +97,9 @@ class Object {
     const CUdeviceptr storage = address_of(record_.storage);
     const CUdeviceptr at = address_of(record_.built_at);
     wait_for_context();
-    if (at != storage) move_object(storage, at, record_.size);
-    try {
+    if (record_.has_destructor) {
+      if (at != storage) move_object(storage, at, record_.size);
       run("cuctor_module_fini_", at, 1);
-    } catch (const DriverError& error) {
-      if (error.result != CUDA_ERROR_NOT_FOUND) throw;  // It has no destructor.
     }
     set_built_at(0);
     if (at != storage) CUCTOR_CALL(cuMemFree, at);
@@ -112,8 +111,8 @@ class Object {
     CUCTOR_CALL(cuModuleGetFunction, &kernel, module_, (prefix + index_).c_str());
     const unsigned block = threads == 1 ? 1 : threads_per_block;
     void* arguments[] = {&at};
-    CUCTOR_CALL(cuLaunchKernel, kernel, (threads + block - 1) / block, 1, 1, block, 1, 1, 0, nullptr,
-                arguments, nullptr);
+    CUCTOR_CALL(cuLaunchKernel, kernel, (threads + block - 1) / block, 1, 1, block, 1, 1, 0,
+                nullptr, arguments, nullptr);
     CUCTOR_CALL(cuStreamSynchronize, nullptr);
   }
 
@@ -139,6 +138,7 @@ CUresult for_each_object(CUmodule module, Task task) noexcept {
   try {
     for (Object next(module, 0); next.load(); next = Object(module, objects.size())) {
       objects.push_back(next);
+      if (next.is_last()) break;
     }
     for (std::size_t i = 0; i != objects.size(); ++i) {
       Object& object = objects[task == Task::construct ? i : objects.size() - 1 - i];

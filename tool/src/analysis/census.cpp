@@ -94,6 +94,8 @@ class Walker : public Base {
   }
 
   bool VisitDecl(clang::Decl* decl) override {
+    // `T x(undeclared);` is recovered as a function, which accounts for no memory space.
+    if (isa<FunctionDecl>(decl)) return true;
     for (const clang::Attr* attribute : decl->attrs()) {
       if (!mark_of(*attribute).empty()) census_.marks.insert(attribute->getLocation());
     }

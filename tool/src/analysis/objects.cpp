@@ -20,12 +20,13 @@ bool stands_for_its_object(const VarDecl& variable) {
          variable.getTemplateSpecializationKind() != clang::TSK_ImplicitInstantiation;
 }
 
-const clang::Stmt* find_extended_temporary(const clang::Stmt* statement, const VarDecl& variable) {
-  if (statement == nullptr) return nullptr;
-  const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(statement);
-  if (temporary != nullptr && temporary->getExtendingDecl() == &variable) return temporary;
+/// The first part of an initializer that `matches`, outside any lambda.
+const clang::Stmt* find_part(const clang::Stmt* statement,
+                             llvm::function_ref<bool(const clang::Stmt*)> matches) {
+  if (statement == nullptr || isa<clang::LambdaExpr>(statement)) return nullptr;
+  if (matches(statement)) return statement;
   for (const clang::Stmt* child : statement->children()) {
-    if (const clang::Stmt* found = find_extended_temporary(child, variable)) return found;
+    if (const clang::Stmt* found = find_part(child, matches)) return found;
   }
   return nullptr;
 }
@@ -52,7 +53,16 @@ std::vector<Note> obstacles_of(const Census::Variable& entry, const Object& obje
     return obstacle(here, "CUDA allows no memory space on a data member",
                     "move it to namespace scope");
   }
-  if (const clang::Stmt* temporary = find_extended_temporary(variable.getInit(), variable)) {
+  if (const clang::Stmt* name =
+          find_part(variable.getInit(), llvm::IsaPred<clang::PredefinedExpr>)) {
+    return obstacle(name->getBeginLoc(), "this would name the generated init function",
+                    "write the name as a string");
+  }
+  const auto is_kept_alive = [&](const clang::Stmt* part) {
+    const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(part);
+    return temporary != nullptr && temporary->getExtendingDecl() == &variable;
+  };
+  if (const clang::Stmt* temporary = find_part(variable.getInit(), is_kept_alive)) {
     return obstacle(temporary->getBeginLoc(), "it keeps this temporary alive by referring to it",
                     "make the temporary a device object of its own, or hold it by value");
   }
@@ -122,7 +132,8 @@ std::optional<Object> describe_object(const Census::Variable& entry, const Unit&
   object.has_internal_linkage = !variable.hasExternalFormalLinkage();
   object.no_init =
       is_marked("no_init") || (memory == Memory::shared && is_set_up_by_hand(type, unit));
-  object.shape = shapes.of(type, is_marked("host_pointer"));
+  object.keeps_host_pointers = is_marked("host_pointer");
+  object.shape = shapes.of(type, object.keeps_host_pointers);
   object.parallel = is_marked("parallel") && object.shape->elements != 0 && is_uniform(variable);
   object.hides_address = overloads_address_operator(type->getAsCXXRecordDecl());
   object.scope = scope_of(variable);
@@ -138,6 +149,7 @@ std::optional<Object> describe_object(const Census::Variable& entry, const Unit&
 
   object.rejection = rejection_of(variable, object.memory, unit);
   if (object.no_init) return object;
+  object.is_miscompiled = !object.rejection && is_miscompiled(variable, unit);
   if (const clang::Expr* initializer = variable.getInit()) {
     const Summary summary = summarize(*initializer, unit);
     object.construction = reach.of(summary, !object.shape->fields.empty());

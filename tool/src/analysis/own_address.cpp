@@ -1,5 +1,7 @@
 #include "analysis/own_address.h"
 
+#include <clang/Basic/Builtins.h>
+
 #include "analysis/spaces.h"
 
 namespace cuctor {
@@ -54,6 +56,56 @@ Root root_of_argument(const Expr* argument, const Unit& unit) {
   return argument->getType()->isPointerType() ? root_of_pointer(argument, unit) : Root::other;
 }
 
+bool holds_pointer(clang::QualType type) {
+  const clang::Type* element = type->getBaseElementTypeUnsafe();
+  const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition())
+    return element->isPointerType() || element->isReferenceType();
+  return record->isDynamicClass() ||
+         llvm::any_of(record->bases(),
+                      [](const auto& base) { return holds_pointer(base.getType()); }) ||
+         llvm::any_of(record->fields(),
+                      [](const auto* field) { return holds_pointer(field->getType()); });
+}
+
+/// Whether `pointer` leads into the object, to a part that is not declared to hold a `type`.
+bool leads_to_own_bytes(const Expr* pointer, clang::QualType type, const Unit& unit) {
+  pointer = pointer->IgnoreParenCasts();
+  if (const auto* accessor = dyn_cast<clang::CXXMemberCallExpr>(pointer)) {
+    return root_of_argument(accessor->getImplicitObjectArgument(), unit) == Root::self;
+  }
+  if (!pointer->getType()->isPointerType() && !pointer->getType()->isArrayType()) return false;
+  const clang::QualType declared(pointer->getType()->getPointeeOrArrayElementType(), 0);
+  return root_of_pointer(pointer, unit) == Root::self &&
+         !unit.ast.hasSameUnqualifiedType(unit.ast.getBaseElementType(declared),
+                                          unit.ast.getBaseElementType(type));
+}
+
+/// Small buffers are filled by placement `new`, by `memcpy`, or through a cast.
+bool puts_pointer_in_bytes(const clang::Stmt& statement, const Unit& unit) {
+  const Expr* target = nullptr;
+  clang::QualType type;
+  if (const auto* placement = dyn_cast<clang::CXXNewExpr>(&statement)) {
+    if (placement->getNumPlacementArgs() != 1) return false;
+    target = placement->getPlacementArg(0);
+    type = placement->getAllocatedType();
+  } else if (const auto* call = dyn_cast<clang::CallExpr>(&statement)) {
+    const clang::FunctionDecl* callee = call->getDirectCallee();
+    const unsigned kind = callee != nullptr ? callee->getMemoryFunctionKind() : 0;
+    if (kind != clang::Builtin::BImemcpy && kind != clang::Builtin::BImemmove) return false;
+    target = call->getArg(0);
+    type = {call->getArg(1)->IgnoreParenCasts()->getType()->getPointeeOrArrayElementType(), 0};
+  } else if (const auto* assignment = dyn_cast<clang::BinaryOperator>(&statement)) {
+    if (assignment->getOpcode() != clang::BO_Assign) return false;
+    target = pointer_behind(assignment->getLHS()->IgnoreParens());
+    if (target == nullptr || !isa<clang::ExplicitCastExpr>(target->IgnoreParens()) ||
+        isa<clang::CXXStaticCastExpr>(target->IgnoreParens()))
+      return false;
+    type = assignment->getType();
+  }
+  return target != nullptr && holds_pointer(type) && leads_to_own_bytes(target, type, unit);
+}
+
 /// An alignment test, a comparison or a distance is the same wherever the object is.
 bool is_position_independent(Ancestry ancestry) {
   for (const clang::Stmt* outer : llvm::reverse(ancestry.drop_back())) {
@@ -87,11 +139,13 @@ void note_address_facts(Ancestry ancestry, const Unit& unit, AddressFacts& facts
   };
   const auto is_elsewhere = [](Root root) { return root != Root::self && root != Root::local; };
 
+  if (puts_pointer_in_bytes(*statement, unit)) note(facts.pointer_in_bytes);
   if (const auto* conversion = dyn_cast<clang::CastExpr>(statement)) {
     if (conversion->getCastKind() != clang::CK_PointerToIntegral ||
         is_position_independent(ancestry)) {
       return;
     }
+    note(facts.any_made_a_number);
     const Root root = root_of_pointer(conversion->getSubExpr(), unit);
     if (root == Root::self || root == Root::device_object) note(facts.made_a_number);
     if (root == Root::parameter) note(facts.parameter_made_a_number);

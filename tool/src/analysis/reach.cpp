@@ -101,6 +101,10 @@ class Reach::Search {
     }
     if (route == direct || is_users(function))
       keep_first(effects_.device_only, summary.device_only);
+    if (!in_toolchain && !effects_.hidden_pointer && summary.addresses.pointer_in_bytes.isValid()) {
+      effects_.hidden_pointer = unit_.map.note_at(summary.addresses.pointer_in_bytes,
+                                                  "a pointer is stored in its raw bytes here");
+    }
     if (!is_users(function)) return;
 
     // Below a host-only function, code for both sides can only mean its host version.

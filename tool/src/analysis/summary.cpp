@@ -21,7 +21,13 @@ class Summarizer {
   explicit Summarizer(const Unit& unit, llvm::ArrayRef<const Expr*> left_out = {})
       : unit_(unit), left_out_(left_out.begin(), left_out.end()) {}
 
-  Summary finish() { return std::move(summary_); }
+  Summary finish() {
+    const SourceLocation cast = summary_.addresses.any_made_a_number;
+    if (cast.isValid() && unit_.map.origin_of(cast) == Source::Origin::user) {
+      note(summary_.impurity, cast, "it makes a number of an address");
+    }
+    return std::move(summary_);
+  }
 
   void walk(const Stmt* statement) {
     if (statement == nullptr || left_out_.contains(statement)) return;

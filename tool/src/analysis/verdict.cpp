@@ -209,6 +209,19 @@ bool is_static_initializer(const VarDecl& variable, const Unit& unit) {
   return variable.getType()->isScalarType() && initializer->isConstantInitializer(unit.ast, false);
 }
 
+bool default_constructs_rows(const Expr& initializer, const Unit& unit) {
+  const auto* list = dyn_cast<clang::InitListExpr>(initializer.IgnoreImplicit());
+  if (list != nullptr && list->getNumInits() != 0) {
+    return llvm::any_of(list->inits(), [&](const Expr* part) {
+      return part != nullptr && default_constructs_rows(*part, unit);
+    });
+  }
+  const auto* rows = unit.ast.getAsConstantArrayType(initializer.getType());
+  const CXXRecordDecl* record = class_of(initializer.getType());
+  return rows != nullptr && rows->getElementType()->isArrayType() && record != nullptr &&
+         record->hasNonTrivialDefaultConstructor();
+}
+
 /// Whether nvcc lets a destructor pass, for an object with that initializer.
 bool tolerates_destructor(const CXXRecordDecl& record, const Expr* initializer, const Unit& unit) {
   const auto* list =
@@ -249,6 +262,11 @@ bool has_empty_destructor(QualType type, const Unit& unit) {
     }
   };
   return llvm::all_of(record->bases(), is_empty) && llvm::all_of(record->fields(), is_empty);
+}
+
+bool is_miscompiled(const VarDecl& variable, const Unit& unit) {
+  return variable.hasInit() && default_constructs_rows(*variable.getInit(), unit) &&
+         !is_empty_construction(sole_construction(variable.getInit()), unit);
 }
 
 std::optional<std::string> rejection_of(const VarDecl& variable, Memory memory, const Unit& unit) {

@@ -14,6 +14,10 @@ namespace cuctor {
 std::optional<std::string> rejection_of(const clang::VarDecl& variable, Memory memory,
                                         const Unit& unit);
 
+/// For a variable that nvcc accepts: whether it leaves part of it at zero. It default-constructs
+/// only the first row of an array of arrays.
+bool is_miscompiled(const clang::VarDecl& variable, const Unit& unit);
+
 /// Whether destroying an object of this type runs no statement.
 bool has_empty_destructor(clang::QualType type, const Unit& unit);
 

@@ -38,6 +38,7 @@ llvm::Error run_steps(const std::string& source, const NvccCommand& command,
   plan_options.construct_shared = options.shared;
   plan_options.has_host_code = command.product() != NvccCommand::Product::device_code;
   plan_options.bake = options.bake;
+  plan_options.is_relocatable = llvm::is_contained(setup.passes.host, "__CUDACC_RDC__");
   const ProbeSetup probe{{"-I" + setup.runtime_include_directory},
                          placement.value_or(Placement()).paths,
                          options.bake_seconds};

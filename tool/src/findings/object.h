@@ -77,6 +77,9 @@ struct Effects {
   /// Where it stores the object's address outside the object.
   std::optional<Note> address_escapes;
 
+  /// Where it puts a pointer into bytes that the layout does not show as one.
+  std::optional<Note> hidden_pointer;
+
   std::vector<Mention> mentions;
   /// The types that it reads and writes through pointers and references.
   std::set<std::string> loads;
@@ -140,12 +143,16 @@ struct Object {
 
   /// Marked CUCTOR_NO_INIT, or a `__shared__` object that its library initializes by other means.
   bool no_init = false;
+  /// Whether a pointer in it may lead anywhere, as it is marked CUCTOR_HOST_POINTER.
+  bool keeps_host_pointers = false;
   /// Whether its class has an `operator&`, which nvcc would apply to a reference with its name.
   bool hides_address = false;
   bool parallel = false;
 
   /// Why nvcc refuses it, or skips its constructor. Absent if nvcc handles it.
   std::optional<std::string> rejection;
+  /// Whether nvcc accepts it, but gives it the wrong value.
+  bool is_miscompiled = false;
   /// Why its declaration cannot be rewritten, and the way out.
   std::vector<Note> obstacles;
 

@@ -8,7 +8,7 @@
 namespace cuctor {
 namespace {
 
-constexpr size_t longest_label = 254;
+constexpr size_t longest_label = 252;
 
 }  // namespace
 
@@ -34,9 +34,10 @@ std::string Writer::module_entries() {
                       llvm::sys::path::filename(object.place.file), object.place.line);
     text += llvm::formatv(
         "extern \"C\" {{ __device__ cuctor::v1::ModuleObject cuctor_module_object_{0} = {{\n"
-        "    &{1}, sizeof({2}), {3}, {4}, {5}, nullptr}; }\n",
+        "    &{1}, sizeof({2}), {3}, {4}, {5}, {6}, {7}, nullptr}; }\n",
         index, object.scope + object.storage, type, object.is_parallel ? object.shape->elements : 1,
-        object.memory == Memory::constant,
+        object.memory == Memory::constant, object.has_destructor,
+        index + 1 == module_objects_.size(),
         string_literal(llvm::StringRef(label).take_front(longest_label)));
   }
   return text;

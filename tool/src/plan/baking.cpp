@@ -16,6 +16,7 @@ std::optional<Note> against_baking(const Candidate& candidate, const PlanOptions
   }
   if (object.impurity) return object.impurity;
   if (object.shape->address) return object.shape->address;
+  if (object.construction.hidden_pointer) return object.construction.hidden_pointer;
   if (object.destruction) return because("it has a destructor");
   if (object.memory == Memory::managed) return because("it is __managed__");
   if (object.hides_address) return because("its class has an 'operator&'");

@@ -31,6 +31,9 @@ class Planner {
         rewrite(candidate, *rejection);
       }
     }
+    for (Candidate& candidate : candidates_) {
+      if (candidate.object().is_miscompiled) correct(candidate);
+    }
     for (size_t i = 0; i < rewritten_.size(); ++i) rewrite_dependents(*rewritten_[i]);
     if (options_.bake || !options_.has_host_code) bake_uploads(candidates_, sides_, options_);
     return collect();
@@ -51,7 +54,14 @@ class Planner {
     }
     if (report(check_spelling(candidate, candidates_.variable_of(candidate)))) return;
 
-    if (object.no_init) {
+    if (!options_.is_relocatable && !object.template_arguments &&
+        candidates_.variable_of(candidate).declarations.size() > 1) {
+      report(refusal(
+          object, "cannot declare " + quote(object.name) + " 'extern' without separate compilation",
+          {{{},
+            "nvcc would give each file that sees the declaration an unconstructed copy of its own"},
+           {{}, "compile with -rdc=true, or define it 'static' in the header"}}));
+    } else if (object.no_init) {
       decision.strategy = Strategy::storage;
       decision.reason = "it is marked CUCTOR_NO_INIT";
     } else if (object.memory == Memory::shared) {
@@ -69,6 +79,17 @@ class Planner {
         if (other != nullptr && mention.access == Access::address) other->is_pointed_to = true;
       }
     }
+  }
+
+  /// A file that nvcc compiles must stay as it is, so there a warning is all that can be given.
+  void correct(Candidate& candidate) {
+    if (!rewritten_.empty()) return rewrite(candidate, "nvcc would construct only part of it");
+    const Object& object = candidate.object();
+    diagnostics_.push_back(
+        {Diagnostic::Severity::warning,
+         object.place,
+         "nvcc constructs only part of " + quote(object.name) + ", and leaves the rest at zero",
+         {{{}, "use an array of one dimension, or write out its first element"}}});
   }
 
   void rewrite_dependents(const Candidate& candidate) {

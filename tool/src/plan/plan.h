@@ -72,6 +72,8 @@ struct Plan {
 struct PlanOptions {
   bool construct_shared = false;
   bool bake = false;
+  /// Whether device code is compiled separately, as by -rdc=true.
+  bool is_relocatable = true;
   /// False for a cubin or PTX, in which all that the host could construct is baked.
   bool has_host_code = true;
   /// By an object's key: what went wrong when it was evaluated.

@@ -95,6 +95,10 @@ Objection Sides::against_host(const Candidate& candidate) {
     return {*object.shape->hidden_pointer,
             {{}, "mark that member CUCTOR_HOST_POINTER if the device never follows its pointers"}};
   }
+  if (is_copied && construction.hidden_pointer && !object.keeps_host_pointers) {
+    return {*construction.hidden_pointer,
+            {{}, "mark the object CUCTOR_HOST_POINTER if the device never follows it"}};
+  }
   if (is_copied && construction.address_as_number) {
     return object_to(*construction.address_as_number, ", and would be wrong after an upload");
   }

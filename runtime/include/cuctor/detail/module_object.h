@@ -18,8 +18,10 @@ struct ModuleObject {
   std::uint64_t threads;
   /// Whether kernels cannot write to the storage.
   bool is_constant;
+  bool has_destructor;
+  bool is_last;
   /// "'NAME' (FILE:LINE)", cut to fit.
-  char label[255];
+  char label[253];
   /// Null until the object is built. Then the address at which it was: its storage, or a staging
   /// buffer that lasts as long as the object.
   void* built_at;
