@@ -81,19 +81,19 @@ std::string display_name(QualType type, const clang::ASTContext& ast) {
   return type.getUnqualifiedType().getAsString(policy_of(ast));
 }
 
-const VarDecl& written_form(const VarDecl& variable) {
-  if (const VarDecl* pattern = variable.getTemplateInstantiationPattern()) return *pattern;
+const VarDecl* pattern_of(const VarDecl& variable) {
+  if (const VarDecl* pattern = variable.getTemplateInstantiationPattern()) return pattern;
   const auto* function =
       dyn_cast_or_null<clang::FunctionDecl>(variable.getParentFunctionOrMethod());
   const clang::FunctionDecl* pattern =
       function != nullptr ? function->getTemplateInstantiationPattern() : nullptr;
-  if (pattern == nullptr) return variable;
+  if (pattern == nullptr) return nullptr;
   for (const clang::Decl* local : pattern->decls()) {
     if (isa<VarDecl>(local) && local->getLocation() == variable.getLocation()) {
-      return cast<VarDecl>(*local);
+      return cast<VarDecl>(local);
     }
   }
-  return variable;
+  return nullptr;
 }
 
 std::string variable_of(const VarDecl& variable, const Unit& unit) {

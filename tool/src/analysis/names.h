@@ -16,8 +16,8 @@ std::string display_name(clang::QualType type, const clang::ASTContext& ast);
 std::string key_of(const clang::VarDecl& variable, const Unit& unit);
 std::string variable_of(const clang::VarDecl& variable, const Unit& unit);
 
-/// The declaration as it is written, for one that a template produced.
-const clang::VarDecl& written_form(const clang::VarDecl& variable);
+/// The declaration as it is written, if a template produced this one; else null.
+const clang::VarDecl* pattern_of(const clang::VarDecl& variable);
 
 /// See `Object::scope` and `Object::symbol`.
 std::string scope_of(const clang::VarDecl& variable);

@@ -114,8 +114,9 @@ std::optional<Object> describe_object(const Census::Variable& entry, const Unit&
   const std::optional<Memory> memory = memory_of(variable, unit);
   if (!memory || !stands_for_its_object(variable)) return std::nullopt;
   const clang::QualType type = variable.getType();
+  const VarDecl* pattern = pattern_of(variable);
   const auto is_marked = [&](llvm::StringRef mark) {
-    return has_mark(variable, mark) || has_mark(written_form(variable), mark);
+    return has_mark(variable, mark) || (pattern != nullptr && has_mark(*pattern, mark));
   };
 
   Object object;

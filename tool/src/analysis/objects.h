@@ -9,9 +9,9 @@
 
 namespace cuctor {
 
-/// Describes the object that `variable` stands for. Absent for a template, and for all but one of
+/// Describes the object that `entry` stands for. Absent for a template, and for all but one of
 /// an object's declarations: its definition if there is one.
-std::optional<Object> describe_object(const Census::Variable& variable, const Unit& unit,
-                                      Reach& reach, Shapes& shapes);
+std::optional<Object> describe_object(const Census::Variable& entry, const Unit& unit, Reach& reach,
+                                      Shapes& shapes);
 
 }  // namespace cuctor

@@ -160,7 +160,7 @@ class Summarizer {
       const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
       const bool is_tag =
           is_const && record != nullptr && record->hasDefinition() && record->isEmpty();
-      if (!is_tag && !(value != nullptr && type->isEnumeralType())) {
+      if (!is_tag && (value == nullptr || !type->isEnumeralType())) {
         note(summary_.host_only, location, name + " is a host variable");
       }
       summary_.host_variables.push_back(variable);

@@ -34,6 +34,9 @@ const CXXConstructExpr* sole_construction(const Expr* initializer) {
                ? sole_construction(list->getArrayFiller())
                : nullptr;
   }
+  if (const auto* member = dyn_cast<clang::CXXDefaultInitExpr>(initializer)) {
+    return sole_construction(member->getExpr());
+  }
   if (const auto* conversion = dyn_cast<clang::CXXFunctionalCastExpr>(initializer)) {
     return sole_construction(conversion->getSubExpr());
   }
@@ -163,7 +166,8 @@ bool initializes_all_members(const clang::CXXConstructorDecl& constructor) {
   return (record.isUnion() || llvm::all_of(record.fields(), is_initialized)) &&
          llvm::all_of(inits, [](const clang::CXXCtorInitializer* init) {
            const CXXConstructExpr* inner = sole_construction(init->getInit());
-           return inner == nullptr || inner->requiresZeroInitialization() ||
+           return inner == nullptr ||
+                  (inner->requiresZeroInitialization() && inner->getConstructor()->isTrivial()) ||
                   initializes_all_members(*inner->getConstructor());
          });
 }

@@ -82,7 +82,7 @@ std::optional<std::string> Copies::new_target(const Source& source, const Includ
     if (include.next_keyword) return sources_[*include.target].path;
   }
   if (!include.is_quoted || path::is_absolute(include.name)) return std::nullopt;
-  const std::string beside = join(path::parent_path(source.path), include.name);
+  std::string beside = join(path::parent_path(source.path), include.name);
   if (!llvm::sys::fs::is_regular_file(beside)) return std::nullopt;
   return beside;
 }

@@ -16,7 +16,7 @@ class Copies {
       : sources_(sources), placement_(placement) {}
 
   /// How generated code names one of the user's files, as a string literal.
-  std::string path_literal(const std::string& path) const;
+  std::string path_literal(const std::string& file) const;
 
   /// Settles which files are copied, given those that will be edited, and redirects their includes.
   /// It comes before other edits, which may move an `#include` that is inside an initializer.

@@ -28,7 +28,7 @@ std::optional<Note> against_baking(const Candidate& candidate, const PlanOptions
 }
 
 void bake_uploads(Candidates& candidates, const Sides& sides, const PlanOptions& options) {
-  std::vector<Candidate*> uploads;
+  llvm::SmallVector<Candidate*> uploads;
   const auto keep_upload = [&](Candidate& candidate, const std::string& why) {
     if (candidate.decision.strategy != Strategy::bake) return;
     candidate.decision.strategy = Strategy::upload;
@@ -71,10 +71,10 @@ void bake_uploads(Candidates& candidates, const Sides& sides, const PlanOptions&
       }
     }
   }
-  // The list grows as it is read.
-  for (size_t i = 0; i < uploads.size(); ++i) {  // NOLINT(modernize-loop-convert)
-    const std::string name = quote(uploads[i]->object().name);
-    for (Candidate* reader : readers.lookup(uploads[i])) {
+  while (!uploads.empty()) {
+    const Candidate* upload = uploads.pop_back_val();
+    const std::string name = quote(upload->object().name);
+    for (Candidate* reader : readers.lookup(upload)) {
       keep_upload(*reader, "it uses " + name + ", which is not baked");
     }
   }

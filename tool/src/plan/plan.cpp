@@ -34,7 +34,7 @@ class Planner {
     for (Candidate& candidate : candidates_) {
       if (candidate.object().is_miscompiled) correct(candidate);
     }
-    for (size_t i = 0; i < rewritten_.size(); ++i) rewrite_dependents(*rewritten_[i]);
+    while (!rewritten_.empty()) rewrite_dependents(*rewritten_.pop_back_val());
     if (options_.bake || !options_.has_host_code) bake_uploads(candidates_, sides_, options_);
     return collect();
   }
@@ -322,7 +322,8 @@ class Planner {
   Sides sides_;
   /// By an object's key: the objects that nvcc accepts, and whose initializers name it.
   llvm::StringMap<std::vector<Candidate*>> static_users_;
-  std::vector<const Candidate*> rewritten_;
+  /// Those whose dependents have not been looked at.
+  llvm::SmallVector<const Candidate*> rewritten_;
   /// The variables of which every instance has been rewritten.
   llvm::StringSet<> whole_variables_;
   std::vector<Diagnostic> diagnostics_;

@@ -69,13 +69,14 @@ std::vector<Row> compare(Lines before, Lines after) {
   const size_t head =
       std::mismatch(before.begin(), before.end(), after.begin(), after.end()).first -
       before.begin();
-  const size_t tail =
-      std::mismatch(before.rbegin(), before.rend() - head, after.rbegin(), after.rend() - head)
-          .first -
-      before.rbegin();
   std::vector<Row> rows;
   append(rows, ' ', before.take_front(head));
-  align(rows, before.drop_front(head).drop_back(tail), after.drop_front(head).drop_back(tail));
+  before = before.drop_front(head);
+  after = after.drop_front(head);
+  const size_t tail =
+      std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend()).first -
+      before.rbegin();
+  align(rows, before.drop_back(tail), after.drop_back(tail));
   append(rows, ' ', before.take_back(tail));
   return rows;
 }

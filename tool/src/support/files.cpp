@@ -122,7 +122,7 @@ std::string resolve(llvm::StringRef path) {
 
 std::string relative(llvm::StringRef path, llvm::StringRef directory) {
   const std::filesystem::path target =
-      join(resolve(llvm::sys::path::parent_path(path)), llvm::sys::path::filename(path));
+      join(resolve(llvm::sys::path::parent_path(path)), llvm::sys::path::filename(path).str());
   return target.lexically_relative(resolve(directory)).string();
 }
 
