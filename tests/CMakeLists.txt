@@ -13,7 +13,7 @@ include(GoogleTest)
 
 set(suites stand_in runtime)
 if(TARGET cuctor)
-  list(APPEND suites unit golden property cli build gpu)
+  list(APPEND suites unit golden property cli cache build gpu)
 endif()
 foreach(suite IN LISTS suites)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt")

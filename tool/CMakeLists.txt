@@ -14,6 +14,8 @@ endfunction()
 cuctor_tool_library(cuctor_core
   bake/bake.cpp
   bake/probe.cpp
+  cache/cache.cpp
+  cache/observed_files.cpp
   findings/object.cpp
   findings/sources.cpp
   generate/copies.cpp
@@ -46,15 +48,19 @@ cuctor_tool_library(cuctor_analysis
   analysis/analyze.cpp
   analysis/census.cpp
   analysis/declarations.cpp
+  analysis/demand.cpp
   analysis/errors.cpp
   analysis/function_scope.cpp
   analysis/input_limits.cpp
   analysis/names.cpp
   analysis/objects.cpp
+  analysis/outline.cpp
   analysis/own_address.cpp
   analysis/parse.cpp
   analysis/purity.cpp
+  analysis/preamble.cpp
   analysis/reach.cpp
+  analysis/reader.cpp
   analysis/relevance.cpp
   analysis/resource_directory.cpp
   analysis/shapes.cpp
@@ -76,6 +82,7 @@ cuctor_tool_library(cuctor_driver
   driver/options.cpp
   driver/rewrite.cpp
   driver/standalone.cpp
+  driver/verdict.cpp
   driver/workspace.cpp
   driver/wrapper.cpp)
 target_link_libraries(cuctor_driver PUBLIC cuctor_analysis)

@@ -59,11 +59,10 @@ void read_declarations(const Census& census, const Unit& unit, View& view) {
 }
 
 llvm::Expected<View> read_pass(const std::string& path, const Arguments& flags,
-                               const AnalysisSetup& setup, Sources& sources) {
+                               const AnalysisSetup& setup, const Cache& cache, Sources& sources) {
   View view;
   std::vector<Diagnostic> errors;
-  const auto inspect = [&](const Unit& unit) {
-    const Census census = take_census(unit);
+  const auto inspect = [&](const Unit& unit, const Census& census) {
     Reach reach(unit, census);
     Shapes shapes(unit);
     for (const Census::Variable& variable : census.variables) {
@@ -76,7 +75,7 @@ llvm::Expected<View> read_pass(const std::string& path, const Arguments& flags,
     read_declarations(census, unit, view);
     view.uses = find_uses(view.objects, census, unit, reach, &flags == &setup.passes.host);
   };
-  if (auto error = parse(path, flags, setup, sources, inspect)) return error;
+  if (auto error = parse(path, flags, setup, cache, sources, inspect)) return error;
   if (!errors.empty()) return llvm::make_error<Failure>(Failure::Kind::syntax, std::move(errors));
   return view;
 }
@@ -102,12 +101,15 @@ size_t device_passes_needed(const Findings& findings, const Passes& passes) {
 
 llvm::Error read_passes(const std::string& path, const AnalysisSetup& setup, Findings& findings) {
   const Passes& passes = setup.passes;
-  if (auto error = read_pass(path, passes.host, setup, findings.sources).moveInto(findings.host)) {
+  auto cache = Cache::from_environment();
+  if (!cache) return cache.takeError();
+  if (auto error =
+          read_pass(path, passes.host, setup, *cache, findings.sources).moveInto(findings.host)) {
     return error;
   }
   for (const Arguments& flags :
        llvm::ArrayRef(passes.devices).take_front(device_passes_needed(findings, passes))) {
-    auto view = read_pass(path, flags, setup, findings.sources);
+    auto view = read_pass(path, flags, setup, *cache, findings.sources);
     if (!view) return view.takeError();
     findings.devices.push_back(std::move(*view));
   }

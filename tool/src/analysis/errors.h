@@ -26,6 +26,9 @@ class Errors : public clang::DiagnosticConsumer {
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic& diagnostic) override;
 
+  /// Adds an error of a precompiled preamble.
+  void adopt(Error error) { errors_.push_back(std::move(error)); }
+
   /// Every fatal error, and the others that are outside the toolchain's headers.
   const std::vector<Error>& all() const { return errors_; }
   bool is_within(const Error& error, clang::SourceRange range) const;

@@ -1,19 +1,18 @@
-// Has Clang parse a file the way nvcc reads it.
-//
-// Both of nvcc's passes run the host's preprocessor over the toolkit's own headers, so the same is
-// done here, without Clang's CUDA wrappers. Execution and memory spaces become annotations, which
-// keeps Clang's own rules about them, which are not nvcc's, out of the way.
+// Parses one pass over a file, and does no more of a compiler's work than the analysis can notice.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include "analysis/analyze.h"
-#include "analysis/unit.h"
+#include "analysis/census.h"
+#include "cache/cache.h"
 
 namespace cuctor {
 
+using Inspection = llvm::function_ref<void(const Unit&, const Census&)>;
+
 /// Calls `inspect` while the AST lives. Fails on a fatal error, after which there is no useful AST.
 llvm::Error parse(const std::string& path, const Arguments& flags, const AnalysisSetup& setup,
-                  Sources& sources, llvm::function_ref<void(Unit&)> inspect);
+                  const Cache& cache, Sources& sources, Inspection inspect);
 
 }  // namespace cuctor

@@ -92,6 +92,7 @@ void SourceMap::enter(clang::FileID file, bool is_system) {
   const std::string real_path = real_path_of(*entry);
   const auto [id, is_new] = sources_.intern(real_path, entries_[real_path]++);
   ids_[file] = id;
+  starts_.emplace_back(manager_.getLocForStartOfFile(file), id);
   if (is_new) {
     Source& source = sources_[id];
     llvm::StringRef path = entry->getName();
@@ -111,12 +112,19 @@ void SourceMap::enter(clang::FileID file, bool is_system) {
                 sources_[directive_->name_begin->source].origin != Source::Origin::user)) {
       source.origin = Source::Origin::library;
     }
-    if (source.origin != Source::Origin::toolchain) {
-      source.text = manager_.getBufferData(file);
-      if (!is_system) note_quoted_names(source, preprocessor_.getLangOpts());
-    }
+    if (source.origin != Source::Origin::toolchain) source.text = manager_.getBufferData(file);
+  }
+  // Another pass may have adopted the source, and so noted nothing.
+  if (!is_system && sources_[id].includes.empty()) {
+    note_quoted_names(sources_[id], preprocessor_.getLangOpts());
   }
   resolve_directive(id);
+}
+
+void SourceMap::adopt(clang::SourceLocation start, Source source) {
+  const auto [id, is_new] = sources_.intern(source.real_path, entries_[source.real_path]++);
+  adopted_[start] = id;
+  if (is_new) sources_[id] = std::move(source);
 }
 
 void SourceMap::note_directive(const clang::Token& keyword, llvm::StringRef name, bool is_angled,
@@ -153,8 +161,10 @@ void SourceMap::resolve_directive(SourceId target) {
 
 std::optional<SourceId> SourceMap::source_of(clang::SourceLocation location) const {
   if (location.isInvalid()) return std::nullopt;
-  const auto found = ids_.find(manager_.getFileID(manager_.getExpansionLoc(location)));
-  if (found == ids_.end()) return std::nullopt;
+  const clang::FileID file = manager_.getFileID(manager_.getExpansionLoc(location));
+  if (const auto found = ids_.find(file); found != ids_.end()) return found->second;
+  const auto found = adopted_.find(manager_.getLocForStartOfFile(file));
+  if (found == adopted_.end()) return std::nullopt;
   return found->second;
 }
 
@@ -166,8 +176,11 @@ Source::Origin SourceMap::origin_of(clang::SourceLocation location) const {
 Place SourceMap::place_of(clang::SourceLocation location) const {
   const std::optional<SourceId> source = source_of(location);
   if (!source) return {};
-  const clang::PresumedLoc presumed = manager_.getPresumedLoc(manager_.getFileLoc(location));
+  location = manager_.getFileLoc(location);
+  const clang::PresumedLoc presumed = manager_.getPresumedLoc(location);
   llvm::StringRef file = presumed.getFilename();
+  // Clang makes the paths in a precompiled file absolute.
+  if (manager_.isLoadedSourceLocation(location)) file = sources_[*source].path;
   if (*source != main_source) file.consume_front("./");
   return {file.str(), presumed.getLine(), presumed.getColumn()};
 }

@@ -23,6 +23,11 @@ class SourceMap {
   Sources& sources() const { return sources_; }
   const clang::SourceManager& manager() const { return manager_; }
 
+  /// Where each source starts, in the order in which the preprocessor entered them.
+  const std::vector<std::pair<clang::SourceLocation, SourceId>>& starts() const { return starts_; }
+  /// Records a source of a precompiled preamble, as if the preprocessor had entered it now.
+  void adopt(clang::SourceLocation start, Source source);
+
   /// The source in which a location is written, or its macro invoked.
   std::optional<SourceId> source_of(clang::SourceLocation location) const;
   Source::Origin origin_of(clang::SourceLocation location) const;
@@ -64,6 +69,9 @@ class SourceMap {
   Sources& sources_;
   std::vector<std::string> toolchain_directories_;
   llvm::DenseMap<clang::FileID, SourceId> ids_;
+  std::vector<std::pair<clang::SourceLocation, SourceId>> starts_;
+  /// By where they start. Asking for their FileIDs would make Clang load them all.
+  llvm::DenseMap<clang::SourceLocation, SourceId> adopted_;
   std::map<std::string, unsigned> entries_;
   std::optional<Directive> directive_;
   /// Where each `__COUNTER__` was expanded, in order.

@@ -9,6 +9,7 @@
 #include "driver/compiler_cache.h"
 #include "driver/listing.h"
 #include "driver/rewrite.h"
+#include "driver/verdict.h"
 #include "driver/workspace.h"
 
 namespace cuctor {
@@ -55,14 +56,33 @@ class Wrapper {
     if (sources_.empty() || command_.product() == Product::nothing_compiled) {
       return cuctor::run(full_command(arguments_));
     }
+    auto cache = Cache::from_environment();
+    if (!cache) return cache.takeError();
+    const Verdict verdict(std::move(*cache), full_command(arguments_));
     // The sources of an earlier run show that nvcc alone failed then. -run must not run twice.
-    if (!options_.shared && !options_.list && !command_.has("-run") && !workspace_.was_kept()) {
+    const bool may_try =
+        !options_.shared && !options_.list && !command_.has("-run") && !workspace_.was_kept();
+
+    std::vector<Rewrite> rewrites;
+    if (may_try && verdict.was_refused()) {
+      // After any change in what is found, nvcc judges again, as it does without the cache.
+      if (!llvm::errorToBool(rewrite_sources(/*has_failed=*/true).moveInto(rewrites)) &&
+          verdict.was_refused_for(rewrites)) {
+        return compile(rewrites);
+      }
+      verdict.forget();
+    }
+    if (may_try) {
       if (auto error = capture(full_command(arguments_)).moveInto(first_try_)) return error;
       // Higher values are no signals: nvcc fails with 255, and sccache with 254.
       const bool was_killed = first_try_->status > 128 && first_try_->status <= 128 + SIGRTMAX;
       if (first_try_->status == 0 || was_killed) return replay(*first_try_);
     }
-    return rewrite_and_run();
+    if (auto error = rewrite_sources(may_try).moveInto(rewrites)) {
+      return explain(to_failure(std::move(error)));
+    }
+    if (may_try) verdict.note_refusal(rewrites);
+    return compile(rewrites);
   }
 
  private:
@@ -74,14 +94,19 @@ class Wrapper {
     return command;
   }
 
-  llvm::Expected<int> rewrite_and_run() {
+  /// `has_failed` says that nvcc refuses the command as it is.
+  llvm::Expected<std::vector<Rewrite>> rewrite_sources(bool has_failed) {
     std::vector<Rewrite> rewrites;
     for (const std::string& source : sources_) {
-      auto result = rewrite_source(source);
-      if (!result) return explain(to_failure(result.takeError()));
-      print(result->plan.warnings, llvm::errs());
+      auto result = rewrite_source(source, has_failed);
+      if (!result) return result.takeError();
       rewrites.push_back(std::move(*result));
     }
+    return rewrites;
+  }
+
+  llvm::Expected<int> compile(std::vector<Rewrite>& rewrites) {
+    for (const Rewrite& result : rewrites) print(result.plan.warnings, llvm::errs());
     if (options_.list) {
       std::vector<ListedFile> listed;
       for (const auto& [source, result] : llvm::zip_equal(sources_, rewrites)) {
@@ -120,14 +145,18 @@ class Wrapper {
     return status;
   }
 
-  llvm::Expected<Rewrite> rewrite_source(const std::string& source) {
-    Placement placement{"", Placement::Paths::in_place};
-    if (auto error = workspace_.path_for(source).moveInto(placement.output)) return error;
+  llvm::Expected<Rewrite> rewrite_source(const std::string& source, bool has_failed) {
+    // A source may be analyzed twice, and must keep its place.
+    std::string& output = outputs_[source];
+    if (output.empty()) {
+      if (auto error = workspace_.path_for(source).moveInto(output)) return error;
+    }
+    Placement placement{output, Placement::Paths::in_place};
     if (has_prefix_map(command_, source) || is_under_base_directory(launchers_, source)) {
       placement.paths = Placement::Paths::relative;
     }
     const bool is_refused =
-        first_try_ && sources_.size() == 1 && command_.product() != Product::binary;
+        has_failed && sources_.size() == 1 && command_.product() != Product::binary;
     return rewrite(source, command_, placement, options_, installation_, is_refused);
   }
 
@@ -155,6 +184,7 @@ class Wrapper {
   Arguments added_flags_;
   std::vector<std::string> sources_;
   Workspace workspace_;
+  std::map<std::string, std::string> outputs_;
   std::optional<Outcome> first_try_;
 };
 

@@ -1,0 +1,263 @@
+"""Neither the cache, nor the work that the analysis leaves out, may change a result."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+CUCTOR = os.environ["CUCTOR"]
+NVCC = shutil.which(os.environ.get("CUDACXX", "nvcc"))
+
+LIBRARY = """\
+#pragma once
+#ifndef COUNT
+#define COUNT 1
+#endif
+template <class T> struct Table {
+  __host__ __device__ Table() { fill(); }
+  __host__ __device__ void fill() {
+    static const int last = sizeof values / sizeof(T) - 1;
+    values[last] = T();
+  }
+  T values[COUNT];
+};
+template <class F> __host__ __device__ int invoke(F f) { return f(1); }
+"""
+SOURCE = "// A comment.\n#include <table.h>\n__constant__ Table<char> table;\n"
+
+
+def write(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text)
+
+
+def write_script(path, text):
+    write(path, f"#!/bin/sh\n{text}\n")
+    os.chmod(path, 0o755)
+
+
+def entries():
+    """An entry that is built again gets another inode."""
+    return {path: path.stat().st_ino for path in Path("cache").glob("llvmcache-*")}
+
+
+def preambles():
+    return [path for path in entries() if path.stat().st_size > 100_000]
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)
+        self.nvcc = NVCC
+        write("library/table.h", LIBRARY)
+        write("a.cu", SOURCE)
+
+    def start(self, *arguments, size="", directory="cache"):
+        return subprocess.Popen(
+            [CUCTOR, *arguments],
+            env={**os.environ, "CUCTOR_CACHE_DIR": directory, "CUCTOR_CACHE_SIZE": size},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    def start_rewrite(self, *flags, source="a.cu", **settings):
+        options = ["--list", "-o", "out.cu", "--depfile", "out.d", "--nvcc", self.nvcc]
+        return self.start(source, *options, "--", "-Iearlier", "-Ilibrary", *flags, **settings)
+
+    def rewrite(self, *flags, **settings):
+        """All that comes of a run, as one text."""
+        process = self.start_rewrite(*flags, **settings)
+        result = f"{process.communicate()[0]}status {process.returncode}\n"
+        for path in sorted(Path().glob("out.*")) + sorted(Path().glob("out.*/*")):
+            if path.is_file():
+                result += path.read_text()
+                path.unlink()
+        return result
+
+    def assert_result(self, pattern, *flags, **settings):
+        result = self.rewrite(*flags, **settings)
+        self.assertEqual(result, self.rewrite(*flags, **{**settings, "size": "0"}))
+        self.assertRegex(result, pattern)
+
+    def assert_size(self, size, *flags, **settings):
+        self.assert_result(rf"table +constant +{size} +upload", *flags, **settings)
+
+
+class Preambles(Case):
+    def test_edits_to_sources_and_headers(self):
+        self.assert_size(1)
+        self.assertEqual(len(preambles()), 1)
+        built = entries()
+        write("b.cu", "#include <table.h>\n\n__constant__ Table<short> table;\n")
+        self.assert_size(2, source="b.cu")
+        self.assertEqual(entries(), built)
+
+        header = Path("library/table.h")
+        before = header.stat()
+        header.write_text(LIBRARY.replace("COUNT 1", "COUNT 3"))
+        os.utime(header, ns=(before.st_atime_ns, before.st_mtime_ns))
+        self.assert_size(3)
+
+        write("earlier/table.h", LIBRARY.replace("COUNT 1", "COUNT 4"))
+        self.assert_size(4)
+
+        write("a.cu", "#define COUNT 5\n" + SOURCE)
+        self.assert_size(5)
+
+    def test_flags_and_toolkits(self):
+        count = "#define COUNT (EXTRA + TOOLKIT + (__CUDACC_VER_BUILD__ == 7777))\n"
+        write("a.cu", "#include <toolkit.h>\n" + count + SOURCE)
+        write("toolkit/toolkit.h", "#define TOOLKIT 10\n")
+
+        def install_nvcc(build):
+            edits = f"s/VER_BUILD__=[0-9]*/VER_BUILD__={build}/; "
+            edits += f"s|^#$ INCLUDES=|&-I{os.getcwd()}/toolkit |"
+            write_script("nvcc", f"""'{NVCC}' "$@" 2>&1 | sed '{edits}' >&2""")
+            self.nvcc = os.path.abspath("nvcc")
+
+        install_nvcc(1)
+        self.rewrite("-DEXTRA=2")
+        self.assert_size(14, "-DEXTRA=4")
+        write("toolkit/toolkit.h", "#define TOOLKIT 20\n")
+        self.assert_size(24, "-DEXTRA=4")
+        install_nvcc(7777)
+        self.assert_size(25, "-DEXTRA=4")
+
+    def test_macros_stay_as_the_headers_left_them(self):
+        write("library/table.h", "#undef COUNT\n#define COUNT 6\n" + LIBRARY)
+        check = "#if __GNUC__ == 4 && !defined(__clang__)\n#error\n#endif\n"
+        write("a.cu", SOURCE + check + "__constant__ char counted[COUNT + __GNUC__];\n")
+        self.assert_result("constant +6 +upload", "-DCOUNT=2")
+
+    def test_header_with_an_object_is_not_precompiled(self):
+        write("library/table.h", LIBRARY + "__constant__ Table<int> inner;\n")
+        self.assert_result("inner +constant +4 +upload")
+        self.assertEqual(preambles(), [])
+
+    def test_error_in_a_header_counts_only_if_it_is_reached(self):
+        method = "struct Mixed { Mixed() : x(1) {} int bad() { return unknown; } int x; };\n"
+        write("library/table.h", LIBRARY + method)
+        write("a.cu", SOURCE + "__constant__ Mixed mixed;\n")
+        self.assert_result("mixed +constant +4 +upload")
+        self.assertEqual(len(preambles()), 1)
+        write("a.cu", SOURCE + "__constant__ int reached = Mixed().bad();\n")
+        self.assert_result(r"library/table.h:\d+:\d+: error: .*'unknown'")
+
+    def test_refusal_in_a_header_that_differs_by_pass(self):
+        members = "long on_device;\n#else\nint on_host;\n#endif\n"
+        write("library/table.h", LIBRARY + f"struct Odd {{\n#ifdef __CUDA_ARCH__\n{members}}};\n")
+        precise = "struct Precise { Precise(); long double x; };\n"
+        write("library/precise.h", precise)
+        objects = "__constant__ Table<Odd> odd;\n__constant__ Precise precise;\n"
+        write("a.cu", "#include <precise.h>\n" + SOURCE + objects)
+        self.assert_result(r"(?s)lay 'odd' out differently.*\nlibrary/precise.h:1:")
+
+
+class Instances(Case):
+    """Each of these shows only in a template that the library's template instantiates."""
+
+    def test_what_matters_is_instantiated(self):
+        functor = "struct F {{ template <class T> {} int operator()(T) {{ {} }} }};\n"
+        both = "__host__ __device__"
+        kernel = "__global__ void kernel() { invoke(F()); }\n"
+        cases = {
+            "built +constant +4 +device": "__device__ int only();\n"
+            + functor.format(both, "return only();")
+            + "__constant__ int built = invoke(F());\n",
+            "each<int> +constant +4 +upload": "template <class T> __constant__ Table<T> each;\n"
+            + functor.format("__device__", "return each<T>.values[0];")
+            + kernel,
+            "local +device +4 ": functor.format("__device__", "static Table<T> local; return 0;")
+            + kernel,
+            "host code cannot use 'built'": "__device__ int only();\n"
+            + "__constant__ int built = only();\n"
+            + f"{both} int peek() {{ return built; }}\n"
+            + functor.format(both, "return peek();")
+            + "int main() { return invoke(F()); }\n",
+        }
+        for pattern, code in cases.items():
+            with self.subTest(pattern):
+                write("a.cu", SOURCE + code)
+                self.assert_result(pattern)
+
+
+class Entries(Case):
+    def test_damage_is_repaired(self):
+        expected = self.rewrite()
+        (entry,) = preambles()
+        size = entry.stat().st_size
+        for damage in (
+            lambda data: data[: size // 2],
+            lambda data: data[: size // 2] + bytes(64 * [0x55]) + data[size // 2 + 64 :],
+            lambda data: b"\xff" * 8 + data[8:],
+        ):
+            damaged = damage(entry.read_bytes())
+            entry.write_bytes(damaged)
+            self.assertEqual(self.rewrite(), expected)
+            self.assertNotEqual(entry.read_bytes(), damaged)
+
+    def test_parallel_and_killed_runs(self):
+        killed, *others = (self.start_rewrite() for _ in range(3))
+        while not entries() and killed.poll() is None:
+            time.sleep(0.001)
+        killed.kill()
+        killed.communicate()
+        for process in others:
+            self.assertRegex(process.communicate()[0], "table +constant +1 +upload")
+        self.assert_size(1)
+
+    def test_size_is_bounded(self):
+        self.rewrite()
+        (first,) = preambles()
+        limit = first.stat().st_size * 3 // 2 // 2**20 + 1
+        abandoned = Path("cache/llvmcache-00000000.tmp")
+        abandoned.write_bytes(bytes(limit * 2**20))
+        write("cache/unrelated", "")
+        for path in (first, abandoned):
+            os.utime(path, (time.time() - 60,) * 2)
+        self.rewrite("-DCOUNT=2", size=str(limit))
+        self.assertEqual(len(preambles()), 1)
+        self.assertFalse(first.exists() or abandoned.exists())
+        self.assertTrue(Path("cache/unrelated").exists())
+
+    def test_settings(self):
+        self.assertEqual(self.rewrite(size="0"), self.rewrite(directory="a.cu/cache"))
+        self.assertFalse(Path("cache").exists())
+        self.assertRegex(self.rewrite(size="1G"), "(?s)CUCTOR_CACHE_SIZE is '1G'.*status 1")
+
+
+class Verdicts(Case):
+    def compile(self, verdict, **settings):
+        """Returns the sources that nvcc got, if it answers `verdict` for the user's own."""
+        write_script(
+            "nvcc",
+            f"""case "$*" in
+                  *--dryrun*) exec '{NVCC}' "$@" ;;
+                  *a.o.cuctor/a.cu*) echo rewritten ;;
+                  *) echo original >>log; {verdict} ;;
+                esac""",
+        )
+        write("log", "")
+        process = self.start("./nvcc", "-Ilibrary", "-c", "a.cu", "-o", "a.o", **settings)
+        output = process.communicate()[0]
+        return (Path("log").read_text() + output).split()
+
+    def test_first_try_is_skipped_while_the_grounds_stand(self):
+        self.assertEqual(self.compile("exit 2"), ["original", "rewritten"])
+        write("a.cu", SOURCE + "int edited;\n")
+        self.assertEqual(self.compile("exit 2"), ["rewritten"])
+        self.assertEqual(self.compile("exit 2", size="0"), ["original", "rewritten"])
+
+        write("a.cu", SOURCE + "__constant__ Table<int> more;\n")
+        self.assertEqual(self.compile("exit 2"), ["original", "rewritten"])
+        write("a.cu", SOURCE + "__constant__ Unknown broken;\n")
+        self.assertEqual(self.compile("echo report; exit 2"), ["original", "report"])
+        write("a.cu", "__constant__ int plain = 1;\n")
+        self.assertEqual(self.compile("exit 0"), ["original"])
