@@ -35,6 +35,7 @@ cuctor_tool_library(cuctor_core
   plan/baking.cpp
   plan/candidates.cpp
   plan/checks.cpp
+  plan/in_function.cpp
   plan/plan.cpp
   plan/sides.cpp
   support/depfile.cpp

@@ -51,7 +51,7 @@ class Splitter {
 
  private:
   bool pass_in(const Expr& expression, const Expr& user, bool is_in_place, Effects effects) {
-    if (!is_self_contained(expression) || effects.device_only ||
+    if (!is_self_contained(expression) || effects.device_only || effects.prefers_device ||
         expression.getType()->isIncompleteType()) {
       return false;
     }

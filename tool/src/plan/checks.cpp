@@ -61,7 +61,33 @@ Diagnostic refusal(const Object& object, const llvm::Twine& text, Objection note
   return {Diagnostic::Severity::error, object.place, text.str(), std::move(notes)};
 }
 
-std::optional<Diagnostic> check_spelling(const Candidate& candidate, const Variable& variable) {
+Diagnostic warning(const Object& object, const llvm::Twine& text, const llvm::Twine& way_out) {
+  return {Diagnostic::Severity::warning, object.place, text.str(), {{{}, way_out.str()}}};
+}
+
+Diagnostic refusal_by_both_sides(const Object& object, const Objection& against_host,
+                                 const Objection& against_device, const PlanOptions& options) {
+  Objection notes = against_device;
+  llvm::append_range(notes, against_host);
+  // Causes have a place, and come before the ways out.
+  const auto is_cause = [](const Note& note) { return note.place.line != 0; };
+  std::stable_partition(notes.begin(), notes.end(), is_cause);
+  const std::string headline = "cannot construct " + quote(object.name);
+  if (!options.has_host_code) {
+    notes.push_back(
+        {{}, "compile to an object file, or have the host copy the value to the symbol"});
+    return refusal(object, headline + " in an output with no host code", std::move(notes));
+  }
+  if (is_cause(notes.back())) {
+    notes.push_back({{},
+                     "compute what needs the host outside the class, and pass it as an "
+                     "argument to a __host__ __device__ constructor"});
+  }
+  return refusal(object, headline + " on either side", std::move(notes));
+}
+
+std::optional<Diagnostic> check_spelling(const Candidate& candidate, const Variable& variable,
+                                         const PlanOptions& options) {
   const Object& object = candidate.object();
   const std::string headline = "cannot rewrite " + quote(object.name);
   if (!object.obstacles.empty()) return refusal(object, headline, object.obstacles);
@@ -73,9 +99,36 @@ std::optional<Diagnostic> check_spelling(const Candidate& candidate, const Varia
     return refusal(object, headline + ": the host and device passes declare it differently",
                    {{{}, "declare it once, under __CUDACC__ rather than __CUDA_ARCH__"}});
   }
+  if (!options.is_relocatable && !object.template_arguments && variable.declarations.size() > 1) {
+    return refusal(
+        object, "cannot declare " + quote(object.name) + " 'extern' without separate compilation",
+        {{{},
+          "nvcc would give each file that sees the declaration an unconstructed copy of its own"},
+         {{}, "compile with -rdc=true, or define it 'static' in the header"}});
+  }
   if (object.memory != variable.instances.front()->object().memory) {
     return refusal(object, headline + ": its template's specializations differ in memory space",
                    {{{}, "give them all the same memory space"}});
+  }
+  return std::nullopt;
+}
+
+std::optional<Diagnostic> check_contacts(const Object& object, llvm::ArrayRef<Contact> contacts) {
+  for (const Contact& contact : contacts) {
+    const Object& other = contact.other->object();
+    const std::string headline = "cannot construct " + quote(object.name);
+    if (contact.reads && !other.is_defined) {
+      return refusal(object,
+                     headline + " from " + quote(other.name) + ", which another file defines",
+                     {{contact.place, "files are initialized in no particular order"},
+                      {{}, "define both in one file, or compute the value in a host function"}});
+    }
+    if (object.memory == Memory::managed && other.memory != Memory::managed && !contact.reads &&
+        !object.shape->fields.empty()) {
+      return refusal(object, headline + " with the address of " + quote(other.name),
+                     {{contact.place, "that address differs between the host and each context"},
+                      {{}, "make both __managed__, or neither"}});
+    }
   }
   return std::nullopt;
 }

@@ -1,17 +1,28 @@
-// Refusals and warnings that do not depend on which side builds an object.
+// The plan's refusals and warnings.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "plan/candidates.h"
+#include "plan/sides.h"
 
 namespace cuctor {
 
 Diagnostic refusal(const Object& object, const llvm::Twine& text, Objection notes);
 
+Diagnostic warning(const Object& object, const llvm::Twine& text, const llvm::Twine& way_out);
+
+/// For an object that neither side can construct.
+Diagnostic refusal_by_both_sides(const Object& object, const Objection& against_host,
+                                 const Objection& against_device, const PlanOptions& options);
+
 /// Whether the object's declarations can be rewritten at all.
-std::optional<Diagnostic> check_spelling(const Candidate& candidate, const Variable& variable);
+std::optional<Diagnostic> check_spelling(const Candidate& candidate, const Variable& variable,
+                                         const PlanOptions& options);
+
+/// Whether the objects that its construction touches can be used from either side.
+std::optional<Diagnostic> check_contacts(const Object& object, llvm::ArrayRef<Contact> contacts);
 
 /// Whether the host and the device agree on the object's layout.
 std::optional<Diagnostic> check_layout(const Candidate& candidate);

@@ -7,6 +7,7 @@
 #include "plan/baking.h"
 #include "plan/candidates.h"
 #include "plan/checks.h"
+#include "plan/in_function.h"
 #include "plan/sides.h"
 
 namespace cuctor {
@@ -52,16 +53,9 @@ class Planner {
                                        : "nvcc skips its constructor, which --shared would run";
       return;
     }
-    if (report(check_spelling(candidate, candidates_.variable_of(candidate)))) return;
+    if (report(check_spelling(candidate, candidates_.variable_of(candidate), options_))) return;
 
-    if (!options_.is_relocatable && !object.template_arguments &&
-        candidates_.variable_of(candidate).declarations.size() > 1) {
-      report(refusal(
-          object, "cannot declare " + quote(object.name) + " 'extern' without separate compilation",
-          {{{},
-            "nvcc would give each file that sees the declaration an unconstructed copy of its own"},
-           {{}, "compile with -rdc=true, or define it 'static' in the header"}}));
-    } else if (object.no_init) {
+    if (object.no_init) {
       decision.strategy = Strategy::storage;
       decision.reason = "it is marked CUCTOR_NO_INIT";
     } else if (object.memory == Memory::shared) {
@@ -72,12 +66,14 @@ class Planner {
       choose_side(candidate);
     }
     if (decision.is_rewritten()) rewritten_.push_back(&candidate);
-    if (decision.is_registered() && !object.shape->fields.empty()) {
-      candidate.is_pointed_to = true;
-      for (const Mention& mention : object.construction.mentions) {
-        Candidate* other = candidates_.find(mention.object);
-        if (other != nullptr && mention.access == Access::address) other->is_pointed_to = true;
-      }
+    if (decision.is_registered() && !object.shape->fields.empty()) note_targets(candidate);
+  }
+
+  void note_targets(Candidate& holder) {
+    holder.is_pointed_to = true;
+    for (const Mention& mention : holder.object().construction.mentions) {
+      Candidate* other = candidates_.find(mention.object);
+      if (other != nullptr && mention.access == Access::address) other->is_pointed_to = true;
     }
   }
 
@@ -85,11 +81,10 @@ class Planner {
   void correct(Candidate& candidate) {
     if (!rewritten_.empty()) return rewrite(candidate, "nvcc would construct only part of it");
     const Object& object = candidate.object();
-    diagnostics_.push_back(
-        {Diagnostic::Severity::warning,
-         object.place,
-         "nvcc constructs only part of " + quote(object.name) + ", and leaves the rest at zero",
-         {{{}, "use an array of one dimension, or write out its first element"}}});
+    report(warning(
+        object,
+        "nvcc constructs only part of " + quote(object.name) + ", and leaves the rest at zero",
+        "use an array of one dimension, or write out its first element"));
   }
 
   void rewrite_dependents(const Candidate& candidate) {
@@ -105,7 +100,9 @@ class Planner {
 
   void choose_side(Candidate& candidate) {
     const Object& object = candidate.object();
-    if (report(check_layout(candidate)) || report(check_contacts(candidate))) return;
+    if (report(check_layout(candidate)) ||
+        report(check_contacts(object, sides_.contacts_of(object.construction))))
+      return;
 
     const Objection against_host = sides_.against_host(candidate);
     const std::optional<Note> preference = preference_for_device(candidate);
@@ -117,25 +114,7 @@ class Planner {
     }
     if (against_host.empty()) return build_on_host(candidate);
 
-    Objection notes = against_device;
-    if (!options_.has_host_code) {
-      llvm::append_range(notes, against_host);
-      notes.push_back(
-          {{}, "compile to an object file, or have the host copy the value to the symbol"});
-      report(refusal(object,
-                     "cannot construct " + quote(object.name) + " in an output with no host code",
-                     notes));
-      return;
-    }
-    llvm::append_range(notes, against_host);
-    std::stable_partition(notes.begin(), notes.end(),
-                          [](const Note& note) { return note.place.line != 0; });
-    if (notes.back().place.line != 0) {
-      notes.push_back({{},
-                       "compute what needs the host outside the class, and pass it as an "
-                       "argument to a __host__ __device__ constructor"});
-    }
-    report(refusal(object, "cannot construct " + quote(object.name) + " on either side", notes));
+    report(refusal_by_both_sides(object, against_host, against_device, options_));
   }
 
   std::optional<Note> preference_for_device(Candidate& candidate) {
@@ -145,27 +124,6 @@ class Planner {
     if (llvm::any_of(candidates_.variable_of(candidate).uses, is_host_access)) return std::nullopt;
     if (object.parallel) return Note{object.place, "it is marked CUCTOR_PARALLEL"};
     return object.shape->function_pointer;
-  }
-
-  std::optional<Diagnostic> check_contacts(const Candidate& candidate) const {
-    const Object& object = candidate.object();
-    for (const Contact& contact : sides_.contacts_of(object.construction)) {
-      const Object& other = contact.other->object();
-      const std::string headline = "cannot construct " + quote(object.name);
-      if (contact.reads && !other.is_defined) {
-        return refusal(object,
-                       headline + " from " + quote(other.name) + ", which another file defines",
-                       {{contact.place, "files are initialized in no particular order"},
-                        {{}, "define both in one file, or compute the value in a host function"}});
-      }
-      if (object.memory == Memory::managed && other.memory != Memory::managed && !contact.reads &&
-          !object.shape->fields.empty()) {
-        return refusal(object, headline + " with the address of " + quote(other.name),
-                       {{contact.place, "that address differs between the host and each context"},
-                        {{}, "make both __managed__, or neither"}});
-      }
-    }
-    return std::nullopt;
   }
 
   void build_on_host(Candidate& candidate) {
@@ -191,8 +149,9 @@ class Planner {
       for (const Contact& contact : sides_.contacts_of(*effects)) {
         const Object& other = contact.other->object();
         // One that nvcc refuses has its turn later, as it does in C++.
-        if (!other.is_defined || other.memory == Memory::managed || contact.other->rejection())
+        if (!other.is_defined || other.memory == Memory::managed || contact.other->rejection()) {
           continue;
+        }
         const bool may_keep_address = contact.takes_address && !user.object().shape->fields.empty();
         if (other.is_const ? may_keep_address && other.obstacles.empty() : !other.in_toolchain) {
           rewrite(*contact.other, "the construction of " + quote(user.object().name) + " uses it");
@@ -213,47 +172,31 @@ class Planner {
 
   void choose_for_static(Candidate& candidate) {
     const Object& object = candidate.object();
-    Objection against_function;
-    for (const Object* view : candidate.on_devices) {
-      if (view->construction.host_only) against_function = {*view->construction.host_only};
-    }
-    if (object.destruction) against_function = {{object.place, "it has a destructor"}};
-    if (object.memory == Memory::managed) against_function = {{object.place, "it is __managed__"}};
+    const std::optional<Note> objection = against_first_pass(candidate);
 
     const Variable& variable = candidates_.variable_of(candidate);
     const bool can_move_out = variable.declarations.front()->outside.has_value();
-    if (can_move_out && (!against_function.empty() || object.memory == Memory::constant)) {
+    if (can_move_out && (objection || object.memory == Memory::constant)) {
       return choose_side(candidate);
     }
-    if (!against_function.empty()) {
-      against_function.push_back({{}, "move it to namespace scope"});
+    if (objection) {
       report(refusal(object, "cannot construct " + quote(object.name) + " inside its function",
-                     against_function));
+                     {*objection, {{}, "move it to namespace scope"}}));
       return;
     }
     candidate.decision.strategy = Strategy::first_pass;
     candidate.decision.reason += "; the first thread to reach it constructs it";
     if (object.memory == Memory::constant && &candidate == variable.instances.front()) {
-      diagnostics_.push_back(
-          {Diagnostic::Severity::warning,
-           object.place,
-           quote(object.name) +
-               " is placed in global memory, as only its function can construct it",
-           {{{}, "move it to namespace scope to keep it in constant memory"}}});
+      report(warning(
+          object,
+          quote(object.name) + " is placed in global memory, as only its function can construct it",
+          "move it to namespace scope to keep it in constant memory"));
     }
   }
 
   void choose_for_shared(Candidate& candidate) {
-    const Object& object =
-        *(candidate.on_devices.empty() ? candidate.on_host : candidate.on_devices.front());
-    std::optional<Note> cause =
-        Note{object.place, "at namespace scope, no block passes its declaration"};
-    if (object.local) {
-      cause = object.local->divergent_entry;
-      if (!cause && object.destruction) cause = object.local->divergent_exit;
-      if (!cause) cause = object.construction.host_only;
-      if (!cause && object.destruction) cause = object.destruction->host_only;
-    }
+    const Object& object = candidate.object();
+    const std::optional<Note> cause = against_per_block(candidate);
     if (!cause) {
       candidate.decision.strategy = Strategy::per_block;
       return;

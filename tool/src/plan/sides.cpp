@@ -127,6 +127,7 @@ Objection Sides::against_host(const Effects& effects, const Candidate& candidate
     if (!options_.has_host_code && (writes || object.memory == Memory::managed)) {
       return because("which may change, so it cannot be baked");
     }
+    if (writes && object.no_init) return because("which is storage alone, and is never uploaded");
     if (other->written_on_device_by != nullptr) {
       return because("which the device changes as it builds " +
                      quote(other->written_on_device_by->name));
