@@ -13,6 +13,7 @@ namespace {
 
 constexpr const char* prelude = R"(
 #include <cuctor/marks.h>
+#include <new>
 #define BOTH __host__ __device__
 struct Host { int v; Host(int v = 1) : v(v) {} };
 struct Both { int v; BOTH Both(int v = 1) : v(v) {} };
@@ -109,6 +110,16 @@ TEST(Plan, FollowsNvccsVerdict) {
   });
 }
 
+// nvcc accepts such an array, but initializes only a part of it.
+TEST(Plan, RewritesWhatNvccGetsWrong) {
+  expect({{"upload", "struct T { int v = 3; }; __constant__ T x[2][2];"},
+          {"upload", "struct T { int v = 3; }; __device__ T x[2][2][2] = {};"},
+          {"none", "struct T { int v = 3; }; __constant__ T x[4];"},
+          {"upload", "__constant__ Host x;"}});
+  // A file that nvcc compiles stays as it is.
+  expect({{"warning: only part", "struct T { int v = 3; }; __constant__ T x[2][2];"}});
+}
+
 TEST(Plan, ChoosesASide) {
   expect({
       {"upload", "__constant__ Both x;"},
@@ -127,6 +138,7 @@ TEST(Plan, ChoosesASide) {
       {"device", "__constant__ Both x(PASS);"},
       {"device", "CUCTOR_PARALLEL __device__ Both x[100];"},
       {"device", "__device__ int f(int n) { static Both x(n); return x.v; }"},
+      {"device", "struct T { long raw[2]; BOTH T() { new (raw) Virtual; } }; __device__ T x;"},
       {"storage", "CUCTOR_NO_INIT __constant__ Host x;"},
   });
 }

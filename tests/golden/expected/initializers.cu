@@ -30,6 +30,14 @@ union Bits {
   unsigned whole;
   Bits(unsigned whole) : whole(whole) {}
 };
+struct Complete {
+  int set = 6;
+};
+struct Inward {
+  int value;
+  const int* own;
+  explicit Inward(int value) : value(value), own(&this->value) {}
+};
 enum class Mode { slow, fast };
 
 int seven() { return 7; }
@@ -47,12 +55,12 @@ CUCTOR_REFERENCE(cuctor_type_by_default, by_default, cuctor_storage_by_default::
 }
 using cuctor_storage_by_default::cuctor_name::by_default;
 static void cuctor_init_by_default(void* cuctor_at) {
-#line 37
+#line 45
   ::new (cuctor_at) cuctor_type_by_default;
 }
 static const cuctor::v1::Object cuctor_object_by_default(cuctor::v1::built_on_host<cuctor_type_by_default>(
-    {"by_default", __FILE__, 37}, cuctor::v1::Memory::constant, &cuctor_storage_by_default::by_default, cuctor_init_by_default));
-#line 38
+    {"by_default", __FILE__, 45}, cuctor::v1::Memory::constant, &cuctor_storage_by_default::by_default, cuctor_init_by_default));
+#line 46
 typedef Twice cuctor_type_parentheses;
 // 'parentheses' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_parentheses {
@@ -63,12 +71,12 @@ CUCTOR_REFERENCE(cuctor_type_parentheses, parentheses, cuctor_storage_parenthese
 }
 using cuctor_storage_parentheses::cuctor_name::parentheses;
 static void cuctor_init_parentheses(void* cuctor_at) {
-#line 38
+#line 46
   ::new (cuctor_at) cuctor_type_parentheses(1);
 }
 static const cuctor::v1::Object cuctor_object_parentheses(cuctor::v1::built_on_host<cuctor_type_parentheses>(
-    {"parentheses", __FILE__, 38}, cuctor::v1::Memory::constant, &cuctor_storage_parentheses::parentheses, cuctor_init_parentheses));
-#line 39
+    {"parentheses", __FILE__, 46}, cuctor::v1::Memory::constant, &cuctor_storage_parentheses::parentheses, cuctor_init_parentheses));
+#line 47
 typedef Twice cuctor_type_braces;
 // 'braces' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_braces {
@@ -79,12 +87,12 @@ CUCTOR_REFERENCE(cuctor_type_braces, braces, cuctor_storage_braces::braces);
 }
 using cuctor_storage_braces::cuctor_name::braces;
 static void cuctor_init_braces(void* cuctor_at) {
-#line 39
+#line 47
   ::new (cuctor_at) cuctor_type_braces{2};
 }
 static const cuctor::v1::Object cuctor_object_braces(cuctor::v1::built_on_host<cuctor_type_braces>(
-    {"braces", __FILE__, 39}, cuctor::v1::Memory::constant, &cuctor_storage_braces::braces, cuctor_init_braces));
-#line 40
+    {"braces", __FILE__, 47}, cuctor::v1::Memory::constant, &cuctor_storage_braces::braces, cuctor_init_braces));
+#line 48
 typedef Twice cuctor_type_copied;
 // 'copied' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_copied {
@@ -95,12 +103,12 @@ CUCTOR_REFERENCE(cuctor_type_copied, copied, cuctor_storage_copied::copied);
 }
 using cuctor_storage_copied::cuctor_name::copied;
 static void cuctor_init_copied(void* cuctor_at) {
-#line 40
+#line 48
   struct CuctorHolder { cuctor_type_copied cuctor_value = 3; }; ::new (cuctor_at) CuctorHolder;
 }
 static const cuctor::v1::Object cuctor_object_copied(cuctor::v1::built_on_host<cuctor_type_copied>(
-    {"copied", __FILE__, 40}, cuctor::v1::Memory::constant, &cuctor_storage_copied::copied, cuctor_init_copied));
-#line 41
+    {"copied", __FILE__, 48}, cuctor::v1::Memory::constant, &cuctor_storage_copied::copied, cuctor_init_copied));
+#line 49
 typedef Twice cuctor_type_listed;
 // 'listed' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_listed {
@@ -111,12 +119,12 @@ CUCTOR_REFERENCE(cuctor_type_listed, listed, cuctor_storage_listed::listed);
 }
 using cuctor_storage_listed::cuctor_name::listed;
 static void cuctor_init_listed(void* cuctor_at) {
-#line 41
+#line 49
   ::new (cuctor_at) cuctor_type_listed{4};
 }
 static const cuctor::v1::Object cuctor_object_listed(cuctor::v1::built_on_host<cuctor_type_listed>(
-    {"listed", __FILE__, 41}, cuctor::v1::Memory::constant, &cuctor_storage_listed::listed, cuctor_init_listed));
-#line 42
+    {"listed", __FILE__, 49}, cuctor::v1::Memory::constant, &cuctor_storage_listed::listed, cuctor_init_listed));
+#line 50
 typedef Twice cuctor_type_temporary;
 // 'temporary' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_temporary {
@@ -127,12 +135,12 @@ CUCTOR_REFERENCE(cuctor_type_temporary, temporary, cuctor_storage_temporary::tem
 }
 using cuctor_storage_temporary::cuctor_name::temporary;
 static void cuctor_init_temporary(void* cuctor_at) {
-#line 42
+#line 50
   ::new (cuctor_at) cuctor_type_temporary(Twice(5));
 }
 static const cuctor::v1::Object cuctor_object_temporary(cuctor::v1::built_on_host<cuctor_type_temporary>(
-    {"temporary", __FILE__, 42}, cuctor::v1::Memory::constant, &cuctor_storage_temporary::temporary, cuctor_init_temporary));
-#line 43
+    {"temporary", __FILE__, 50}, cuctor::v1::Memory::constant, &cuctor_storage_temporary::temporary, cuctor_init_temporary));
+#line 51
 typedef Twice cuctor_type_from_other;
 // 'from_other' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_from_other {
@@ -143,12 +151,12 @@ CUCTOR_REFERENCE(cuctor_type_from_other, from_other, cuctor_storage_from_other::
 }
 using cuctor_storage_from_other::cuctor_name::from_other;
 static void cuctor_init_from_other(void* cuctor_at) {
-#line 43
+#line 51
   struct CuctorHolder { cuctor_type_from_other cuctor_value = parentheses; }; ::new (cuctor_at) CuctorHolder;
 }
 static const cuctor::v1::Object cuctor_object_from_other(cuctor::v1::built_on_host<cuctor_type_from_other>(
-    {"from_other", __FILE__, 43}, cuctor::v1::Memory::constant, &cuctor_storage_from_other::from_other, cuctor_init_from_other));
-#line 44
+    {"from_other", __FILE__, 51}, cuctor::v1::Memory::constant, &cuctor_storage_from_other::from_other, cuctor_init_from_other));
+#line 52
 typedef Picky cuctor_type_direct;
 // 'direct' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_direct {
@@ -159,12 +167,12 @@ CUCTOR_REFERENCE(cuctor_type_direct, direct, cuctor_storage_direct::direct);
 }
 using cuctor_storage_direct::cuctor_name::direct;
 static void cuctor_init_direct(void* cuctor_at) {
-#line 44
+#line 52
   ::new (cuctor_at) cuctor_type_direct(1);
 }
 static const cuctor::v1::Object cuctor_object_direct(cuctor::v1::built_on_host<cuctor_type_direct>(
-    {"direct", __FILE__, 44}, cuctor::v1::Memory::constant, &cuctor_storage_direct::direct, cuctor_init_direct));
-#line 45
+    {"direct", __FILE__, 52}, cuctor::v1::Memory::constant, &cuctor_storage_direct::direct, cuctor_init_direct));
+#line 53
 typedef Picky cuctor_type_converted;
 // 'converted' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_converted {
@@ -175,12 +183,12 @@ CUCTOR_REFERENCE(cuctor_type_converted, converted, cuctor_storage_converted::con
 }
 using cuctor_storage_converted::cuctor_name::converted;
 static void cuctor_init_converted(void* cuctor_at) {
-#line 45
+#line 53
   struct CuctorHolder { cuctor_type_converted cuctor_value = 1; }; ::new (cuctor_at) CuctorHolder;
 }
 static const cuctor::v1::Object cuctor_object_converted(cuctor::v1::built_on_host<cuctor_type_converted>(
-    {"converted", __FILE__, 45}, cuctor::v1::Memory::constant, &cuctor_storage_converted::converted, cuctor_init_converted));
-#line 46
+    {"converted", __FILE__, 53}, cuctor::v1::Memory::constant, &cuctor_storage_converted::converted, cuctor_init_converted));
+#line 54
 typedef Picky cuctor_type_from_list;
 // 'from_list' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_from_list {
@@ -191,12 +199,12 @@ CUCTOR_REFERENCE(cuctor_type_from_list, from_list, cuctor_storage_from_list::fro
 }
 using cuctor_storage_from_list::cuctor_name::from_list;
 static void cuctor_init_from_list(void* cuctor_at) {
-#line 46
+#line 54
   ::new (cuctor_at) cuctor_type_from_list{1};
 }
 static const cuctor::v1::Object cuctor_object_from_list(cuctor::v1::built_on_host<cuctor_type_from_list>(
-    {"from_list", __FILE__, 46}, cuctor::v1::Memory::constant, &cuctor_storage_from_list::from_list, cuctor_init_from_list));
-#line 47
+    {"from_list", __FILE__, 54}, cuctor::v1::Memory::constant, &cuctor_storage_from_list::from_list, cuctor_init_from_list));
+#line 55
 typedef Pair cuctor_type_elided[2];
 // 'elided' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_elided {
@@ -207,12 +215,12 @@ CUCTOR_REFERENCE(cuctor_type_elided, elided, cuctor_storage_elided::elided);
 }
 using cuctor_storage_elided::cuctor_name::elided;
 static void cuctor_init_elided(void* cuctor_at) {
-#line 47
+#line 55
   ::new (cuctor_at) cuctor_type_elided{1, 2, 3, 4};
 }
 static const cuctor::v1::Object cuctor_object_elided(cuctor::v1::built_on_host<cuctor_type_elided>(
-    {"elided", __FILE__, 47}, cuctor::v1::Memory::constant, &cuctor_storage_elided::elided, cuctor_init_elided));
-#line 48
+    {"elided", __FILE__, 55}, cuctor::v1::Memory::constant, &cuctor_storage_elided::elided, cuctor_init_elided));
+#line 56
 typedef Twice cuctor_type_grid[2][3];
 // 'grid' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_grid {
@@ -223,12 +231,12 @@ CUCTOR_REFERENCE(cuctor_type_grid, grid, cuctor_storage_grid::grid);
 }
 using cuctor_storage_grid::cuctor_name::grid;
 static void cuctor_init_grid(void* cuctor_at) {
-#line 48
+#line 56
   ::new (cuctor_at) cuctor_type_grid{{1, 2}, {3}};
 }
 static const cuctor::v1::Object cuctor_object_grid(cuctor::v1::built_on_host<cuctor_type_grid>(
-    {"grid", __FILE__, 48}, cuctor::v1::Memory::constant, &cuctor_storage_grid::grid, cuctor_init_grid));
-#line 49
+    {"grid", __FILE__, 56}, cuctor::v1::Memory::constant, &cuctor_storage_grid::grid, cuctor_init_grid));
+#line 57
 typedef Named cuctor_type_named;
 // 'named' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_named {
@@ -239,12 +247,12 @@ CUCTOR_REFERENCE(cuctor_type_named, named, cuctor_storage_named::named);
 }
 using cuctor_storage_named::cuctor_name::named;
 static void cuctor_init_named(void* cuctor_at) {
-#line 49
+#line 57
   ::new (cuctor_at) cuctor_type_named{"abc", seven()};
 }
 static const cuctor::v1::Object cuctor_object_named(cuctor::v1::built_on_host<cuctor_type_named>(
-    {"named", __FILE__, 49}, cuctor::v1::Memory::constant, &cuctor_storage_named::named, cuctor_init_named));
-#line 50
+    {"named", __FILE__, 57}, cuctor::v1::Memory::constant, &cuctor_storage_named::named, cuctor_init_named));
+#line 58
 typedef Partial cuctor_type_partial;
 // 'partial' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_partial {
@@ -255,12 +263,51 @@ CUCTOR_REFERENCE(cuctor_type_partial, partial, cuctor_storage_partial::partial);
 }
 using cuctor_storage_partial::cuctor_name::partial;
 static void cuctor_init_partial(void* cuctor_at) {
-#line 50
+#line 58
   ::new (cuctor_at) cuctor_type_partial;
 }
 static const cuctor::v1::Object cuctor_object_partial(cuctor::v1::built_on_host<cuctor_type_partial>(
-    {"partial", __FILE__, 50}, cuctor::v1::Memory::constant, &cuctor_storage_partial::partial, cuctor_init_partial));
-#line 51
+    {"partial", __FILE__, 58}, cuctor::v1::Memory::constant, &cuctor_storage_partial::partial, cuctor_init_partial));
+#line 59
+typedef Complete cuctor_type_complete[2][2];
+// 'complete' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
+namespace cuctor_storage_complete {
+struct Pod { CUCTOR_BYTES(cuctor_type_complete); };
+static_assert(cuctor::v1::is_pod<Pod>, "storage must be a POD");
+extern "C" { __constant__ Pod complete; }
+CUCTOR_REFERENCE(cuctor_type_complete, complete, cuctor_storage_complete::complete);
+}
+using cuctor_storage_complete::cuctor_name::complete;
+static void cuctor_init_complete(void* cuctor_at) {
+#line 59
+  ::new (cuctor_at) cuctor_type_complete;
+}
+__attribute__((init_priority(101)))
+static const cuctor::v1::Object cuctor_object_complete(cuctor::v1::built_on_host<cuctor_type_complete>(
+    {"complete", __FILE__, 59}, cuctor::v1::Memory::constant, &cuctor_storage_complete::complete, cuctor_init_complete));
+#line 60
+typedef Inward cuctor_type_inward;
+// 'inward' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
+namespace cuctor_storage_inward {
+struct Pod { CUCTOR_BYTES(cuctor_type_inward); };
+static_assert(cuctor::v1::is_pod<Pod>, "storage must be a POD");
+extern "C" { __constant__ Pod inward; }
+CUCTOR_REFERENCE(cuctor_type_inward, inward, cuctor_storage_inward::inward);
+}
+using cuctor_storage_inward::cuctor_name::inward;
+static void cuctor_init_inward(void* cuctor_at) {
+#line 60
+  ::new (cuctor_at) cuctor_type_inward(Inward(1));
+}
+static_assert(sizeof(cuctor_type_inward) == 16, "the type has changed: run cuctor again");
+static constexpr cuctor::v1::Field cuctor_fields_inward[] = {
+    cuctor::v1::Field::pointer(".own", 8),
+    cuctor::v1::Field::end(),
+};
+static const cuctor::v1::Object cuctor_object_inward(cuctor::v1::built_on_host<cuctor_type_inward>(
+    {"inward", __FILE__, 60}, cuctor::v1::Memory::constant, &cuctor_storage_inward::inward, cuctor_init_inward)
+    .with_pointers(cuctor_fields_inward));
+#line 61
 typedef Bits cuctor_type_bits;
 // 'bits' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_bits {
@@ -271,12 +318,12 @@ CUCTOR_REFERENCE(cuctor_type_bits, bits, cuctor_storage_bits::bits);
 }
 using cuctor_storage_bits::cuctor_name::bits;
 static void cuctor_init_bits(void* cuctor_at) {
-#line 51
+#line 61
   ::new (cuctor_at) cuctor_type_bits(0x3f800000);
 }
 static const cuctor::v1::Object cuctor_object_bits(cuctor::v1::built_on_host<cuctor_type_bits>(
-    {"bits", __FILE__, 51}, cuctor::v1::Memory::constant, &cuctor_storage_bits::bits, cuctor_init_bits));
-#line 52
+    {"bits", __FILE__, 61}, cuctor::v1::Memory::constant, &cuctor_storage_bits::bits, cuctor_init_bits));
+#line 62
 typedef int cuctor_type_scalar;
 // 'scalar' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_scalar {
@@ -287,12 +334,12 @@ CUCTOR_REFERENCE(cuctor_type_scalar, scalar, cuctor_storage_scalar::scalar);
 }
 using cuctor_storage_scalar::cuctor_name::scalar;
 static void cuctor_init_scalar(void* cuctor_at) {
-#line 52
+#line 62
   ::new (cuctor_at) cuctor_type_scalar(sum<1, 2>());
 }
 static const cuctor::v1::Object cuctor_object_scalar(cuctor::v1::built_on_host<cuctor_type_scalar>(
-    {"scalar", __FILE__, 52}, cuctor::v1::Memory::constant, &cuctor_storage_scalar::scalar, cuctor_init_scalar));
-#line 53
+    {"scalar", __FILE__, 62}, cuctor::v1::Memory::constant, &cuctor_storage_scalar::scalar, cuctor_init_scalar));
+#line 63
 typedef short cuctor_type_narrowed;
 // 'narrowed' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_narrowed {
@@ -303,12 +350,12 @@ CUCTOR_REFERENCE(cuctor_type_narrowed, narrowed, cuctor_storage_narrowed::narrow
 }
 using cuctor_storage_narrowed::cuctor_name::narrowed;
 static void cuctor_init_narrowed(void* cuctor_at) {
-#line 53
+#line 63
   ::new (cuctor_at) cuctor_type_narrowed(seven() * 1.5);
 }
 static const cuctor::v1::Object cuctor_object_narrowed(cuctor::v1::built_on_host<cuctor_type_narrowed>(
-    {"narrowed", __FILE__, 53}, cuctor::v1::Memory::constant, &cuctor_storage_narrowed::narrowed, cuctor_init_narrowed));
-#line 54
+    {"narrowed", __FILE__, 63}, cuctor::v1::Memory::constant, &cuctor_storage_narrowed::narrowed, cuctor_init_narrowed));
+#line 64
 typedef Mode cuctor_type_mode;
 // 'mode' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_mode {
@@ -319,12 +366,12 @@ CUCTOR_REFERENCE(cuctor_type_mode, mode, cuctor_storage_mode::mode);
 }
 using cuctor_storage_mode::cuctor_name::mode;
 static void cuctor_init_mode(void* cuctor_at) {
-#line 54
+#line 64
   ::new (cuctor_at) cuctor_type_mode(best());
 }
 static const cuctor::v1::Object cuctor_object_mode(cuctor::v1::built_on_host<cuctor_type_mode>(
-    {"mode", __FILE__, 54}, cuctor::v1::Memory::constant, &cuctor_storage_mode::mode, cuctor_init_mode));
-#line 55
+    {"mode", __FILE__, 64}, cuctor::v1::Memory::constant, &cuctor_storage_mode::mode, cuctor_init_mode));
+#line 65
 typedef int cuctor_type_numbers[3];
 // 'numbers' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_numbers {
@@ -335,12 +382,12 @@ CUCTOR_REFERENCE(cuctor_type_numbers, numbers, cuctor_storage_numbers::numbers);
 }
 using cuctor_storage_numbers::cuctor_name::numbers;
 static void cuctor_init_numbers(void* cuctor_at) {
-#line 55
+#line 65
   ::new (cuctor_at) cuctor_type_numbers{seven(), 1, sum<2, 2>()};
 }
 static const cuctor::v1::Object cuctor_object_numbers(cuctor::v1::built_on_host<cuctor_type_numbers>(
-    {"numbers", __FILE__, 55}, cuctor::v1::Memory::constant, &cuctor_storage_numbers::numbers, cuctor_init_numbers));
-#line 56
+    {"numbers", __FILE__, 65}, cuctor::v1::Memory::constant, &cuctor_storage_numbers::numbers, cuctor_init_numbers));
+#line 66
 typedef Twice cuctor_type_deduced;
 // 'deduced' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_deduced {
@@ -351,12 +398,12 @@ CUCTOR_REFERENCE(cuctor_type_deduced, deduced, cuctor_storage_deduced::deduced);
 }
 using cuctor_storage_deduced::cuctor_name::deduced;
 static void cuctor_init_deduced(void* cuctor_at) {
-#line 56
+#line 66
   ::new (cuctor_at) cuctor_type_deduced(Twice(6));
 }
 static const cuctor::v1::Object cuctor_object_deduced(cuctor::v1::built_on_host<cuctor_type_deduced>(
-    {"deduced", __FILE__, 56}, cuctor::v1::Memory::constant, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
-#line 57
+    {"deduced", __FILE__, 66}, cuctor::v1::Memory::constant, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
+#line 67
 typedef int cuctor_type_from_lambda;
 // 'from_lambda' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_from_lambda {
@@ -367,7 +414,7 @@ CUCTOR_REFERENCE(cuctor_type_from_lambda, from_lambda, cuctor_storage_from_lambd
 }
 using cuctor_storage_from_lambda::cuctor_name::from_lambda;
 static void cuctor_init_from_lambda(void* cuctor_at) {
-#line 57
+#line 67
   ::new (cuctor_at) cuctor_type_from_lambda([] {
   int total = 0;
   for (int i = 1; i <= 4; ++i) total += i;
@@ -375,8 +422,8 @@ static void cuctor_init_from_lambda(void* cuctor_at) {
 }());
 }
 static const cuctor::v1::Object cuctor_object_from_lambda(cuctor::v1::built_on_host<cuctor_type_from_lambda>(
-    {"from_lambda", __FILE__, 57}, cuctor::v1::Memory::constant, &cuctor_storage_from_lambda::from_lambda, cuctor_init_from_lambda));
-#line 62
+    {"from_lambda", __FILE__, 67}, cuctor::v1::Memory::constant, &cuctor_storage_from_lambda::from_lambda, cuctor_init_from_lambda));
+#line 72
 typedef int cuctor_type_own_size;
 // 'own_size' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_own_size {
@@ -387,12 +434,12 @@ CUCTOR_REFERENCE(cuctor_type_own_size, own_size, cuctor_storage_own_size::own_si
 }
 using cuctor_storage_own_size::cuctor_name::own_size;
 static void cuctor_init_own_size(void* cuctor_at) {
-#line 62
+#line 72
   ::new (cuctor_at) cuctor_type_own_size(sizeof(own_size) + seven());
 }
 static const cuctor::v1::Object cuctor_object_own_size(cuctor::v1::built_on_host<cuctor_type_own_size>(
-    {"own_size", __FILE__, 62}, cuctor::v1::Memory::constant, &cuctor_storage_own_size::own_size, cuctor_init_own_size));
-#line 63
+    {"own_size", __FILE__, 72}, cuctor::v1::Memory::constant, &cuctor_storage_own_size::own_size, cuctor_init_own_size));
+#line 73
 typedef Twice /* a */ cuctor_type_commented;
 // 'commented' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_commented {
@@ -403,13 +450,13 @@ CUCTOR_REFERENCE(cuctor_type_commented, commented, cuctor_storage_commented::com
 }
 using cuctor_storage_commented::cuctor_name::commented;
 static void cuctor_init_commented(void* cuctor_at) {
-#line 63
+#line 73
   ::new (cuctor_at) cuctor_type_commented/* b */ ( // c
     8 /* d */) /* e */;
 }
 static const cuctor::v1::Object cuctor_object_commented(cuctor::v1::built_on_host<cuctor_type_commented>(
-    {"commented", __FILE__, 63}, cuctor::v1::Memory::constant, &cuctor_storage_commented::commented, cuctor_init_commented));
-#line 65
+    {"commented", __FILE__, 73}, cuctor::v1::Memory::constant, &cuctor_storage_commented::commented, cuctor_init_commented));
+#line 75
 typedef int cuctor_type_raw;
 // 'raw' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_raw {
@@ -420,13 +467,13 @@ CUCTOR_REFERENCE(cuctor_type_raw, raw, cuctor_storage_raw::raw);
 }
 using cuctor_storage_raw::cuctor_name::raw;
 static void cuctor_init_raw(void* cuctor_at) {
-#line 65
+#line 75
   ::new (cuctor_at) cuctor_type_raw(R"(;
 )"[0] + seven());
 }
 static const cuctor::v1::Object cuctor_object_raw(cuctor::v1::built_on_host<cuctor_type_raw>(
-    {"raw", __FILE__, 65}, cuctor::v1::Memory::constant, &cuctor_storage_raw::raw, cuctor_init_raw));
-#line 67
+    {"raw", __FILE__, 75}, cuctor::v1::Memory::constant, &cuctor_storage_raw::raw, cuctor_init_raw));
+#line 77
 
 __global__ void check() {
   assert(by_default.value == 42 && parentheses.value == 2 && braces.value == 4);
@@ -438,7 +485,7 @@ __global__ void check() {
   assert(partial.set == 5 && partial.unset == 0 && bits.real == 1.0f);
   assert(scalar == 3 && narrowed == 10 && mode == Mode::fast && numbers[2] == 4);
   assert(deduced.value == 12 && from_lambda == 10 && own_size == 11 && commented.value == 16);
-  assert(raw == ';' + 7);
+  assert(raw == ';' + 7 && complete[1][1].set == 6 && inward.own == &cuctor::v1::opaque(inward).value);
 }
 
 int main() { RUN(check); }

@@ -3,6 +3,7 @@
 #line 1 "fixtures/places.cu"
 // Every place and specifier that a declaration can have, and the uses that must keep their meaning.
 #include <cstdint>
+#include <iterator>
 
 #include "../fixtures/expect.cuh"
 
@@ -17,12 +18,12 @@ CUCTOR_REFERENCE(cuctor_type_name, name, cuctor_storage_name::_ZN5outer4nameE);
 }
 using cuctor_storage_name::cuctor_name::name;
 static void cuctor_init_name(void* cuctor_at) {
-#line 7
+#line 8
   ::new (cuctor_at) cuctor_type_name(1);
 }
 static const cuctor::v1::Object cuctor_object_name(cuctor::v1::built_on_host<cuctor_type_name>(
-    {"outer::name", __FILE__, 7}, cuctor::v1::Memory::constant, &cuctor_storage_name::_ZN5outer4nameE, cuctor_init_name));
-#line 8
+    {"outer::name", __FILE__, 8}, cuctor::v1::Memory::constant, &cuctor_storage_name::_ZN5outer4nameE, cuctor_init_name));
+#line 9
 namespace inner {
 typedef Twice cuctor_type_name_2;
 // 'name' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -34,12 +35,12 @@ CUCTOR_REFERENCE(cuctor_type_name_2, name, cuctor_storage_name_2::_ZN5outer5inne
 }
 using cuctor_storage_name_2::cuctor_name::name;
 static void cuctor_init_name_2(void* cuctor_at) {
-#line 9
+#line 10
   ::new (cuctor_at) cuctor_type_name_2(2);
 }
 static const cuctor::v1::Object cuctor_object_name_2(cuctor::v1::built_on_host<cuctor_type_name_2>(
-    {"outer::inner::name", __FILE__, 9}, cuctor::v1::Memory::constant, &cuctor_storage_name_2::_ZN5outer5inner4nameE, cuctor_init_name_2));
-#line 10
+    {"outer::inner::name", __FILE__, 10}, cuctor::v1::Memory::constant, &cuctor_storage_name_2::_ZN5outer5inner4nameE, cuctor_init_name_2));
+#line 11
 }
 inline namespace v2 {
 typedef Twice cuctor_type_versioned;
@@ -52,12 +53,12 @@ CUCTOR_REFERENCE(cuctor_type_versioned, versioned, cuctor_storage_versioned::_ZN
 }
 using cuctor_storage_versioned::cuctor_name::versioned;
 static void cuctor_init_versioned(void* cuctor_at) {
-#line 12
+#line 13
   ::new (cuctor_at) cuctor_type_versioned(3);
 }
 static const cuctor::v1::Object cuctor_object_versioned(cuctor::v1::built_on_host<cuctor_type_versioned>(
-    {"outer::versioned", __FILE__, 12}, cuctor::v1::Memory::constant, &cuctor_storage_versioned::_ZN5outer2v29versionedE, cuctor_init_versioned));
-#line 13
+    {"outer::versioned", __FILE__, 13}, cuctor::v1::Memory::constant, &cuctor_storage_versioned::_ZN5outer2v29versionedE, cuctor_init_versioned));
+#line 14
 }
 constexpr int private_half = 4;
 }  // namespace outer
@@ -72,12 +73,12 @@ CUCTOR_REFERENCE(cuctor_type_nested, nested, cuctor_storage_nested::_ZN5outer5in
 }
 using cuctor_storage_nested::cuctor_name::nested;
 static void cuctor_init_nested(void* cuctor_at) {
-#line 17
+#line 18
   ::new (cuctor_at) cuctor_type_nested(private_half);
 }
 static const cuctor::v1::Object cuctor_object_nested(cuctor::v1::built_on_host<cuctor_type_nested>(
-    {"outer::inner::nested", __FILE__, 17}, cuctor::v1::Memory::constant, &cuctor_storage_nested::_ZN5outer5inner6nestedE, cuctor_init_nested));
-#line 18
+    {"outer::inner::nested", __FILE__, 18}, cuctor::v1::Memory::constant, &cuctor_storage_nested::_ZN5outer5inner6nestedE, cuctor_init_nested));
+#line 19
 }
 namespace {
 typedef Twice cuctor_type_unnamed;
@@ -90,12 +91,12 @@ CUCTOR_REFERENCE(cuctor_type_unnamed, unnamed, cuctor_storage_unnamed::unnamed);
 }
 using cuctor_storage_unnamed::cuctor_name::unnamed;
 static void cuctor_init_unnamed(void* cuctor_at) {
-#line 20
+#line 21
   ::new (cuctor_at) cuctor_type_unnamed(5);
 }
 static const cuctor::v1::Object cuctor_object_unnamed(cuctor::v1::built_on_host<cuctor_type_unnamed>(
-    {"unnamed", __FILE__, 20}, cuctor::v1::Memory::constant, &cuctor_storage_unnamed::unnamed, cuctor_init_unnamed));
-#line 21
+    {"unnamed", __FILE__, 21}, cuctor::v1::Memory::constant, &cuctor_storage_unnamed::unnamed, cuctor_init_unnamed));
+#line 22
 }
 typedef Twice cuctor_type_name_3;
 // 'name' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -107,12 +108,12 @@ CUCTOR_REFERENCE(cuctor_type_name_3, name, cuctor_storage_name_3::name);
 }
 using cuctor_storage_name_3::cuctor_name::name;
 static void cuctor_init_name_3(void* cuctor_at) {
-#line 22
+#line 23
   ::new (cuctor_at) cuctor_type_name_3(6);
 }
 static const cuctor::v1::Object cuctor_object_name_3(cuctor::v1::built_on_host<cuctor_type_name_3>(
-    {"name", __FILE__, 22}, cuctor::v1::Memory::constant, &cuctor_storage_name_3::name, cuctor_init_name_3));
-#line 23
+    {"name", __FILE__, 23}, cuctor::v1::Memory::constant, &cuctor_storage_name_3::name, cuctor_init_name_3));
+#line 24
 
 typedef Twice cuctor_type_internal;
 // 'internal' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -124,12 +125,12 @@ CUCTOR_REFERENCE(cuctor_type_internal, internal, cuctor_storage_internal::intern
 }
 using cuctor_storage_internal::cuctor_name::internal;
 static void cuctor_init_internal(void* cuctor_at) {
-#line 24
+#line 25
   ::new (cuctor_at) cuctor_type_internal(7);
 }
 static const cuctor::v1::Object cuctor_object_internal(cuctor::v1::built_on_host<cuctor_type_internal>(
-    {"internal", __FILE__, 24}, cuctor::v1::Memory::constant, &cuctor_storage_internal::internal, cuctor_init_internal));
-#line 25
+    {"internal", __FILE__, 25}, cuctor::v1::Memory::constant, &cuctor_storage_internal::internal, cuctor_init_internal));
+#line 26
 typedef const Twice cuctor_type_fixed;
 // 'fixed' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_fixed {
@@ -140,12 +141,12 @@ CUCTOR_REFERENCE(cuctor_type_fixed, fixed, cuctor_storage_fixed::fixed);
 }
 using cuctor_storage_fixed::cuctor_name::fixed;
 static void cuctor_init_fixed(void* cuctor_at) {
-#line 25
+#line 26
   ::new (cuctor_at) cuctor_type_fixed(8);
 }
 static const cuctor::v1::Object cuctor_object_fixed(cuctor::v1::built_on_host<cuctor_type_fixed>(
-    {"fixed", __FILE__, 25}, cuctor::v1::Memory::constant, &cuctor_storage_fixed::fixed, cuctor_init_fixed));
-#line 26
+    {"fixed", __FILE__, 26}, cuctor::v1::Memory::constant, &cuctor_storage_fixed::fixed, cuctor_init_fixed));
+#line 27
 typedef Twice const cuctor_type_reordered;
 // 'reordered' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_reordered {
@@ -156,12 +157,12 @@ CUCTOR_REFERENCE(cuctor_type_reordered, reordered, cuctor_storage_reordered::reo
 }
 using cuctor_storage_reordered::cuctor_name::reordered;
 static void cuctor_init_reordered(void* cuctor_at) {
-#line 26
+#line 27
   ::new (cuctor_at) cuctor_type_reordered(9);
 }
 static const cuctor::v1::Object cuctor_object_reordered(cuctor::v1::built_on_host<cuctor_type_reordered>(
-    {"reordered", __FILE__, 26}, cuctor::v1::Memory::constant, &cuctor_storage_reordered::reordered, cuctor_init_reordered));
-#line 27
+    {"reordered", __FILE__, 27}, cuctor::v1::Memory::constant, &cuctor_storage_reordered::reordered, cuctor_init_reordered));
+#line 28
 typedef Twice cuctor_type_both_words;
 // 'both_words' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_both_words {
@@ -172,12 +173,12 @@ CUCTOR_REFERENCE(cuctor_type_both_words, both_words, cuctor_storage_both_words::
 }
 using cuctor_storage_both_words::cuctor_name::both_words;
 static void cuctor_init_both_words(void* cuctor_at) {
-#line 27
+#line 28
   ::new (cuctor_at) cuctor_type_both_words(10);
 }
 static const cuctor::v1::Object cuctor_object_both_words(cuctor::v1::built_on_host<cuctor_type_both_words>(
-    {"both_words", __FILE__, 27}, cuctor::v1::Memory::constant, &cuctor_storage_both_words::both_words, cuctor_init_both_words));
-#line 28
+    {"both_words", __FILE__, 28}, cuctor::v1::Memory::constant, &cuctor_storage_both_words::both_words, cuctor_init_both_words));
+#line 29
 extern "C" {
 typedef Twice cuctor_type_in_c_block;
 // 'in_c_block' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -189,12 +190,12 @@ CUCTOR_REFERENCE(cuctor_type_in_c_block, in_c_block, cuctor_storage_in_c_block::
 }
 using cuctor_storage_in_c_block::cuctor_name::in_c_block;
 static void cuctor_init_in_c_block(void* cuctor_at) {
-#line 29
+#line 30
   ::new (cuctor_at) cuctor_type_in_c_block(11);
 }
 static const cuctor::v1::Object cuctor_object_in_c_block(cuctor::v1::built_on_host<cuctor_type_in_c_block>(
-    {"in_c_block", __FILE__, 29}, cuctor::v1::Memory::constant, &cuctor_storage_in_c_block::in_c_block, cuctor_init_in_c_block));
-#line 30
+    {"in_c_block", __FILE__, 30}, cuctor::v1::Memory::constant, &cuctor_storage_in_c_block::in_c_block, cuctor_init_in_c_block));
+#line 31
 }
 typedef Twice cuctor_type_aligned;
 // 'aligned' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -206,12 +207,12 @@ CUCTOR_REFERENCE(cuctor_type_aligned, aligned, cuctor_storage_aligned::aligned);
 }
 using cuctor_storage_aligned::cuctor_name::aligned;
 static void cuctor_init_aligned(void* cuctor_at) {
-#line 31
+#line 32
   ::new (cuctor_at) cuctor_type_aligned(12);
 }
 static const cuctor::v1::Object cuctor_object_aligned(cuctor::v1::built_on_host<cuctor_type_aligned>(
-    {"aligned", __FILE__, 31}, cuctor::v1::Memory::constant, &cuctor_storage_aligned::aligned, cuctor_init_aligned));
-#line 32
+    {"aligned", __FILE__, 32}, cuctor::v1::Memory::constant, &cuctor_storage_aligned::aligned, cuctor_init_aligned));
+#line 33
 typedef Twice cuctor_type_cuda_aligned;
 // 'cuda_aligned' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_cuda_aligned {
@@ -222,12 +223,12 @@ CUCTOR_REFERENCE(cuctor_type_cuda_aligned, cuda_aligned, cuctor_storage_cuda_ali
 }
 using cuctor_storage_cuda_aligned::cuctor_name::cuda_aligned;
 static void cuctor_init_cuda_aligned(void* cuctor_at) {
-#line 32
+#line 33
   ::new (cuctor_at) cuctor_type_cuda_aligned(13);
 }
 static const cuctor::v1::Object cuctor_object_cuda_aligned(cuctor::v1::built_on_host<cuctor_type_cuda_aligned>(
-    {"cuda_aligned", __FILE__, 32}, cuctor::v1::Memory::constant, &cuctor_storage_cuda_aligned::cuda_aligned, cuctor_init_cuda_aligned));
-#line 33
+    {"cuda_aligned", __FILE__, 33}, cuctor::v1::Memory::constant, &cuctor_storage_cuda_aligned::cuda_aligned, cuctor_init_cuda_aligned));
+#line 34
 typedef Twice cuctor_type_gnu_aligned ;
 // 'gnu_aligned' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_gnu_aligned {
@@ -238,12 +239,12 @@ CUCTOR_REFERENCE(cuctor_type_gnu_aligned, gnu_aligned, cuctor_storage_gnu_aligne
 }
 using cuctor_storage_gnu_aligned::cuctor_name::gnu_aligned;
 static void cuctor_init_gnu_aligned(void* cuctor_at) {
-#line 33
+#line 34
   struct CuctorHolder { cuctor_type_gnu_aligned cuctor_value = 14; }; ::new (cuctor_at) CuctorHolder;
 }
 static const cuctor::v1::Object cuctor_object_gnu_aligned(cuctor::v1::built_on_host<cuctor_type_gnu_aligned>(
-    {"gnu_aligned", __FILE__, 33}, cuctor::v1::Memory::constant, &cuctor_storage_gnu_aligned::gnu_aligned, cuctor_init_gnu_aligned));
-#line 34
+    {"gnu_aligned", __FILE__, 34}, cuctor::v1::Memory::constant, &cuctor_storage_gnu_aligned::gnu_aligned, cuctor_init_gnu_aligned));
+#line 35
 typedef Twice cuctor_type_never_used;
 // 'never_used' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_never_used {
@@ -254,12 +255,12 @@ CUCTOR_REFERENCE(cuctor_type_never_used, never_used, cuctor_storage_never_used::
 }
 using cuctor_storage_never_used::cuctor_name::never_used;
 static void cuctor_init_never_used(void* cuctor_at) {
-#line 34
+#line 35
   ::new (cuctor_at) cuctor_type_never_used;
 }
 static const cuctor::v1::Object cuctor_object_never_used(cuctor::v1::built_on_host<cuctor_type_never_used>(
-    {"never_used", __FILE__, 34}, cuctor::v1::Memory::constant, &cuctor_storage_never_used::never_used, cuctor_init_never_used));
-#line 35
+    {"never_used", __FILE__, 35}, cuctor::v1::Memory::constant, &cuctor_storage_never_used::never_used, cuctor_init_never_used));
+#line 36
 typedef volatile int cuctor_type_changing;
 // 'changing' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_changing {
@@ -270,12 +271,12 @@ CUCTOR_REFERENCE(cuctor_type_changing, changing, cuctor_storage_changing::changi
 }
 using cuctor_storage_changing::cuctor_name::changing;
 static void cuctor_init_changing(void* cuctor_at) {
-#line 35
+#line 36
   ::new (cuctor_at) cuctor_type_changing(Twice(15).value);
 }
 static const cuctor::v1::Object cuctor_object_changing(cuctor::v1::built_on_host<cuctor_type_changing>(
-    {"changing", __FILE__, 35}, cuctor::v1::Memory::device, &cuctor_storage_changing::changing, cuctor_init_changing));
-#line 36
+    {"changing", __FILE__, 36}, cuctor::v1::Memory::device, &cuctor_storage_changing::changing, cuctor_init_changing));
+#line 37
 typedef Twice cuctor_type_global;
 // 'global' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_global {
@@ -286,23 +287,23 @@ CUCTOR_REFERENCE(cuctor_type_global, global, cuctor_storage_global::global);
 }
 using cuctor_storage_global::cuctor_name::global;
 static void cuctor_init_global(void* cuctor_at) {
-#line 36
+#line 37
   ::new (cuctor_at) cuctor_type_global(16);
 }
 static const cuctor::v1::Object cuctor_object_global(cuctor::v1::built_on_host<cuctor_type_global>(
-    {"global", __FILE__, 36}, cuctor::v1::Memory::device, &cuctor_storage_global::global, cuctor_init_global));
-#line 37
+    {"global", __FILE__, 37}, cuctor::v1::Memory::device, &cuctor_storage_global::global, cuctor_init_global));
+#line 38
 typedef Twice cuctor_type_managed;
 // 'managed' is constructed in place by the host.
 __managed__ cuctor::v1::Storage<cuctor_type_managed> managed{};
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<cuctor_type_managed>>, "storage must be a POD");
 static void cuctor_init_managed(void* cuctor_at) {
-#line 37
+#line 38
   ::new (cuctor_at) cuctor_type_managed(17);
 }
 static const cuctor::v1::Object cuctor_object_managed(cuctor::v1::built_on_host<cuctor_type_managed>(
-    {"managed", __FILE__, 37}, cuctor::v1::Memory::managed, &managed, cuctor_init_managed));
-#line 38
+    {"managed", __FILE__, 38}, cuctor::v1::Memory::managed, &managed, cuctor_init_managed));
+#line 39
 
 typedef Twice cuctor_type_first, cuctor_type_second[2], *cuctor_type_no_pointer;
 // 'first' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -314,11 +315,11 @@ CUCTOR_REFERENCE(cuctor_type_first, first, cuctor_storage_first::first);
 }
 using cuctor_storage_first::cuctor_name::first;
 static void cuctor_init_first(void* cuctor_at) {
-#line 39
+#line 40
   ::new (cuctor_at) cuctor_type_first(18);
 }
 static const cuctor::v1::Object cuctor_object_first(cuctor::v1::built_on_host<cuctor_type_first>(
-    {"first", __FILE__, 39}, cuctor::v1::Memory::constant, &cuctor_storage_first::first, cuctor_init_first));
+    {"first", __FILE__, 40}, cuctor::v1::Memory::constant, &cuctor_storage_first::first, cuctor_init_first));
 // 'second' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_second {
 struct Pod { CUCTOR_BYTES(cuctor_type_second); };
@@ -328,13 +329,13 @@ CUCTOR_REFERENCE(cuctor_type_second, second, cuctor_storage_second::second);
 }
 using cuctor_storage_second::cuctor_name::second;
 static void cuctor_init_second(void* cuctor_at) {
-#line 39
+#line 40
   ::new (cuctor_at) cuctor_type_second{19, 20};
 }
 static const cuctor::v1::Object cuctor_object_second(cuctor::v1::built_on_host<cuctor_type_second>(
-    {"second", __FILE__, 39}, cuctor::v1::Memory::constant, &cuctor_storage_second::second, cuctor_init_second));
+    {"second", __FILE__, 40}, cuctor::v1::Memory::constant, &cuctor_storage_second::second, cuctor_init_second));
 __constant__ cuctor_type_no_pointer no_pointer = nullptr;
-#line 40
+#line 41
 typedef int cuctor_type_plain, cuctor_type_computed, cuctor_type_also_plain;
 __constant__ cuctor_type_plain plain = 1;
 // 'computed' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -346,13 +347,13 @@ CUCTOR_REFERENCE(cuctor_type_computed, computed, cuctor_storage_computed::comput
 }
 using cuctor_storage_computed::cuctor_name::computed;
 static void cuctor_init_computed(void* cuctor_at) {
-#line 40
+#line 41
   ::new (cuctor_at) cuctor_type_computed(Twice(2).value);
 }
 static const cuctor::v1::Object cuctor_object_computed(cuctor::v1::built_on_host<cuctor_type_computed>(
-    {"computed", __FILE__, 40}, cuctor::v1::Memory::constant, &cuctor_storage_computed::computed, cuctor_init_computed));
+    {"computed", __FILE__, 41}, cuctor::v1::Memory::constant, &cuctor_storage_computed::computed, cuctor_init_computed));
 __constant__ cuctor_type_also_plain also_plain = 3;
-#line 41
+#line 42
 typedef struct Inline {
   int value;
   Inline(int value) : value(value) {}
@@ -366,11 +367,11 @@ CUCTOR_REFERENCE(cuctor_type_defined_here, defined_here, cuctor_storage_defined_
 }
 using cuctor_storage_defined_here::cuctor_name::defined_here;
 static void cuctor_init_defined_here(void* cuctor_at) {
-#line 44
+#line 45
   ::new (cuctor_at) cuctor_type_defined_here(21);
 }
 static const cuctor::v1::Object cuctor_object_defined_here(cuctor::v1::built_on_host<cuctor_type_defined_here>(
-    {"defined_here", __FILE__, 44}, cuctor::v1::Memory::constant, &cuctor_storage_defined_here::defined_here, cuctor_init_defined_here));
+    {"defined_here", __FILE__, 45}, cuctor::v1::Memory::constant, &cuctor_storage_defined_here::defined_here, cuctor_init_defined_here));
 // 'and_here' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_and_here {
 struct Pod { CUCTOR_BYTES(cuctor_type_and_here); };
@@ -380,12 +381,12 @@ CUCTOR_REFERENCE(cuctor_type_and_here, and_here, cuctor_storage_and_here::and_he
 }
 using cuctor_storage_and_here::cuctor_name::and_here;
 static void cuctor_init_and_here(void* cuctor_at) {
-#line 44
+#line 45
   ::new (cuctor_at) cuctor_type_and_here(22);
 }
 static const cuctor::v1::Object cuctor_object_and_here(cuctor::v1::built_on_host<cuctor_type_and_here>(
-    {"and_here", __FILE__, 44}, cuctor::v1::Memory::constant, &cuctor_storage_and_here::and_here, cuctor_init_and_here));
-#line 45
+    {"and_here", __FILE__, 45}, cuctor::v1::Memory::constant, &cuctor_storage_and_here::and_here, cuctor_init_and_here));
+#line 46
 typedef struct {
   Twice member{23};
 } cuctor_type_of_unnamed_class;
@@ -398,12 +399,12 @@ CUCTOR_REFERENCE(cuctor_type_of_unnamed_class, of_unnamed_class, cuctor_storage_
 }
 using cuctor_storage_of_unnamed_class::cuctor_name::of_unnamed_class;
 static void cuctor_init_of_unnamed_class(void* cuctor_at) {
-#line 47
+#line 48
   ::new (cuctor_at) cuctor_type_of_unnamed_class;
 }
 static const cuctor::v1::Object cuctor_object_of_unnamed_class(cuctor::v1::built_on_host<cuctor_type_of_unnamed_class>(
-    {"of_unnamed_class", __FILE__, 47}, cuctor::v1::Memory::constant, &cuctor_storage_of_unnamed_class::of_unnamed_class, cuctor_init_of_unnamed_class));
-#line 48
+    {"of_unnamed_class", __FILE__, 48}, cuctor::v1::Memory::constant, &cuctor_storage_of_unnamed_class::of_unnamed_class, cuctor_init_of_unnamed_class));
+#line 49
 typedef enum Level { low, high } cuctor_type_level;
 // 'level' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_level {
@@ -414,12 +415,12 @@ CUCTOR_REFERENCE(cuctor_type_level, level, cuctor_storage_level::level);
 }
 using cuctor_storage_level::cuctor_name::level;
 static void cuctor_init_level(void* cuctor_at) {
-#line 48
+#line 49
   ::new (cuctor_at) cuctor_type_level(Level(Twice(1).value - 1));
 }
 static const cuctor::v1::Object cuctor_object_level(cuctor::v1::built_on_host<cuctor_type_level>(
-    {"level", __FILE__, 48}, cuctor::v1::Memory::constant, &cuctor_storage_level::level, cuctor_init_level));
-#line 49
+    {"level", __FILE__, 49}, cuctor::v1::Memory::constant, &cuctor_storage_level::level, cuctor_init_level));
+#line 50
 typedef Twice Row[2];
 typedef Row cuctor_type_row;
 // 'row' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -431,12 +432,12 @@ CUCTOR_REFERENCE(cuctor_type_row, row, cuctor_storage_row::row);
 }
 using cuctor_storage_row::cuctor_name::row;
 static void cuctor_init_row(void* cuctor_at) {
-#line 50
+#line 51
   ::new (cuctor_at) cuctor_type_row;
 }
 static const cuctor::v1::Object cuctor_object_row(cuctor::v1::built_on_host<cuctor_type_row>(
-    {"row", __FILE__, 50}, cuctor::v1::Memory::constant, &cuctor_storage_row::row, cuctor_init_row));
-#line 51
+    {"row", __FILE__, 51}, cuctor::v1::Memory::constant, &cuctor_storage_row::row, cuctor_init_row));
+#line 52
 typedef Twice (cuctor_type_parenthesized)[2];
 // 'parenthesized' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_parenthesized {
@@ -447,12 +448,12 @@ CUCTOR_REFERENCE(cuctor_type_parenthesized, parenthesized, cuctor_storage_parent
 }
 using cuctor_storage_parenthesized::cuctor_name::parenthesized;
 static void cuctor_init_parenthesized(void* cuctor_at) {
-#line 51
+#line 52
   ::new (cuctor_at) cuctor_type_parenthesized{24, 25};
 }
 static const cuctor::v1::Object cuctor_object_parenthesized(cuctor::v1::built_on_host<cuctor_type_parenthesized>(
-    {"parenthesized", __FILE__, 51}, cuctor::v1::Memory::constant, &cuctor_storage_parenthesized::parenthesized, cuctor_init_parenthesized));
-#line 52
+    {"parenthesized", __FILE__, 52}, cuctor::v1::Memory::constant, &cuctor_storage_parenthesized::parenthesized, cuctor_init_parenthesized));
+#line 53
 typedef cuctor::v1::Declared<decltype(name)> cuctor_type_same_type;
 // 'same_type' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_same_type {
@@ -463,12 +464,12 @@ CUCTOR_REFERENCE(cuctor_type_same_type, same_type, cuctor_storage_same_type::sam
 }
 using cuctor_storage_same_type::cuctor_name::same_type;
 static void cuctor_init_same_type(void* cuctor_at) {
-#line 52
+#line 53
   ::new (cuctor_at) cuctor_type_same_type(26);
 }
 static const cuctor::v1::Object cuctor_object_same_type(cuctor::v1::built_on_host<cuctor_type_same_type>(
-    {"same_type", __FILE__, 52}, cuctor::v1::Memory::constant, &cuctor_storage_same_type::same_type, cuctor_init_same_type));
-#line 53
+    {"same_type", __FILE__, 53}, cuctor::v1::Memory::constant, &cuctor_storage_same_type::same_type, cuctor_init_same_type));
+#line 54
 
 // Names that the rewrite must not capture.
 typedef Twice cuctor_type_at, cuctor_type_storage, cuctor_type_bytes, cuctor_type_object;
@@ -481,11 +482,11 @@ CUCTOR_REFERENCE(cuctor_type_at, at, cuctor_storage_at::at);
 }
 using cuctor_storage_at::cuctor_name::at;
 static void cuctor_init_at(void* cuctor_at) {
-#line 55
+#line 56
   ::new (cuctor_at) cuctor_type_at(27);
 }
 static const cuctor::v1::Object cuctor_object_at(cuctor::v1::built_on_host<cuctor_type_at>(
-    {"at", __FILE__, 55}, cuctor::v1::Memory::constant, &cuctor_storage_at::at, cuctor_init_at));
+    {"at", __FILE__, 56}, cuctor::v1::Memory::constant, &cuctor_storage_at::at, cuctor_init_at));
 // 'storage' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_storage {
 struct Pod { CUCTOR_BYTES(cuctor_type_storage); };
@@ -495,11 +496,11 @@ CUCTOR_REFERENCE(cuctor_type_storage, storage, cuctor_storage_storage::storage);
 }
 using cuctor_storage_storage::cuctor_name::storage;
 static void cuctor_init_storage(void* cuctor_at) {
-#line 55
+#line 56
   ::new (cuctor_at) cuctor_type_storage(28);
 }
 static const cuctor::v1::Object cuctor_object_storage(cuctor::v1::built_on_host<cuctor_type_storage>(
-    {"storage", __FILE__, 55}, cuctor::v1::Memory::constant, &cuctor_storage_storage::storage, cuctor_init_storage));
+    {"storage", __FILE__, 56}, cuctor::v1::Memory::constant, &cuctor_storage_storage::storage, cuctor_init_storage));
 // 'bytes' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_bytes {
 struct Pod { CUCTOR_BYTES(cuctor_type_bytes); };
@@ -509,11 +510,11 @@ CUCTOR_REFERENCE(cuctor_type_bytes, bytes, cuctor_storage_bytes::bytes);
 }
 using cuctor_storage_bytes::cuctor_name::bytes;
 static void cuctor_init_bytes(void* cuctor_at) {
-#line 55
+#line 56
   ::new (cuctor_at) cuctor_type_bytes(at.value);
 }
 static const cuctor::v1::Object cuctor_object_bytes(cuctor::v1::built_on_host<cuctor_type_bytes>(
-    {"bytes", __FILE__, 55}, cuctor::v1::Memory::constant, &cuctor_storage_bytes::bytes, cuctor_init_bytes));
+    {"bytes", __FILE__, 56}, cuctor::v1::Memory::constant, &cuctor_storage_bytes::bytes, cuctor_init_bytes));
 // 'object' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_object {
 struct Pod { CUCTOR_BYTES(cuctor_type_object); };
@@ -523,12 +524,12 @@ CUCTOR_REFERENCE(cuctor_type_object, object, cuctor_storage_object::object);
 }
 using cuctor_storage_object::cuctor_name::object;
 static void cuctor_init_object(void* cuctor_at) {
-#line 55
+#line 56
   ::new (cuctor_at) cuctor_type_object(29);
 }
 static const cuctor::v1::Object cuctor_object_object(cuctor::v1::built_on_host<cuctor_type_object>(
-    {"object", __FILE__, 55}, cuctor::v1::Memory::constant, &cuctor_storage_object::object, cuctor_init_object));
-#line 56
+    {"object", __FILE__, 56}, cuctor::v1::Memory::constant, &cuctor_storage_object::object, cuctor_init_object));
+#line 57
 struct Shadowed {
   int value;
   Shadowed(int value) : value(value) {}
@@ -543,12 +544,12 @@ CUCTOR_REFERENCE(cuctor_type_Shadowed, Shadowed, cuctor_storage_Shadowed::Shadow
 }
 using cuctor_storage_Shadowed::cuctor_name::Shadowed;
 static void cuctor_init_Shadowed(void* cuctor_at) {
-#line 60
+#line 61
   ::new (cuctor_at) cuctor_type_Shadowed(30);
 }
 static const cuctor::v1::Object cuctor_object_Shadowed(cuctor::v1::built_on_host<cuctor_type_Shadowed>(
-    {"Shadowed", __FILE__, 60}, cuctor::v1::Memory::constant, &cuctor_storage_Shadowed::Shadowed, cuctor_init_Shadowed));
-#line 61
+    {"Shadowed", __FILE__, 61}, cuctor::v1::Memory::constant, &cuctor_storage_Shadowed::Shadowed, cuctor_init_Shadowed));
+#line 62
 
 static_assert(std::is_same<cuctor::v1::Declared<decltype(name)>, Twice>::value, "decltype(name), Twice");
 SAME_TYPE(decltype((name)), Twice&);
@@ -558,6 +559,7 @@ static_assert(std::is_same<cuctor::v1::Declared<decltype(second)>, Twice[2]>::va
 SAME_TYPE(decltype(&global), Twice*);
 static_assert(std::is_same<cuctor::v1::Declared<decltype(managed.object())>, Twice>::value, "decltype(managed), Twice");
 SAME_TYPE(__typeof__(name), Twice);
+static_assert(static_cast<decltype(std::size(second))>(2) == 2);
 static_assert(sizeof second == 2 * sizeof(Twice) && sizeof(managed.object()) == sizeof(Twice));
 
 __device__ bool is_aligned(const void* address, unsigned alignment) {

@@ -91,18 +91,19 @@ static void cuctor_init(void* cuctor_at) {
 #line 29
 template <int N> __constant__ cuctor::v1::Storage<typename cuctor_recipe_chained<N>::cuctor_type> chained;
 #line 31
+
 namespace tables {
 namespace { template <class T> struct cuctor_recipe_sized { typedef 
  Twice cuctor_type;
 static void cuctor_init(void* cuctor_at) {
-#line 33
+#line 34
   ::new (cuctor_at) cuctor_type(sizeof(T));
 }
 }; }
 // 'sized' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
-#line 32
+#line 33
 template <class T> __constant__ cuctor::v1::Storage<typename cuctor_recipe_sized<T>::cuctor_type> sized;
-#line 34
+#line 35
 }
 
 typedef Box<double> cuctor_type_deduced;
@@ -115,12 +116,12 @@ CUCTOR_REFERENCE(cuctor_type_deduced, deduced, cuctor_storage_deduced::deduced);
 }
 using cuctor_storage_deduced::cuctor_name::deduced;
 static void cuctor_init_deduced(void* cuctor_at) {
-#line 36
+#line 37
   ::new (cuctor_at) cuctor_type_deduced(1.5);
 }
 static const cuctor::v1::Object cuctor_object_deduced(cuctor::v1::built_on_host<cuctor_type_deduced>(
-    {"deduced", __FILE__, 36}, cuctor::v1::Memory::constant, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
-#line 37
+    {"deduced", __FILE__, 37}, cuctor::v1::Memory::constant, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
+#line 38
 typedef Options cuctor_type_designated;
 // 'designated' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_designated {
@@ -131,12 +132,12 @@ CUCTOR_REFERENCE(cuctor_type_designated, designated, cuctor_storage_designated::
 }
 using cuctor_storage_designated::cuctor_name::designated;
 static void cuctor_init_designated(void* cuctor_at) {
-#line 37
+#line 38
   ::new (cuctor_at) cuctor_type_designated{.width = 1, .height = 2};
 }
 static const cuctor::v1::Object cuctor_object_designated(cuctor::v1::built_on_host<cuctor_type_designated>(
-    {"designated", __FILE__, 37}, cuctor::v1::Memory::constant, &cuctor_storage_designated::designated, cuctor_init_designated));
-#line 38
+    {"designated", __FILE__, 38}, cuctor::v1::Memory::constant, &cuctor_storage_designated::designated, cuctor_init_designated));
+#line 39
 typedef Options cuctor_type_parenthesized;
 // 'parenthesized' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_parenthesized {
@@ -147,12 +148,12 @@ CUCTOR_REFERENCE(cuctor_type_parenthesized, parenthesized, cuctor_storage_parent
 }
 using cuctor_storage_parenthesized::cuctor_name::parenthesized;
 static void cuctor_init_parenthesized(void* cuctor_at) {
-#line 38
+#line 39
   ::new (cuctor_at) cuctor_type_parenthesized(3, 4);
 }
 static const cuctor::v1::Object cuctor_object_parenthesized(cuctor::v1::built_on_host<cuctor_type_parenthesized>(
-    {"parenthesized", __FILE__, 38}, cuctor::v1::Memory::constant, &cuctor_storage_parenthesized::parenthesized, cuctor_init_parenthesized));
-#line 39
+    {"parenthesized", __FILE__, 39}, cuctor::v1::Memory::constant, &cuctor_storage_parenthesized::parenthesized, cuctor_init_parenthesized));
+#line 40
 constinit __constant__ int untouched = 5;
 
 static_assert(std::is_same<cuctor::v1::Declared<decltype(boxed<int>.object())>, Box<int> >::value, "decltype(boxed<int>), Box<int>");
@@ -173,12 +174,12 @@ static __device__ Pod table;
 CUCTOR_REFERENCE(cuctor_type_table, table, cuctor_storage_table::table);
 }
 static void cuctor_init_table(void* cuctor_at) {
-#line 51
+#line 52
   ::new (cuctor_at) cuctor_type_table{1, 2};
 }
 static const cuctor::v1::Object cuctor_object_table(cuctor::v1::built_on_host<cuctor_type_table>(
-    {"table", __FILE__, 51}, cuctor::v1::Memory::device, &cuctor_storage_table::table, cuctor_init_table));
-#line 50
+    {"table", __FILE__, 52}, cuctor::v1::Memory::device, &cuctor_storage_table::table, cuctor_init_table));
+#line 51
 __device__ int from_host() {
   using cuctor_storage_table::cuctor_name::table;
   return table[1].value;
@@ -209,7 +210,8 @@ __device__ auto dependent() {
 
 __global__ void check() {
   assert(boxed<int>.object().value == 4 && boxed<float*>.object().value == 6 && boxed<long>.object().value == 8);
-  assert(dependent<short>() == 4 && several<>.object()[1].value == 42 && several<3>.object()[2].value == 42);
+  assert(boxed<char>.object().value == 4 && dependent<short>() == 4);
+  assert(several<>.object()[1].value == 42 && several<3>.object()[2].value == 42);
   assert((packed<1, 2, 3>.object()[2].value == 6) && constrained<short>.object().value == 4);
   assert(chained<1>.object().value == 10 && tables::sized<double>.object().value == 16);
   assert(deduced.value == 3 && designated.height.value == 4 && parenthesized.height.value == 8);
@@ -220,14 +222,17 @@ __global__ void check() {
 
 int main() { RUN(check); }
 
+static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_boxed<char>::cuctor_type>>, "storage must be a POD");
+static const cuctor::v1::Object cuctor_object_boxed_3(cuctor::v1::built_on_host<::cuctor_recipe_boxed<char>::cuctor_type>(
+    {"boxed<char>", "fixtures/templates.cu", 18}, cuctor::v1::Memory::constant, &::boxed<char>, ::cuctor_recipe_boxed<char>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_boxed<int>::cuctor_type>>, "storage must be a POD");
-static const cuctor::v1::Object cuctor_object_boxed_3(cuctor::v1::built_on_host<::cuctor_recipe_boxed<int>::cuctor_type>(
+static const cuctor::v1::Object cuctor_object_boxed_4(cuctor::v1::built_on_host<::cuctor_recipe_boxed<int>::cuctor_type>(
     {"boxed<int>", "fixtures/templates.cu", 18}, cuctor::v1::Memory::constant, &::boxed<int>, ::cuctor_recipe_boxed<int>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_boxed<float *>::cuctor_type>>, "storage must be a POD");
-static const cuctor::v1::Object cuctor_object_boxed_4(cuctor::v1::built_on_host<::cuctor_recipe_boxed<float *>::cuctor_type>(
+static const cuctor::v1::Object cuctor_object_boxed_5(cuctor::v1::built_on_host<::cuctor_recipe_boxed<float *>::cuctor_type>(
     {"boxed<float *>", "fixtures/templates.cu", 20}, cuctor::v1::Memory::constant, &::boxed<float *>, ::cuctor_recipe_boxed<float *>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_boxed<short>::cuctor_type>>, "storage must be a POD");
-static const cuctor::v1::Object cuctor_object_boxed_5(cuctor::v1::built_on_host<::cuctor_recipe_boxed<short>::cuctor_type>(
+static const cuctor::v1::Object cuctor_object_boxed_6(cuctor::v1::built_on_host<::cuctor_recipe_boxed<short>::cuctor_type>(
     {"boxed<short>", "fixtures/templates.cu", 18}, cuctor::v1::Memory::constant, &::boxed<short>, ::cuctor_recipe_boxed<short>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_several<3>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_several_2(cuctor::v1::built_on_host<::cuctor_recipe_several<3>::cuctor_type>(
@@ -246,5 +251,5 @@ static const cuctor::v1::Object cuctor_object_chained_2(cuctor::v1::built_on_hos
     {"chained<1>", "fixtures/templates.cu", 30}, cuctor::v1::Memory::constant, &::chained<1>, ::cuctor_recipe_chained<1>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::tables::cuctor_recipe_sized<double>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_sized_2(cuctor::v1::built_on_host<::tables::cuctor_recipe_sized<double>::cuctor_type>(
-    {"tables::sized<double>", "fixtures/templates.cu", 33}, cuctor::v1::Memory::constant, &::tables::sized<double>, ::tables::cuctor_recipe_sized<double>::cuctor_init));
+    {"tables::sized<double>", "fixtures/templates.cu", 34}, cuctor::v1::Memory::constant, &::tables::sized<double>, ::tables::cuctor_recipe_sized<double>::cuctor_init));
 static const cuctor::v1::EndOfConstruction cuctor_end_of_construction;
