@@ -27,7 +27,7 @@ function(add_build_test case)
   add_test(NAME build.${name} COMMAND Python3::Interpreter -B -m unittest ${case}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_property(TEST build.${name} PROPERTY ENVIRONMENT
-    "CUCTOR_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache"
+    "CUCTOR_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/header_cache"
     "CUDACXX=${CMAKE_CUDA_COMPILER}"
     "CXX=${CMAKE_CXX_COMPILER}"
     "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/gpu"

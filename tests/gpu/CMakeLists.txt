@@ -7,7 +7,7 @@ set(always_built core/symbol_calls bake/driver_api lifecycle/plugin)
 list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
 string(REGEX REPLACE "^([0-9]+[af]?).*" "sm_\\1" architecture "${architecture}")
 set(environment "CUCTOR=$<TARGET_FILE:cuctor>" "CUDACXX=${CMAKE_CUDA_COMPILER}"
-                "CUDAARCH=${architecture}" "CUCTOR_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache")
+                "CUDAARCH=${architecture}" "CUCTOR_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/header_cache")
 # Some programs link -lcuda. A toolkit from PyPI has no stub for it, so there they need the driver.
 set(unlinkable bake/driver_api lifecycle/every_context)
 if(TARGET CUDA::cuda_driver)
