@@ -21,7 +21,8 @@ bool has_call(const clang::Stmt* statement) {
 
 bool is_named_constant(const VarDecl& variable, const Unit& unit) {
   if (!variable.isStaticLocal() || variable.hasAttrs()) return false;
-  const VarDecl& written = written_form(variable);
+  const VarDecl* pattern = pattern_of(variable);
+  const VarDecl& written = pattern != nullptr ? *pattern : variable;
   return unit.map.origin_of(written.getLocation()) != Source::Origin::user &&
          written.isTemplated() && written.getType().isConstQualified() &&
          written.getType()->isIntegerType() && !has_call(written.getInit());
