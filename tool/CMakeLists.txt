@@ -48,6 +48,7 @@ cuctor_tool_library(cuctor_analysis
   analysis/access.cpp
   analysis/analyze.cpp
   analysis/census.cpp
+  analysis/constants.cpp
   analysis/declarations.cpp
   analysis/demand.cpp
   analysis/errors.cpp

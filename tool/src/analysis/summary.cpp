@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/Hashing.h>
 
+#include "analysis/constants.h"
 #include "analysis/names.h"
 #include "analysis/spaces.h"
 #include "analysis/verdict.h"
@@ -143,7 +144,7 @@ class Summarizer {
     }
 
     const std::optional<Memory> memory = memory_of(*variable, unit_);
-    if ((!memory || variable->isLocalVarDecl()) && !is_fixed(*variable, value)) {
+    if ((!memory || variable->isLocalVarDecl()) && !is_fixed(*variable)) {
       note(summary_.impurity, location,
            "it uses " + name + ", whose value is not fixed at compile time");
     }
@@ -169,29 +170,6 @@ class Summarizer {
         note_text(type);
       }
     }
-  }
-
-  /// Whether a variable never changes, and has its value even if no global's constructor has run.
-  bool is_fixed(const VarDecl& variable, const clang::APValue* value) const {
-    const QualType element = unit_.ast.getBaseElementType(variable.getType());
-    const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl();
-    if (!element.isConstQualified() || element.isVolatileQualified() ||
-        (record != nullptr && record->hasDefinition() && record->hasMutableFields())) {
-      return false;
-    }
-    // A function's static is initialized by code that is looked at with the function's own.
-    if (variable.isStaticLocal()) return true;
-    if (value == nullptr || (value->isLValue() && !element->getPointeeType().isConstQualified()))
-      return false;
-    return element->isArithmeticType() ||
-           variable.getInitializingDeclaration()->hasConstantInitialization();
-  }
-
-  static const clang::APValue* constant_value(const VarDecl& variable) {
-    const VarDecl* initialized = nullptr;
-    const Expr* initializer = variable.getAnyInitializer(initialized);
-    return initializer == nullptr || initializer->isValueDependent() ? nullptr
-                                                                     : initialized->evaluateValue();
   }
 
   void visit_call(const clang::CallExpr& invocation) {

@@ -2,6 +2,7 @@
 
 #include <clang/Sema/Sema.h>
 
+#include "analysis/constants.h"
 #include "analysis/names.h"
 #include "analysis/spaces.h"
 
@@ -80,52 +81,19 @@ bool is_destructor_callable(const CXXRecordDecl& record, bool is_outermost, cons
   });
 }
 
-/// Whether nvcc can write a value that Clang has computed into a static initializer.
-class StaticValue {
- public:
-  StaticValue(const VarDecl& variable, const Unit& unit) : variable_(variable), unit_(unit) {}
-
-  bool is_complete(const APValue& value) const {
-    const auto all = [&](unsigned count, auto part) {
-      return llvm::all_of(llvm::seq(count), [&](unsigned i) { return is_complete(part(i)); });
-    };
-    switch (value.getKind()) {
-      case APValue::Indeterminate:
-        return false;
-      case APValue::LValue:
-        return is_device_address(value.getLValueBase());
-      case APValue::Union:
-        return value.getUnionField() == nullptr || is_complete(value.getUnionValue());
-      case APValue::Array:
-        return all(value.getArrayInitializedElts(),
-                   [&](unsigned i) -> auto& { return value.getArrayInitializedElt(i); }) &&
-               (!value.hasArrayFiller() || is_complete(value.getArrayFiller()));
-      case APValue::Struct:
-        return all(value.getStructNumBases(),
-                   [&](unsigned i) -> auto& { return value.getStructBase(i); }) &&
-               all(value.getStructNumFields(),
-                   [&](unsigned i) -> auto& { return value.getStructField(i); });
-      default:
-        return true;
-    }
+/// Whether nvcc can write a scalar that Clang has computed into the static initializer of `owner`.
+bool is_static_scalar(const APValue& value, const VarDecl& owner, const Unit& unit) {
+  if (!value.isLValue()) return !value.isIndeterminate();
+  const auto* target = value.getLValueBase().dyn_cast<const clang::ValueDecl*>();
+  if (const auto* function = dyn_cast_or_null<clang::FunctionDecl>(target)) {
+    return side_of(*function, unit) != Side::host;
   }
-
- private:
-  bool is_device_address(APValue::LValueBase base) const {
-    const auto* target = base.dyn_cast<const clang::ValueDecl*>();
-    if (const auto* function = dyn_cast_or_null<clang::FunctionDecl>(target)) {
-      return side_of(*function, unit_) != Side::host;
-    }
-    const auto* object = dyn_cast_or_null<VarDecl>(target);
-    if (object == nullptr) return true;
-    const std::optional<Memory> memory = memory_of(*object, unit_);
-    return (memory == Memory::constant || memory == Memory::device) &&
-           object->getCanonicalDecl() != variable_.getCanonicalDecl();
-  }
-
-  const VarDecl& variable_;
-  const Unit& unit_;
-};
+  const auto* object = dyn_cast_or_null<VarDecl>(target);
+  if (object == nullptr) return true;
+  const std::optional<Memory> memory = memory_of(*object, unit);
+  return (memory == Memory::constant || memory == Memory::device) &&
+         object->getCanonicalDecl() != owner.getCanonicalDecl();
+}
 
 /// Clang folds a few floating-point library calls, such as `fabsf`. nvcc folds none.
 bool calls_math_library(const clang::Stmt* statement) {
@@ -207,8 +175,10 @@ bool is_static_initializer(const VarDecl& variable, const Unit& unit) {
       calls_plain_constructor(initializer, false, unit)) {
     return false;
   }
-  if (const APValue* value = variable.evaluateValue())
-    return StaticValue(variable, unit).is_complete(*value);
+  if (const APValue* value = variable.evaluateValue()) {
+    return all_scalars(
+        *value, [&](const APValue& scalar) { return is_static_scalar(scalar, variable, unit); });
+  }
   // An address that is cast to an integer, for one, has no value but is known to the linker.
   return variable.getType()->isScalarType() && initializer->isConstantInitializer(unit.ast, false);
 }
