@@ -68,21 +68,27 @@ class Sccache(TestCase):
         run("sccache", "--start-server", env=self.env)
         self.addCleanup(run, "sccache", "--stop-server", env=self.env)
 
-    def misses(self):
+    def count(self, what):
         stats = json.loads(run("sccache", "--show-stats", "--stats-format=json", env=self.env))
-        return sum(stats["stats"]["cache_misses"]["counts"].values())
+        return sum(stats["stats"][what]["counts"].values())
+
+    def misses(self):
+        return self.count("cache_misses")
 
     def make(self, project):
         run("make", f"NVCC={CUCTOR} sccache {NVCC}", cwd=project.source, env=self.env)
         return run(project.source / "app")
 
     def test_two_checkouts(self):
-        # As on two machines of a farm, both are at one path: nvcc puts its hash in symbol names.
-        self.assertEqual(self.make(checkout("farm")), "42 1 7\n")
+        self.assertEqual(self.make(checkout("first")), "42 1 7\n")
+        self.assertEqual(self.count("cache_hits"), 0)
+        # In another folder, the steps whose command names the source's absolute path run again.
+        self.assertEqual(self.make(checkout("second")), "42 1 7\n")
+        self.assertGreater(self.count("cache_hits"), 0)
+        # At the same path, as on two machines of a farm, none does.
         misses = self.misses()
-        self.assertGreater(misses, 0)
-        shutil.rmtree(WORK / "farm")
-        second = checkout("farm")
+        shutil.rmtree(WORK / "second")
+        second = checkout("second")
         self.assertEqual(self.make(second), "42 1 7\n")
         self.assertEqual(self.misses(), misses)
 

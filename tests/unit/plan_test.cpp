@@ -139,6 +139,7 @@ TEST(Plan, ChoosesASide) {
       {"device", "CUCTOR_PARALLEL __device__ Both x[100];"},
       {"device", "__device__ int f(int n) { static Both x(n); return x.v; }"},
       {"device", "struct T { long raw[2]; BOTH T() { new (raw) Virtual; } }; __device__ T x;"},
+      {"device", "__device__ Virtual* x = new Virtual(elsewhere());"},
       {"storage", "CUCTOR_NO_INIT __constant__ Host x;"},
   });
 }
@@ -171,6 +172,10 @@ TEST(Plan, RefusesWhatItCannotBuild) {
       {"error: decltype(auto)", "__device__ Host x; __device__ decltype(auto) f() { return x; }"},
       {"error: alignof", "alignas(64) __device__ Host x; int n = __alignof__(x);"},
       {"error: cannot rewrite", "__constant__ const Host& x = Host();"},
+      {"error: host code cannot change",
+       "__device__ Both y; __device__ Device x(y.v); int n = y.v = 2;"},
+      {"error: storage alone",
+       "CUCTOR_NO_INIT __device__ Host y; __constant__ Host x(y.v = rand());"},
       {"error: 80000 bytes", "__constant__ Host x[20000];"},
   });
 }
@@ -195,6 +200,12 @@ TEST(Plan, BakesOnlyWhatIsPure) {
   options.bake = true;
   expect(
       {
+          {"upload", "int n; struct P { int* p; }; constexpr P c{&n}; __constant__ Host x(*c.p);"},
+          {"upload",
+           "int f(int n) { static const int first = n; return first; } __device__ int x = f(2);"},
+          {"bake",
+           "int g() { return 2; } int f() { static const int n = g(); return n; } __device__ int x "
+           "= f();"},
           {"bake", "__constant__ Host x(2);"},
           {"bake", "__constant__ float x = sinf(1);"},
           {"bake", "__constant__ Host y; __constant__ Host x(y.v);"},

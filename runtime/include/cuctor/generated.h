@@ -14,6 +14,11 @@
 namespace cuctor {
 namespace v1 {
 
+// Generated code follows the user's macros, and portable sources define `constant` and `device`.
+constexpr Memory constant_memory = Memory::constant;
+constexpr Memory device_memory = Memory::device;
+constexpr Memory managed_memory = Memory::managed;
+
 /// An object that `init` constructs on the host. Each context gets its bytes through
 /// cudaMemcpyToSymbolAsync before first use; a managed object is built in place instead.
 template <class T>

@@ -105,7 +105,7 @@ static void cuctor_init_impure(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_impure(std::getenv("CUCTOR_NEVER_SET") == nullptr);
 }
 static const cuctor::v1::Object cuctor_object_impure(cuctor::v1::built_on_host<cuctor_type_impure>(
-    {"impure", __FILE__, 22}, cuctor::v1::Memory::constant, &cuctor_storage_impure::impure, cuctor_init_impure));
+    {"impure", __FILE__, 22}, cuctor::v1::constant_memory, &cuctor_storage_impure::impure, cuctor_init_impure));
 #line 23
 
 __global__ void check() {

@@ -75,13 +75,13 @@ static void cuctor_init_tile_argument(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_tile_argument(cuctor_evaluate_tile_argument());
 }
 static const cuctor::v1::Object cuctor_object_tile_argument(cuctor::v1::built_on_host<cuctor_type_tile_argument>(
-    {"tile (argument)", __FILE__, 57}, cuctor::v1::Memory::device, &cuctor_storage_tile_argument, cuctor_init_tile_argument));
+    {"tile (argument)", __FILE__, 57}, cuctor::v1::device_memory, &cuctor_storage_tile_argument, cuctor_init_tile_argument));
 static __global__ void cuctor_init_tile(void* cuctor_at) {
 #line 57
   ::new (cuctor_at) cuctor_type_tile(static_cast<cuctor_type_tile_argument&&>(cuctor_storage_tile_argument.object()));
 }
 static const cuctor::v1::Object cuctor_object_tile(cuctor::v1::built_on_device<cuctor_type_tile>(
-    {"tile", __FILE__, 57}, cuctor::v1::Memory::constant, &cuctor_storage_tile::tile, cuctor_init_tile));
+    {"tile", __FILE__, 57}, cuctor::v1::constant_memory, &cuctor_storage_tile::tile, cuctor_init_tile));
 #line 58
 typedef Tile cuctor_type_tiles[3];
 // 'tiles' is constructed by a kernel, once in each context.
@@ -101,7 +101,7 @@ static void cuctor_init_tiles_argument(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_tiles_argument(cuctor_evaluate_tiles_argument());
 }
 static const cuctor::v1::Object cuctor_object_tiles_argument(cuctor::v1::built_on_host<cuctor_type_tiles_argument>(
-    {"tiles (argument)", __FILE__, 58}, cuctor::v1::Memory::device, &cuctor_storage_tiles_argument, cuctor_init_tiles_argument));
+    {"tiles (argument)", __FILE__, 58}, cuctor::v1::device_memory, &cuctor_storage_tiles_argument, cuctor_init_tiles_argument));
 #line 58
 static auto cuctor_evaluate_tiles_argument_2() { return from_host(); }
 typedef decltype(cuctor_evaluate_tiles_argument_2()) cuctor_type_tiles_argument_2;
@@ -111,13 +111,13 @@ static void cuctor_init_tiles_argument_2(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_tiles_argument_2(cuctor_evaluate_tiles_argument_2());
 }
 static const cuctor::v1::Object cuctor_object_tiles_argument_2(cuctor::v1::built_on_host<cuctor_type_tiles_argument_2>(
-    {"tiles (argument)", __FILE__, 58}, cuctor::v1::Memory::device, &cuctor_storage_tiles_argument_2, cuctor_init_tiles_argument_2));
+    {"tiles (argument)", __FILE__, 58}, cuctor::v1::device_memory, &cuctor_storage_tiles_argument_2, cuctor_init_tiles_argument_2));
 static __global__ void cuctor_init_tiles(void* cuctor_at) {
 #line 58
   ::new (cuctor_at) cuctor_type_tiles{static_cast<cuctor_type_tiles_argument&&>(cuctor_storage_tiles_argument.object()), {static_cast<cuctor_type_tiles_argument_2&&>(cuctor_storage_tiles_argument_2.object())}, 10};
 }
 static const cuctor::v1::Object cuctor_object_tiles(cuctor::v1::built_on_device<cuctor_type_tiles>(
-    {"tiles", __FILE__, 58}, cuctor::v1::Memory::constant, &cuctor_storage_tiles::tiles, cuctor_init_tiles));
+    {"tiles", __FILE__, 58}, cuctor::v1::constant_memory, &cuctor_storage_tiles::tiles, cuctor_init_tiles));
 #line 59
 typedef const Shape* cuctor_type_shape;
 // 'shape' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -139,7 +139,7 @@ static constexpr cuctor::v1::Field cuctor_fields_shape[] = {
 };
 __attribute__((init_priority(101)))
 static const cuctor::v1::Object cuctor_object_shape(cuctor::v1::built_on_host<cuctor_type_shape>(
-    {"shape", __FILE__, 59}, cuctor::v1::Memory::constant, &cuctor_storage_shape::shape, cuctor_init_shape)
+    {"shape", __FILE__, 59}, cuctor::v1::constant_memory, &cuctor_storage_shape::shape, cuctor_init_shape)
     .with_pointers(cuctor_fields_shape));
 #line 60
 typedef Leaf cuctor_type_leaf;
@@ -156,7 +156,7 @@ static __global__ void cuctor_init_leaf(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_leaf;
 }
 static const cuctor::v1::Object cuctor_object_leaf(cuctor::v1::built_on_device<cuctor_type_leaf>(
-    {"leaf", __FILE__, 60}, cuctor::v1::Memory::device, &cuctor_storage_leaf::leaf, cuctor_init_leaf));
+    {"leaf", __FILE__, 60}, cuctor::v1::device_memory, &cuctor_storage_leaf::leaf, cuctor_init_leaf));
 #line 61
 typedef Buffer cuctor_type_early;
 // 'early' is constructed by a kernel, once in each context.
@@ -172,7 +172,7 @@ static __global__ void cuctor_init_early(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_early(1);
 }
 static const cuctor::v1::Object cuctor_object_early(cuctor::v1::built_on_device<cuctor_type_early>(
-    {"early", __FILE__, 61}, cuctor::v1::Memory::device, &cuctor_storage_early::early, cuctor_init_early)
+    {"early", __FILE__, 61}, cuctor::v1::device_memory, &cuctor_storage_early::early, cuctor_init_early)
     .destroyed_by(cuctor::v1::destroy_on_device<cuctor_type_early>));
 #line 62
 typedef Buffer cuctor_type_late;
@@ -194,7 +194,7 @@ static constexpr cuctor::v1::Field cuctor_fields_late[] = {
     cuctor::v1::Field::end(),
 };
 static const cuctor::v1::Object cuctor_object_late(cuctor::v1::built_on_device<cuctor_type_late>(
-    {"late", __FILE__, 62}, cuctor::v1::Memory::constant, &cuctor_storage_late::late, cuctor_init_late)
+    {"late", __FILE__, 62}, cuctor::v1::constant_memory, &cuctor_storage_late::late, cuctor_init_late)
     .destroyed_by(cuctor::v1::destroy_on_device<cuctor_type_late>)
     .with_pointers(cuctor_fields_late));
 #line 63
@@ -217,7 +217,7 @@ static constexpr cuctor::v1::Field cuctor_fields_inside[] = {
     cuctor::v1::Field::end(),
 };
 static const cuctor::v1::Object cuctor_object_inside(cuctor::v1::built_on_device<cuctor_type_inside>(
-    {"inside", __FILE__, 63}, cuctor::v1::Memory::constant, &cuctor_storage_inside::inside, cuctor_init_inside)
+    {"inside", __FILE__, 63}, cuctor::v1::constant_memory, &cuctor_storage_inside::inside, cuctor_init_inside)
     .with_pointers(cuctor_fields_inside));
 #line 64
 typedef Operation cuctor_type_operation;
@@ -239,7 +239,7 @@ static constexpr cuctor::v1::Field cuctor_fields_operation[] = {
     cuctor::v1::Field::end(),
 };
 static const cuctor::v1::Object cuctor_object_operation(cuctor::v1::built_on_device<cuctor_type_operation>(
-    {"operation", __FILE__, 64}, cuctor::v1::Memory::constant, &cuctor_storage_operation::operation, cuctor_init_operation)
+    {"operation", __FILE__, 64}, cuctor::v1::constant_memory, &cuctor_storage_operation::operation, cuctor_init_operation)
     .with_pointers(cuctor_fields_operation));
 #line 65
 typedef int cuctor_type_recursive;
@@ -256,7 +256,7 @@ static __global__ void cuctor_init_recursive(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_recursive(factorial(4));
 }
 static const cuctor::v1::Object cuctor_object_recursive(cuctor::v1::built_on_device<cuctor_type_recursive>(
-    {"recursive", __FILE__, 65}, cuctor::v1::Memory::constant, &cuctor_storage_recursive::recursive, cuctor_init_recursive));
+    {"recursive", __FILE__, 65}, cuctor::v1::constant_memory, &cuctor_storage_recursive::recursive, cuctor_init_recursive));
 #line 66
 typedef Square cuctor_type_after_device;
 // 'after_device' is constructed by a kernel, once in each context.
@@ -272,7 +272,7 @@ static __global__ void cuctor_init_after_device(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_after_device(recursive);
 }
 static const cuctor::v1::Object cuctor_object_after_device(cuctor::v1::built_on_device<cuctor_type_after_device>(
-    {"after_device", __FILE__, 66}, cuctor::v1::Memory::constant, &cuctor_storage_after_device::after_device, cuctor_init_after_device));
+    {"after_device", __FILE__, 66}, cuctor::v1::constant_memory, &cuctor_storage_after_device::after_device, cuctor_init_after_device));
 #line 67
 typedef Twice cuctor_type_on_host;
 // 'on_host' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -288,7 +288,7 @@ static void cuctor_init_on_host(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_on_host(2);
 }
 static const cuctor::v1::Object cuctor_object_on_host(cuctor::v1::built_on_host<cuctor_type_on_host>(
-    {"on_host", __FILE__, 67}, cuctor::v1::Memory::constant, &cuctor_storage_on_host::on_host, cuctor_init_on_host));
+    {"on_host", __FILE__, 67}, cuctor::v1::constant_memory, &cuctor_storage_on_host::on_host, cuctor_init_on_host));
 #line 68
 typedef Tile cuctor_type_after_host;
 // 'after_host' is constructed by a kernel, once in each context.
@@ -304,7 +304,7 @@ static __global__ void cuctor_init_after_host(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_after_host(on_host.value);
 }
 static const cuctor::v1::Object cuctor_object_after_host(cuctor::v1::built_on_device<cuctor_type_after_host>(
-    {"after_host", __FILE__, 68}, cuctor::v1::Memory::constant, &cuctor_storage_after_host::after_host, cuctor_init_after_host));
+    {"after_host", __FILE__, 68}, cuctor::v1::constant_memory, &cuctor_storage_after_host::after_host, cuctor_init_after_host));
 #line 69
 typedef Square cuctor_type_by_pass;
 // 'by_pass' is constructed by a kernel, once in each context.
@@ -320,7 +320,7 @@ static __global__ void cuctor_init_by_pass(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_by_pass(pass());
 }
 static const cuctor::v1::Object cuctor_object_by_pass(cuctor::v1::built_on_device<cuctor_type_by_pass>(
-    {"by_pass", __FILE__, 69}, cuctor::v1::Memory::constant, &cuctor_storage_by_pass::by_pass, cuctor_init_by_pass));
+    {"by_pass", __FILE__, 69}, cuctor::v1::constant_memory, &cuctor_storage_by_pass::by_pass, cuctor_init_by_pass));
 #line 70
 typedef Indexed cuctor_type_many[1000];
 // 'many' is constructed by a kernel, once in each context.
@@ -336,7 +336,7 @@ static __global__ void cuctor_init_many(void* cuctor_at) {
   if (void* cuctor_element = cuctor::v1::element_of_thread<cuctor_type_many>(cuctor_at)) ::new (cuctor_element) cuctor::v1::ElementOf<cuctor_type_many>;
 }
 static const cuctor::v1::Object cuctor_object_many(cuctor::v1::built_on_device<cuctor_type_many>(
-    {"many", __FILE__, 70}, cuctor::v1::Memory::device, &cuctor_storage_many::many, cuctor_init_many)
+    {"many", __FILE__, 70}, cuctor::v1::device_memory, &cuctor_storage_many::many, cuctor_init_many)
     .in_parallel(cuctor::v1::element_count<cuctor_type_many>));
 #line 71
 typedef Twice cuctor_type_by_hand;

@@ -59,7 +59,7 @@ static void cuctor_init_by_default(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_by_default;
 }
 static const cuctor::v1::Object cuctor_object_by_default(cuctor::v1::built_on_host<cuctor_type_by_default>(
-    {"by_default", __FILE__, 45}, cuctor::v1::Memory::constant, &cuctor_storage_by_default::by_default, cuctor_init_by_default));
+    {"by_default", __FILE__, 45}, cuctor::v1::constant_memory, &cuctor_storage_by_default::by_default, cuctor_init_by_default));
 #line 46
 typedef Twice cuctor_type_parentheses;
 // 'parentheses' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -75,7 +75,7 @@ static void cuctor_init_parentheses(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_parentheses(1);
 }
 static const cuctor::v1::Object cuctor_object_parentheses(cuctor::v1::built_on_host<cuctor_type_parentheses>(
-    {"parentheses", __FILE__, 46}, cuctor::v1::Memory::constant, &cuctor_storage_parentheses::parentheses, cuctor_init_parentheses));
+    {"parentheses", __FILE__, 46}, cuctor::v1::constant_memory, &cuctor_storage_parentheses::parentheses, cuctor_init_parentheses));
 #line 47
 typedef Twice cuctor_type_braces;
 // 'braces' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -91,7 +91,7 @@ static void cuctor_init_braces(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_braces{2};
 }
 static const cuctor::v1::Object cuctor_object_braces(cuctor::v1::built_on_host<cuctor_type_braces>(
-    {"braces", __FILE__, 47}, cuctor::v1::Memory::constant, &cuctor_storage_braces::braces, cuctor_init_braces));
+    {"braces", __FILE__, 47}, cuctor::v1::constant_memory, &cuctor_storage_braces::braces, cuctor_init_braces));
 #line 48
 typedef Twice cuctor_type_copied;
 // 'copied' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -107,7 +107,7 @@ static void cuctor_init_copied(void* cuctor_at) {
   struct CuctorHolder { cuctor_type_copied cuctor_value = 3; }; ::new (cuctor_at) CuctorHolder;
 }
 static const cuctor::v1::Object cuctor_object_copied(cuctor::v1::built_on_host<cuctor_type_copied>(
-    {"copied", __FILE__, 48}, cuctor::v1::Memory::constant, &cuctor_storage_copied::copied, cuctor_init_copied));
+    {"copied", __FILE__, 48}, cuctor::v1::constant_memory, &cuctor_storage_copied::copied, cuctor_init_copied));
 #line 49
 typedef Twice cuctor_type_listed;
 // 'listed' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -123,7 +123,7 @@ static void cuctor_init_listed(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_listed{4};
 }
 static const cuctor::v1::Object cuctor_object_listed(cuctor::v1::built_on_host<cuctor_type_listed>(
-    {"listed", __FILE__, 49}, cuctor::v1::Memory::constant, &cuctor_storage_listed::listed, cuctor_init_listed));
+    {"listed", __FILE__, 49}, cuctor::v1::constant_memory, &cuctor_storage_listed::listed, cuctor_init_listed));
 #line 50
 typedef Twice cuctor_type_temporary;
 // 'temporary' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -139,7 +139,7 @@ static void cuctor_init_temporary(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_temporary(Twice(5));
 }
 static const cuctor::v1::Object cuctor_object_temporary(cuctor::v1::built_on_host<cuctor_type_temporary>(
-    {"temporary", __FILE__, 50}, cuctor::v1::Memory::constant, &cuctor_storage_temporary::temporary, cuctor_init_temporary));
+    {"temporary", __FILE__, 50}, cuctor::v1::constant_memory, &cuctor_storage_temporary::temporary, cuctor_init_temporary));
 #line 51
 typedef Twice cuctor_type_from_other;
 // 'from_other' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -155,7 +155,7 @@ static void cuctor_init_from_other(void* cuctor_at) {
   struct CuctorHolder { cuctor_type_from_other cuctor_value = parentheses; }; ::new (cuctor_at) CuctorHolder;
 }
 static const cuctor::v1::Object cuctor_object_from_other(cuctor::v1::built_on_host<cuctor_type_from_other>(
-    {"from_other", __FILE__, 51}, cuctor::v1::Memory::constant, &cuctor_storage_from_other::from_other, cuctor_init_from_other));
+    {"from_other", __FILE__, 51}, cuctor::v1::constant_memory, &cuctor_storage_from_other::from_other, cuctor_init_from_other));
 #line 52
 typedef Picky cuctor_type_direct;
 // 'direct' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -171,7 +171,7 @@ static void cuctor_init_direct(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_direct(1);
 }
 static const cuctor::v1::Object cuctor_object_direct(cuctor::v1::built_on_host<cuctor_type_direct>(
-    {"direct", __FILE__, 52}, cuctor::v1::Memory::constant, &cuctor_storage_direct::direct, cuctor_init_direct));
+    {"direct", __FILE__, 52}, cuctor::v1::constant_memory, &cuctor_storage_direct::direct, cuctor_init_direct));
 #line 53
 typedef Picky cuctor_type_converted;
 // 'converted' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -187,7 +187,7 @@ static void cuctor_init_converted(void* cuctor_at) {
   struct CuctorHolder { cuctor_type_converted cuctor_value = 1; }; ::new (cuctor_at) CuctorHolder;
 }
 static const cuctor::v1::Object cuctor_object_converted(cuctor::v1::built_on_host<cuctor_type_converted>(
-    {"converted", __FILE__, 53}, cuctor::v1::Memory::constant, &cuctor_storage_converted::converted, cuctor_init_converted));
+    {"converted", __FILE__, 53}, cuctor::v1::constant_memory, &cuctor_storage_converted::converted, cuctor_init_converted));
 #line 54
 typedef Picky cuctor_type_from_list;
 // 'from_list' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -203,7 +203,7 @@ static void cuctor_init_from_list(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_from_list{1};
 }
 static const cuctor::v1::Object cuctor_object_from_list(cuctor::v1::built_on_host<cuctor_type_from_list>(
-    {"from_list", __FILE__, 54}, cuctor::v1::Memory::constant, &cuctor_storage_from_list::from_list, cuctor_init_from_list));
+    {"from_list", __FILE__, 54}, cuctor::v1::constant_memory, &cuctor_storage_from_list::from_list, cuctor_init_from_list));
 #line 55
 typedef Pair cuctor_type_elided[2];
 // 'elided' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -219,7 +219,7 @@ static void cuctor_init_elided(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_elided{1, 2, 3, 4};
 }
 static const cuctor::v1::Object cuctor_object_elided(cuctor::v1::built_on_host<cuctor_type_elided>(
-    {"elided", __FILE__, 55}, cuctor::v1::Memory::constant, &cuctor_storage_elided::elided, cuctor_init_elided));
+    {"elided", __FILE__, 55}, cuctor::v1::constant_memory, &cuctor_storage_elided::elided, cuctor_init_elided));
 #line 56
 typedef Twice cuctor_type_grid[2][3];
 // 'grid' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -235,7 +235,7 @@ static void cuctor_init_grid(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_grid{{1, 2}, {3}};
 }
 static const cuctor::v1::Object cuctor_object_grid(cuctor::v1::built_on_host<cuctor_type_grid>(
-    {"grid", __FILE__, 56}, cuctor::v1::Memory::constant, &cuctor_storage_grid::grid, cuctor_init_grid));
+    {"grid", __FILE__, 56}, cuctor::v1::constant_memory, &cuctor_storage_grid::grid, cuctor_init_grid));
 #line 57
 typedef Named cuctor_type_named;
 // 'named' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -251,7 +251,7 @@ static void cuctor_init_named(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_named{"abc", seven()};
 }
 static const cuctor::v1::Object cuctor_object_named(cuctor::v1::built_on_host<cuctor_type_named>(
-    {"named", __FILE__, 57}, cuctor::v1::Memory::constant, &cuctor_storage_named::named, cuctor_init_named));
+    {"named", __FILE__, 57}, cuctor::v1::constant_memory, &cuctor_storage_named::named, cuctor_init_named));
 #line 58
 typedef Partial cuctor_type_partial;
 // 'partial' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -267,7 +267,7 @@ static void cuctor_init_partial(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_partial;
 }
 static const cuctor::v1::Object cuctor_object_partial(cuctor::v1::built_on_host<cuctor_type_partial>(
-    {"partial", __FILE__, 58}, cuctor::v1::Memory::constant, &cuctor_storage_partial::partial, cuctor_init_partial));
+    {"partial", __FILE__, 58}, cuctor::v1::constant_memory, &cuctor_storage_partial::partial, cuctor_init_partial));
 #line 59
 typedef Complete cuctor_type_complete[2][2];
 // 'complete' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -284,7 +284,7 @@ static void cuctor_init_complete(void* cuctor_at) {
 }
 __attribute__((init_priority(101)))
 static const cuctor::v1::Object cuctor_object_complete(cuctor::v1::built_on_host<cuctor_type_complete>(
-    {"complete", __FILE__, 59}, cuctor::v1::Memory::constant, &cuctor_storage_complete::complete, cuctor_init_complete));
+    {"complete", __FILE__, 59}, cuctor::v1::constant_memory, &cuctor_storage_complete::complete, cuctor_init_complete));
 #line 60
 typedef Inward cuctor_type_inward;
 // 'inward' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -305,7 +305,7 @@ static constexpr cuctor::v1::Field cuctor_fields_inward[] = {
     cuctor::v1::Field::end(),
 };
 static const cuctor::v1::Object cuctor_object_inward(cuctor::v1::built_on_host<cuctor_type_inward>(
-    {"inward", __FILE__, 60}, cuctor::v1::Memory::constant, &cuctor_storage_inward::inward, cuctor_init_inward)
+    {"inward", __FILE__, 60}, cuctor::v1::constant_memory, &cuctor_storage_inward::inward, cuctor_init_inward)
     .with_pointers(cuctor_fields_inward));
 #line 61
 typedef Bits cuctor_type_bits;
@@ -322,7 +322,7 @@ static void cuctor_init_bits(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_bits(0x3f800000);
 }
 static const cuctor::v1::Object cuctor_object_bits(cuctor::v1::built_on_host<cuctor_type_bits>(
-    {"bits", __FILE__, 61}, cuctor::v1::Memory::constant, &cuctor_storage_bits::bits, cuctor_init_bits));
+    {"bits", __FILE__, 61}, cuctor::v1::constant_memory, &cuctor_storage_bits::bits, cuctor_init_bits));
 #line 62
 typedef int cuctor_type_scalar;
 // 'scalar' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -338,7 +338,7 @@ static void cuctor_init_scalar(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_scalar(sum<1, 2>());
 }
 static const cuctor::v1::Object cuctor_object_scalar(cuctor::v1::built_on_host<cuctor_type_scalar>(
-    {"scalar", __FILE__, 62}, cuctor::v1::Memory::constant, &cuctor_storage_scalar::scalar, cuctor_init_scalar));
+    {"scalar", __FILE__, 62}, cuctor::v1::constant_memory, &cuctor_storage_scalar::scalar, cuctor_init_scalar));
 #line 63
 typedef short cuctor_type_narrowed;
 // 'narrowed' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -354,7 +354,7 @@ static void cuctor_init_narrowed(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_narrowed(seven() * 1.5);
 }
 static const cuctor::v1::Object cuctor_object_narrowed(cuctor::v1::built_on_host<cuctor_type_narrowed>(
-    {"narrowed", __FILE__, 63}, cuctor::v1::Memory::constant, &cuctor_storage_narrowed::narrowed, cuctor_init_narrowed));
+    {"narrowed", __FILE__, 63}, cuctor::v1::constant_memory, &cuctor_storage_narrowed::narrowed, cuctor_init_narrowed));
 #line 64
 typedef Mode cuctor_type_mode;
 // 'mode' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -370,7 +370,7 @@ static void cuctor_init_mode(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_mode(best());
 }
 static const cuctor::v1::Object cuctor_object_mode(cuctor::v1::built_on_host<cuctor_type_mode>(
-    {"mode", __FILE__, 64}, cuctor::v1::Memory::constant, &cuctor_storage_mode::mode, cuctor_init_mode));
+    {"mode", __FILE__, 64}, cuctor::v1::constant_memory, &cuctor_storage_mode::mode, cuctor_init_mode));
 #line 65
 typedef int cuctor_type_numbers[3];
 // 'numbers' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -386,7 +386,7 @@ static void cuctor_init_numbers(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_numbers{seven(), 1, sum<2, 2>()};
 }
 static const cuctor::v1::Object cuctor_object_numbers(cuctor::v1::built_on_host<cuctor_type_numbers>(
-    {"numbers", __FILE__, 65}, cuctor::v1::Memory::constant, &cuctor_storage_numbers::numbers, cuctor_init_numbers));
+    {"numbers", __FILE__, 65}, cuctor::v1::constant_memory, &cuctor_storage_numbers::numbers, cuctor_init_numbers));
 #line 66
 typedef Twice cuctor_type_deduced;
 // 'deduced' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -402,7 +402,7 @@ static void cuctor_init_deduced(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_deduced(Twice(6));
 }
 static const cuctor::v1::Object cuctor_object_deduced(cuctor::v1::built_on_host<cuctor_type_deduced>(
-    {"deduced", __FILE__, 66}, cuctor::v1::Memory::constant, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
+    {"deduced", __FILE__, 66}, cuctor::v1::constant_memory, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
 #line 67
 typedef int cuctor_type_from_lambda;
 // 'from_lambda' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -422,7 +422,7 @@ static void cuctor_init_from_lambda(void* cuctor_at) {
 }());
 }
 static const cuctor::v1::Object cuctor_object_from_lambda(cuctor::v1::built_on_host<cuctor_type_from_lambda>(
-    {"from_lambda", __FILE__, 67}, cuctor::v1::Memory::constant, &cuctor_storage_from_lambda::from_lambda, cuctor_init_from_lambda));
+    {"from_lambda", __FILE__, 67}, cuctor::v1::constant_memory, &cuctor_storage_from_lambda::from_lambda, cuctor_init_from_lambda));
 #line 72
 typedef int cuctor_type_own_size;
 // 'own_size' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -438,7 +438,7 @@ static void cuctor_init_own_size(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_own_size(sizeof(own_size) + seven());
 }
 static const cuctor::v1::Object cuctor_object_own_size(cuctor::v1::built_on_host<cuctor_type_own_size>(
-    {"own_size", __FILE__, 72}, cuctor::v1::Memory::constant, &cuctor_storage_own_size::own_size, cuctor_init_own_size));
+    {"own_size", __FILE__, 72}, cuctor::v1::constant_memory, &cuctor_storage_own_size::own_size, cuctor_init_own_size));
 #line 73
 typedef Twice /* a */ cuctor_type_commented;
 // 'commented' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -455,7 +455,7 @@ static void cuctor_init_commented(void* cuctor_at) {
     8 /* d */) /* e */;
 }
 static const cuctor::v1::Object cuctor_object_commented(cuctor::v1::built_on_host<cuctor_type_commented>(
-    {"commented", __FILE__, 73}, cuctor::v1::Memory::constant, &cuctor_storage_commented::commented, cuctor_init_commented));
+    {"commented", __FILE__, 73}, cuctor::v1::constant_memory, &cuctor_storage_commented::commented, cuctor_init_commented));
 #line 75
 typedef int cuctor_type_raw;
 // 'raw' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -472,7 +472,7 @@ static void cuctor_init_raw(void* cuctor_at) {
 )"[0] + seven());
 }
 static const cuctor::v1::Object cuctor_object_raw(cuctor::v1::built_on_host<cuctor_type_raw>(
-    {"raw", __FILE__, 75}, cuctor::v1::Memory::constant, &cuctor_storage_raw::raw, cuctor_init_raw));
+    {"raw", __FILE__, 75}, cuctor::v1::constant_memory, &cuctor_storage_raw::raw, cuctor_init_raw));
 #line 77
 
 __global__ void check() {

@@ -37,7 +37,7 @@ static void cuctor_init_renamed(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_renamed ARGUMENTS;
 }
 static const cuctor::v1::Object cuctor_object_renamed(cuctor::v1::built_on_host<cuctor_type_renamed>(
-    {"renamed", __FILE__, 23}, cuctor::v1::Memory::constant, &cuctor_storage_renamed::renamed, cuctor_init_renamed));
+    {"renamed", __FILE__, 23}, cuctor::v1::constant_memory, &cuctor_storage_renamed::renamed, cuctor_init_renamed));
 #line 24
 typedef Twice cuctor_type_empty;
 // 'empty' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -53,7 +53,7 @@ static void cuctor_init_empty(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_empty{};
 }
 static const cuctor::v1::Object cuctor_object_empty(cuctor::v1::built_on_host<cuctor_type_empty>(
-    {"empty", __FILE__, 24}, cuctor::v1::Memory::constant, &cuctor_storage_empty::empty, cuctor_init_empty));
+    {"empty", __FILE__, 24}, cuctor::v1::constant_memory, &cuctor_storage_empty::empty, cuctor_init_empty));
 #line 25
 typedef Twice cuctor_type_limit_low;
 // 'limit_low' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -69,7 +69,7 @@ static void cuctor_init_limit_low(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_limit_low{1};
 }
 static const cuctor::v1::Object cuctor_object_limit_low(cuctor::v1::built_on_host<cuctor_type_limit_low>(
-    {"limit_low", __FILE__, 25}, cuctor::v1::Memory::constant, &cuctor_storage_limit_low::limit_low, cuctor_init_limit_low));
+    {"limit_low", __FILE__, 25}, cuctor::v1::constant_memory, &cuctor_storage_limit_low::limit_low, cuctor_init_limit_low));
 #line 25
  typedef Twice cuctor_type_limit_high;
 // 'limit_high' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -85,7 +85,7 @@ static void cuctor_init_limit_high(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_limit_high{2};
 }
 static const cuctor::v1::Object cuctor_object_limit_high(cuctor::v1::built_on_host<cuctor_type_limit_high>(
-    {"limit_high", __FILE__, 25}, cuctor::v1::Memory::constant, &cuctor_storage_limit_high::limit_high, cuctor_init_limit_high));
+    {"limit_high", __FILE__, 25}, cuctor::v1::constant_memory, &cuctor_storage_limit_high::limit_high, cuctor_init_limit_high));
 #line 26
 typedef Twice cuctor_type_red;
 // 'red' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -101,7 +101,7 @@ static void cuctor_init_red(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_red{5};
 }
 static const cuctor::v1::Object cuctor_object_red(cuctor::v1::built_on_host<cuctor_type_red>(
-    {"red", __FILE__, 26}, cuctor::v1::Memory::constant, &cuctor_storage_red::red, cuctor_init_red));
+    {"red", __FILE__, 26}, cuctor::v1::constant_memory, &cuctor_storage_red::red, cuctor_init_red));
 #line 26
  typedef Twice cuctor_type_green;
 // 'green' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -117,7 +117,7 @@ static void cuctor_init_green(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_green{6};
 }
 static const cuctor::v1::Object cuctor_object_green(cuctor::v1::built_on_host<cuctor_type_green>(
-    {"green", __FILE__, 26}, cuctor::v1::Memory::constant, &cuctor_storage_green::green, cuctor_init_green));
+    {"green", __FILE__, 26}, cuctor::v1::constant_memory, &cuctor_storage_green::green, cuctor_init_green));
 #line 27
 namespace gain { typedef Twice cuctor_type_object;
 // 'object' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -133,7 +133,7 @@ static void cuctor_init_object(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_object{7};
 }
 static const cuctor::v1::Object cuctor_object_object(cuctor::v1::built_on_host<cuctor_type_object>(
-    {"gain::object", __FILE__, 27}, cuctor::v1::Memory::constant, &cuctor_storage_object::_ZN4gain6objectE, cuctor_init_object));
+    {"gain::object", __FILE__, 27}, cuctor::v1::constant_memory, &cuctor_storage_object::_ZN4gain6objectE, cuctor_init_object));
 #line 27
  __device__ int read() { return object.value + sizeof("gain"); } }
 typedef Twice cuctor_type_in_argument, cuctor_type_beside_it;
@@ -150,7 +150,7 @@ static void cuctor_init_in_argument(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_in_argument(8);
 }
 static const cuctor::v1::Object cuctor_object_in_argument(cuctor::v1::built_on_host<cuctor_type_in_argument>(
-    {"in_argument", __FILE__, 28}, cuctor::v1::Memory::constant, &cuctor_storage_in_argument::in_argument, cuctor_init_in_argument));
+    {"in_argument", __FILE__, 28}, cuctor::v1::constant_memory, &cuctor_storage_in_argument::in_argument, cuctor_init_in_argument));
 // 'beside_it' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_beside_it {
 struct Pod { CUCTOR_BYTES(cuctor_type_beside_it); };
@@ -164,7 +164,7 @@ static void cuctor_init_beside_it(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_beside_it(9);
 }
 static const cuctor::v1::Object cuctor_object_beside_it(cuctor::v1::built_on_host<cuctor_type_beside_it>(
-    {"beside_it", __FILE__, 28}, cuctor::v1::Memory::constant, &cuctor_storage_beside_it::beside_it, cuctor_init_beside_it));
+    {"beside_it", __FILE__, 28}, cuctor::v1::constant_memory, &cuctor_storage_beside_it::beside_it, cuctor_init_beside_it));
 #line 29
 typedef Twice cuctor_type_managed;
 // 'managed' is constructed in place by the host.
@@ -175,7 +175,7 @@ static void cuctor_init_managed(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_managed(10);
 }
 static const cuctor::v1::Object cuctor_object_managed(cuctor::v1::built_on_host<cuctor_type_managed>(
-    {"managed", __FILE__, 29}, cuctor::v1::Memory::managed, &managed, cuctor_init_managed));
+    {"managed", __FILE__, 29}, cuctor::v1::managed_memory, &managed, cuctor_init_managed));
 #line 30
 constexpr int counter_before = __COUNTER__;
 typedef Twice cuctor_type_numbered;
@@ -192,7 +192,7 @@ static void cuctor_init_numbered(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_numbered{1};
 }
 static const cuctor::v1::Object cuctor_object_numbered(cuctor::v1::built_on_host<cuctor_type_numbered>(
-    {"numbered", __FILE__, 31}, cuctor::v1::Memory::constant, &cuctor_storage_numbered::numbered, cuctor_init_numbered));
+    {"numbered", __FILE__, 31}, cuctor::v1::constant_memory, &cuctor_storage_numbered::numbered, cuctor_init_numbered));
 #line 32
 #if __COUNTER__
 #endif
@@ -212,7 +212,7 @@ static void cuctor_init_line(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_line{33};
 }
 static const cuctor::v1::Object cuctor_object_line(cuctor::v1::built_on_host<cuctor_type_line>(
-    {"line", __FILE__, 33}, cuctor::v1::Memory::constant, &cuctor_storage_line::line, cuctor_init_line));
+    {"line", __FILE__, 33}, cuctor::v1::constant_memory, &cuctor_storage_line::line, cuctor_init_line));
 #line 34
 static_assert(__LINE__ == 34);
 
@@ -236,7 +236,7 @@ static void cuctor_init_chosen(void* cuctor_at) {
 );
 }
 static const cuctor::v1::Object cuctor_object_chosen(cuctor::v1::built_on_host<cuctor_type_chosen>(
-    {"chosen", __FILE__, 36}, cuctor::v1::Memory::constant, &cuctor_storage_chosen::chosen, cuctor_init_chosen));
+    {"chosen", __FILE__, 36}, cuctor::v1::constant_memory, &cuctor_storage_chosen::chosen, cuctor_init_chosen));
 #line 43
 #if 0
 __constant__ Twice skipped(13);

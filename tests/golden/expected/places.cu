@@ -22,7 +22,7 @@ static void cuctor_init_name(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_name(1);
 }
 static const cuctor::v1::Object cuctor_object_name(cuctor::v1::built_on_host<cuctor_type_name>(
-    {"outer::name", __FILE__, 8}, cuctor::v1::Memory::constant, &cuctor_storage_name::_ZN5outer4nameE, cuctor_init_name));
+    {"outer::name", __FILE__, 8}, cuctor::v1::constant_memory, &cuctor_storage_name::_ZN5outer4nameE, cuctor_init_name));
 #line 9
 namespace inner {
 typedef Twice cuctor_type_name_2;
@@ -39,7 +39,7 @@ static void cuctor_init_name_2(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_name_2(2);
 }
 static const cuctor::v1::Object cuctor_object_name_2(cuctor::v1::built_on_host<cuctor_type_name_2>(
-    {"outer::inner::name", __FILE__, 10}, cuctor::v1::Memory::constant, &cuctor_storage_name_2::_ZN5outer5inner4nameE, cuctor_init_name_2));
+    {"outer::inner::name", __FILE__, 10}, cuctor::v1::constant_memory, &cuctor_storage_name_2::_ZN5outer5inner4nameE, cuctor_init_name_2));
 #line 11
 }
 inline namespace v2 {
@@ -57,7 +57,7 @@ static void cuctor_init_versioned(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_versioned(3);
 }
 static const cuctor::v1::Object cuctor_object_versioned(cuctor::v1::built_on_host<cuctor_type_versioned>(
-    {"outer::versioned", __FILE__, 13}, cuctor::v1::Memory::constant, &cuctor_storage_versioned::_ZN5outer2v29versionedE, cuctor_init_versioned));
+    {"outer::versioned", __FILE__, 13}, cuctor::v1::constant_memory, &cuctor_storage_versioned::_ZN5outer2v29versionedE, cuctor_init_versioned));
 #line 14
 }
 constexpr int private_half = 4;
@@ -77,7 +77,7 @@ static void cuctor_init_nested(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_nested(private_half);
 }
 static const cuctor::v1::Object cuctor_object_nested(cuctor::v1::built_on_host<cuctor_type_nested>(
-    {"outer::inner::nested", __FILE__, 18}, cuctor::v1::Memory::constant, &cuctor_storage_nested::_ZN5outer5inner6nestedE, cuctor_init_nested));
+    {"outer::inner::nested", __FILE__, 18}, cuctor::v1::constant_memory, &cuctor_storage_nested::_ZN5outer5inner6nestedE, cuctor_init_nested));
 #line 19
 }
 namespace {
@@ -95,7 +95,7 @@ static void cuctor_init_unnamed(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_unnamed(5);
 }
 static const cuctor::v1::Object cuctor_object_unnamed(cuctor::v1::built_on_host<cuctor_type_unnamed>(
-    {"unnamed", __FILE__, 21}, cuctor::v1::Memory::constant, &cuctor_storage_unnamed::unnamed, cuctor_init_unnamed));
+    {"unnamed", __FILE__, 21}, cuctor::v1::constant_memory, &cuctor_storage_unnamed::unnamed, cuctor_init_unnamed));
 #line 22
 }
 typedef Twice cuctor_type_name_3;
@@ -112,7 +112,7 @@ static void cuctor_init_name_3(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_name_3(6);
 }
 static const cuctor::v1::Object cuctor_object_name_3(cuctor::v1::built_on_host<cuctor_type_name_3>(
-    {"name", __FILE__, 23}, cuctor::v1::Memory::constant, &cuctor_storage_name_3::name, cuctor_init_name_3));
+    {"name", __FILE__, 23}, cuctor::v1::constant_memory, &cuctor_storage_name_3::name, cuctor_init_name_3));
 #line 24
 
 typedef Twice cuctor_type_internal;
@@ -129,7 +129,7 @@ static void cuctor_init_internal(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_internal(7);
 }
 static const cuctor::v1::Object cuctor_object_internal(cuctor::v1::built_on_host<cuctor_type_internal>(
-    {"internal", __FILE__, 25}, cuctor::v1::Memory::constant, &cuctor_storage_internal::internal, cuctor_init_internal));
+    {"internal", __FILE__, 25}, cuctor::v1::constant_memory, &cuctor_storage_internal::internal, cuctor_init_internal));
 #line 26
 typedef const Twice cuctor_type_fixed;
 // 'fixed' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -145,7 +145,7 @@ static void cuctor_init_fixed(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_fixed(8);
 }
 static const cuctor::v1::Object cuctor_object_fixed(cuctor::v1::built_on_host<cuctor_type_fixed>(
-    {"fixed", __FILE__, 26}, cuctor::v1::Memory::constant, &cuctor_storage_fixed::fixed, cuctor_init_fixed));
+    {"fixed", __FILE__, 26}, cuctor::v1::constant_memory, &cuctor_storage_fixed::fixed, cuctor_init_fixed));
 #line 27
 typedef Twice const cuctor_type_reordered;
 // 'reordered' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -161,7 +161,7 @@ static void cuctor_init_reordered(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_reordered(9);
 }
 static const cuctor::v1::Object cuctor_object_reordered(cuctor::v1::built_on_host<cuctor_type_reordered>(
-    {"reordered", __FILE__, 27}, cuctor::v1::Memory::constant, &cuctor_storage_reordered::reordered, cuctor_init_reordered));
+    {"reordered", __FILE__, 27}, cuctor::v1::constant_memory, &cuctor_storage_reordered::reordered, cuctor_init_reordered));
 #line 28
 typedef Twice cuctor_type_both_words;
 // 'both_words' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -177,7 +177,7 @@ static void cuctor_init_both_words(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_both_words(10);
 }
 static const cuctor::v1::Object cuctor_object_both_words(cuctor::v1::built_on_host<cuctor_type_both_words>(
-    {"both_words", __FILE__, 28}, cuctor::v1::Memory::constant, &cuctor_storage_both_words::both_words, cuctor_init_both_words));
+    {"both_words", __FILE__, 28}, cuctor::v1::constant_memory, &cuctor_storage_both_words::both_words, cuctor_init_both_words));
 #line 29
 extern "C" {
 typedef Twice cuctor_type_in_c_block;
@@ -194,7 +194,7 @@ static void cuctor_init_in_c_block(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_in_c_block(11);
 }
 static const cuctor::v1::Object cuctor_object_in_c_block(cuctor::v1::built_on_host<cuctor_type_in_c_block>(
-    {"in_c_block", __FILE__, 30}, cuctor::v1::Memory::constant, &cuctor_storage_in_c_block::in_c_block, cuctor_init_in_c_block));
+    {"in_c_block", __FILE__, 30}, cuctor::v1::constant_memory, &cuctor_storage_in_c_block::in_c_block, cuctor_init_in_c_block));
 #line 31
 }
 typedef Twice cuctor_type_aligned;
@@ -211,7 +211,7 @@ static void cuctor_init_aligned(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_aligned(12);
 }
 static const cuctor::v1::Object cuctor_object_aligned(cuctor::v1::built_on_host<cuctor_type_aligned>(
-    {"aligned", __FILE__, 32}, cuctor::v1::Memory::constant, &cuctor_storage_aligned::aligned, cuctor_init_aligned));
+    {"aligned", __FILE__, 32}, cuctor::v1::constant_memory, &cuctor_storage_aligned::aligned, cuctor_init_aligned));
 #line 33
 typedef Twice cuctor_type_cuda_aligned;
 // 'cuda_aligned' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -227,7 +227,7 @@ static void cuctor_init_cuda_aligned(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_cuda_aligned(13);
 }
 static const cuctor::v1::Object cuctor_object_cuda_aligned(cuctor::v1::built_on_host<cuctor_type_cuda_aligned>(
-    {"cuda_aligned", __FILE__, 33}, cuctor::v1::Memory::constant, &cuctor_storage_cuda_aligned::cuda_aligned, cuctor_init_cuda_aligned));
+    {"cuda_aligned", __FILE__, 33}, cuctor::v1::constant_memory, &cuctor_storage_cuda_aligned::cuda_aligned, cuctor_init_cuda_aligned));
 #line 34
 typedef Twice cuctor_type_gnu_aligned ;
 // 'gnu_aligned' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -243,7 +243,7 @@ static void cuctor_init_gnu_aligned(void* cuctor_at) {
   struct CuctorHolder { cuctor_type_gnu_aligned cuctor_value = 14; }; ::new (cuctor_at) CuctorHolder;
 }
 static const cuctor::v1::Object cuctor_object_gnu_aligned(cuctor::v1::built_on_host<cuctor_type_gnu_aligned>(
-    {"gnu_aligned", __FILE__, 34}, cuctor::v1::Memory::constant, &cuctor_storage_gnu_aligned::gnu_aligned, cuctor_init_gnu_aligned));
+    {"gnu_aligned", __FILE__, 34}, cuctor::v1::constant_memory, &cuctor_storage_gnu_aligned::gnu_aligned, cuctor_init_gnu_aligned));
 #line 35
 typedef Twice cuctor_type_never_used;
 // 'never_used' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -259,7 +259,7 @@ static void cuctor_init_never_used(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_never_used;
 }
 static const cuctor::v1::Object cuctor_object_never_used(cuctor::v1::built_on_host<cuctor_type_never_used>(
-    {"never_used", __FILE__, 35}, cuctor::v1::Memory::constant, &cuctor_storage_never_used::never_used, cuctor_init_never_used));
+    {"never_used", __FILE__, 35}, cuctor::v1::constant_memory, &cuctor_storage_never_used::never_used, cuctor_init_never_used));
 #line 36
 typedef volatile int cuctor_type_changing;
 // 'changing' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -275,7 +275,7 @@ static void cuctor_init_changing(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_changing(Twice(15).value);
 }
 static const cuctor::v1::Object cuctor_object_changing(cuctor::v1::built_on_host<cuctor_type_changing>(
-    {"changing", __FILE__, 36}, cuctor::v1::Memory::device, &cuctor_storage_changing::changing, cuctor_init_changing));
+    {"changing", __FILE__, 36}, cuctor::v1::device_memory, &cuctor_storage_changing::changing, cuctor_init_changing));
 #line 37
 typedef Twice cuctor_type_global;
 // 'global' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -291,7 +291,7 @@ static void cuctor_init_global(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_global(16);
 }
 static const cuctor::v1::Object cuctor_object_global(cuctor::v1::built_on_host<cuctor_type_global>(
-    {"global", __FILE__, 37}, cuctor::v1::Memory::device, &cuctor_storage_global::global, cuctor_init_global));
+    {"global", __FILE__, 37}, cuctor::v1::device_memory, &cuctor_storage_global::global, cuctor_init_global));
 #line 38
 typedef Twice cuctor_type_managed;
 // 'managed' is constructed in place by the host.
@@ -302,7 +302,7 @@ static void cuctor_init_managed(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_managed(17);
 }
 static const cuctor::v1::Object cuctor_object_managed(cuctor::v1::built_on_host<cuctor_type_managed>(
-    {"managed", __FILE__, 38}, cuctor::v1::Memory::managed, &managed, cuctor_init_managed));
+    {"managed", __FILE__, 38}, cuctor::v1::managed_memory, &managed, cuctor_init_managed));
 #line 39
 
 typedef Twice cuctor_type_first, cuctor_type_second[2], *cuctor_type_no_pointer;
@@ -319,7 +319,7 @@ static void cuctor_init_first(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_first(18);
 }
 static const cuctor::v1::Object cuctor_object_first(cuctor::v1::built_on_host<cuctor_type_first>(
-    {"first", __FILE__, 40}, cuctor::v1::Memory::constant, &cuctor_storage_first::first, cuctor_init_first));
+    {"first", __FILE__, 40}, cuctor::v1::constant_memory, &cuctor_storage_first::first, cuctor_init_first));
 // 'second' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_second {
 struct Pod { CUCTOR_BYTES(cuctor_type_second); };
@@ -333,7 +333,7 @@ static void cuctor_init_second(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_second{19, 20};
 }
 static const cuctor::v1::Object cuctor_object_second(cuctor::v1::built_on_host<cuctor_type_second>(
-    {"second", __FILE__, 40}, cuctor::v1::Memory::constant, &cuctor_storage_second::second, cuctor_init_second));
+    {"second", __FILE__, 40}, cuctor::v1::constant_memory, &cuctor_storage_second::second, cuctor_init_second));
 __constant__ cuctor_type_no_pointer no_pointer = nullptr;
 #line 41
 typedef int cuctor_type_plain, cuctor_type_computed, cuctor_type_also_plain;
@@ -351,7 +351,7 @@ static void cuctor_init_computed(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_computed(Twice(2).value);
 }
 static const cuctor::v1::Object cuctor_object_computed(cuctor::v1::built_on_host<cuctor_type_computed>(
-    {"computed", __FILE__, 41}, cuctor::v1::Memory::constant, &cuctor_storage_computed::computed, cuctor_init_computed));
+    {"computed", __FILE__, 41}, cuctor::v1::constant_memory, &cuctor_storage_computed::computed, cuctor_init_computed));
 __constant__ cuctor_type_also_plain also_plain = 3;
 #line 42
 typedef struct Inline {
@@ -371,7 +371,7 @@ static void cuctor_init_defined_here(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_defined_here(21);
 }
 static const cuctor::v1::Object cuctor_object_defined_here(cuctor::v1::built_on_host<cuctor_type_defined_here>(
-    {"defined_here", __FILE__, 45}, cuctor::v1::Memory::constant, &cuctor_storage_defined_here::defined_here, cuctor_init_defined_here));
+    {"defined_here", __FILE__, 45}, cuctor::v1::constant_memory, &cuctor_storage_defined_here::defined_here, cuctor_init_defined_here));
 // 'and_here' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_and_here {
 struct Pod { CUCTOR_BYTES(cuctor_type_and_here); };
@@ -385,7 +385,7 @@ static void cuctor_init_and_here(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_and_here(22);
 }
 static const cuctor::v1::Object cuctor_object_and_here(cuctor::v1::built_on_host<cuctor_type_and_here>(
-    {"and_here", __FILE__, 45}, cuctor::v1::Memory::constant, &cuctor_storage_and_here::and_here, cuctor_init_and_here));
+    {"and_here", __FILE__, 45}, cuctor::v1::constant_memory, &cuctor_storage_and_here::and_here, cuctor_init_and_here));
 #line 46
 typedef struct {
   Twice member{23};
@@ -403,7 +403,7 @@ static void cuctor_init_of_unnamed_class(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_of_unnamed_class;
 }
 static const cuctor::v1::Object cuctor_object_of_unnamed_class(cuctor::v1::built_on_host<cuctor_type_of_unnamed_class>(
-    {"of_unnamed_class", __FILE__, 48}, cuctor::v1::Memory::constant, &cuctor_storage_of_unnamed_class::of_unnamed_class, cuctor_init_of_unnamed_class));
+    {"of_unnamed_class", __FILE__, 48}, cuctor::v1::constant_memory, &cuctor_storage_of_unnamed_class::of_unnamed_class, cuctor_init_of_unnamed_class));
 #line 49
 typedef enum Level { low, high } cuctor_type_level;
 // 'level' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -419,7 +419,7 @@ static void cuctor_init_level(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_level(Level(Twice(1).value - 1));
 }
 static const cuctor::v1::Object cuctor_object_level(cuctor::v1::built_on_host<cuctor_type_level>(
-    {"level", __FILE__, 49}, cuctor::v1::Memory::constant, &cuctor_storage_level::level, cuctor_init_level));
+    {"level", __FILE__, 49}, cuctor::v1::constant_memory, &cuctor_storage_level::level, cuctor_init_level));
 #line 50
 typedef Twice Row[2];
 typedef Row cuctor_type_row;
@@ -436,7 +436,7 @@ static void cuctor_init_row(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_row;
 }
 static const cuctor::v1::Object cuctor_object_row(cuctor::v1::built_on_host<cuctor_type_row>(
-    {"row", __FILE__, 51}, cuctor::v1::Memory::constant, &cuctor_storage_row::row, cuctor_init_row));
+    {"row", __FILE__, 51}, cuctor::v1::constant_memory, &cuctor_storage_row::row, cuctor_init_row));
 #line 52
 typedef Twice (cuctor_type_parenthesized)[2];
 // 'parenthesized' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -452,7 +452,7 @@ static void cuctor_init_parenthesized(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_parenthesized{24, 25};
 }
 static const cuctor::v1::Object cuctor_object_parenthesized(cuctor::v1::built_on_host<cuctor_type_parenthesized>(
-    {"parenthesized", __FILE__, 52}, cuctor::v1::Memory::constant, &cuctor_storage_parenthesized::parenthesized, cuctor_init_parenthesized));
+    {"parenthesized", __FILE__, 52}, cuctor::v1::constant_memory, &cuctor_storage_parenthesized::parenthesized, cuctor_init_parenthesized));
 #line 53
 typedef cuctor::v1::Declared<decltype(name)> cuctor_type_same_type;
 // 'same_type' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -468,7 +468,7 @@ static void cuctor_init_same_type(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_same_type(26);
 }
 static const cuctor::v1::Object cuctor_object_same_type(cuctor::v1::built_on_host<cuctor_type_same_type>(
-    {"same_type", __FILE__, 53}, cuctor::v1::Memory::constant, &cuctor_storage_same_type::same_type, cuctor_init_same_type));
+    {"same_type", __FILE__, 53}, cuctor::v1::constant_memory, &cuctor_storage_same_type::same_type, cuctor_init_same_type));
 #line 54
 
 // Names that the rewrite must not capture.
@@ -486,7 +486,7 @@ static void cuctor_init_at(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_at(27);
 }
 static const cuctor::v1::Object cuctor_object_at(cuctor::v1::built_on_host<cuctor_type_at>(
-    {"at", __FILE__, 56}, cuctor::v1::Memory::constant, &cuctor_storage_at::at, cuctor_init_at));
+    {"at", __FILE__, 56}, cuctor::v1::constant_memory, &cuctor_storage_at::at, cuctor_init_at));
 // 'storage' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_storage {
 struct Pod { CUCTOR_BYTES(cuctor_type_storage); };
@@ -500,7 +500,7 @@ static void cuctor_init_storage(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_storage(28);
 }
 static const cuctor::v1::Object cuctor_object_storage(cuctor::v1::built_on_host<cuctor_type_storage>(
-    {"storage", __FILE__, 56}, cuctor::v1::Memory::constant, &cuctor_storage_storage::storage, cuctor_init_storage));
+    {"storage", __FILE__, 56}, cuctor::v1::constant_memory, &cuctor_storage_storage::storage, cuctor_init_storage));
 // 'bytes' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_bytes {
 struct Pod { CUCTOR_BYTES(cuctor_type_bytes); };
@@ -514,7 +514,7 @@ static void cuctor_init_bytes(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_bytes(at.value);
 }
 static const cuctor::v1::Object cuctor_object_bytes(cuctor::v1::built_on_host<cuctor_type_bytes>(
-    {"bytes", __FILE__, 56}, cuctor::v1::Memory::constant, &cuctor_storage_bytes::bytes, cuctor_init_bytes));
+    {"bytes", __FILE__, 56}, cuctor::v1::constant_memory, &cuctor_storage_bytes::bytes, cuctor_init_bytes));
 // 'object' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_object {
 struct Pod { CUCTOR_BYTES(cuctor_type_object); };
@@ -528,7 +528,7 @@ static void cuctor_init_object(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_object(29);
 }
 static const cuctor::v1::Object cuctor_object_object(cuctor::v1::built_on_host<cuctor_type_object>(
-    {"object", __FILE__, 56}, cuctor::v1::Memory::constant, &cuctor_storage_object::object, cuctor_init_object));
+    {"object", __FILE__, 56}, cuctor::v1::constant_memory, &cuctor_storage_object::object, cuctor_init_object));
 #line 57
 struct Shadowed {
   int value;
@@ -548,7 +548,7 @@ static void cuctor_init_Shadowed(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_Shadowed(30);
 }
 static const cuctor::v1::Object cuctor_object_Shadowed(cuctor::v1::built_on_host<cuctor_type_Shadowed>(
-    {"Shadowed", __FILE__, 61}, cuctor::v1::Memory::constant, &cuctor_storage_Shadowed::Shadowed, cuctor_init_Shadowed));
+    {"Shadowed", __FILE__, 61}, cuctor::v1::constant_memory, &cuctor_storage_Shadowed::Shadowed, cuctor_init_Shadowed));
 #line 62
 
 static_assert(std::is_same<cuctor::v1::Declared<decltype(name)>, Twice>::value, "decltype(name), Twice");

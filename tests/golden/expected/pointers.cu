@@ -63,7 +63,7 @@ static constexpr cuctor::v1::Field cuctor_fields_range[] = {
     cuctor::v1::Field::end(),
 };
 static const cuctor::v1::Object cuctor_object_range(cuctor::v1::built_on_host<cuctor_type_range>(
-    {"range", __FILE__, 43}, cuctor::v1::Memory::constant, &cuctor_storage_range::range, cuctor_init_range)
+    {"range", __FILE__, 43}, cuctor::v1::constant_memory, &cuctor_storage_range::range, cuctor_init_range)
     .with_pointers(cuctor_fields_range));
 #line 44
 typedef Derived cuctor_type_derived[2];
@@ -88,7 +88,7 @@ static constexpr cuctor::v1::Field cuctor_fields_derived[] = {
     cuctor::v1::Field::end(),
 };
 static const cuctor::v1::Object cuctor_object_derived(cuctor::v1::built_on_host<cuctor_type_derived>(
-    {"derived", __FILE__, 44}, cuctor::v1::Memory::constant, &cuctor_storage_derived::derived, cuctor_init_derived)
+    {"derived", __FILE__, 44}, cuctor::v1::constant_memory, &cuctor_storage_derived::derived, cuctor_init_derived)
     .with_pointers(cuctor_fields_derived));
 #line 45
 typedef Twice cuctor_type_targets[2];
@@ -105,7 +105,7 @@ static void cuctor_init_targets(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_targets{1, 2};
 }
 static const cuctor::v1::Object cuctor_object_targets(cuctor::v1::built_on_host<cuctor_type_targets>(
-    {"targets", __FILE__, 45}, cuctor::v1::Memory::device, &cuctor_storage_targets::targets, cuctor_init_targets));
+    {"targets", __FILE__, 45}, cuctor::v1::device_memory, &cuctor_storage_targets::targets, cuctor_init_targets));
 #line 46
 typedef int cuctor_type_plain[2];
 // 'plain' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -122,7 +122,7 @@ static void cuctor_init_plain(void* cuctor_at) {
 }
 __attribute__((init_priority(101)))
 static const cuctor::v1::Object cuctor_object_plain(cuctor::v1::built_on_host<cuctor_type_plain>(
-    {"plain", __FILE__, 46}, cuctor::v1::Memory::constant, &cuctor_storage_plain::plain, cuctor_init_plain));
+    {"plain", __FILE__, 46}, cuctor::v1::constant_memory, &cuctor_storage_plain::plain, cuctor_init_plain));
 #line 47
 typedef std::array<Link, 2> cuctor_type_links;
 // 'links' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -147,7 +147,7 @@ static constexpr cuctor::v1::Field cuctor_fields_links[] = {
     cuctor::v1::Field::end(),
 };
 static const cuctor::v1::Object cuctor_object_links(cuctor::v1::built_on_host<cuctor_type_links>(
-    {"links", __FILE__, 47}, cuctor::v1::Memory::constant, &cuctor_storage_links::links, cuctor_init_links)
+    {"links", __FILE__, 47}, cuctor::v1::constant_memory, &cuctor_storage_links::links, cuctor_init_links)
     .with_pointers(cuctor_fields_links));
 #line 48
 typedef Twice* cuctor_type_alias;
@@ -170,7 +170,7 @@ static constexpr cuctor::v1::Field cuctor_fields_alias[] = {
 };
 __attribute__((init_priority(101)))
 static const cuctor::v1::Object cuctor_object_alias(cuctor::v1::built_on_host<cuctor_type_alias>(
-    {"alias", __FILE__, 48}, cuctor::v1::Memory::device, &cuctor_storage_alias::alias, cuctor_init_alias)
+    {"alias", __FILE__, 48}, cuctor::v1::device_memory, &cuctor_storage_alias::alias, cuctor_init_alias)
     .with_pointers(cuctor_fields_alias));
 #line 49
 typedef Owner cuctor_type_owner;
@@ -201,7 +201,7 @@ static constexpr cuctor::v1::Field cuctor_fields_owner[] = {
     cuctor::v1::Field::end(),
 };
 static const cuctor::v1::Object cuctor_object_owner(cuctor::v1::built_on_host<cuctor_type_owner>(
-    {"owner", __FILE__, 49}, cuctor::v1::Memory::constant, &cuctor_storage_owner::owner, cuctor_init_owner)
+    {"owner", __FILE__, 49}, cuctor::v1::constant_memory, &cuctor_storage_owner::owner, cuctor_init_owner)
     .destroyed_by(cuctor::v1::destroy_on_host<cuctor_type_owner>)
     .with_pointers(cuctor_fields_owner));
 #line 50
@@ -219,7 +219,7 @@ static void cuctor_init_opaque(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_opaque;
 }
 static const cuctor::v1::Object cuctor_object_opaque(cuctor::v1::built_on_host<cuctor_type_opaque>(
-    {"opaque", __FILE__, 50}, cuctor::v1::Memory::constant, &cuctor_storage_opaque::opaque, cuctor_init_opaque));
+    {"opaque", __FILE__, 50}, cuctor::v1::constant_memory, &cuctor_storage_opaque::opaque, cuctor_init_opaque));
 #line 51
 
 __global__ void check() {

@@ -47,7 +47,7 @@ static void cuctor_init_declared(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_declared(1);
 }
 static const cuctor::v1::Object cuctor_object_declared(cuctor::v1::built_on_host<cuctor_type_declared>(
-    {"declared", __FILE__, 14}, cuctor::v1::Memory::constant, &cuctor_storage_declared::declared, cuctor_init_declared));
+    {"declared", __FILE__, 14}, cuctor::v1::constant_memory, &cuctor_storage_declared::declared, cuctor_init_declared));
 #line 15
 typedef Twice cuctor_type_unbounded[2];
 // 'unbounded' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -61,7 +61,7 @@ static void cuctor_init_unbounded(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_unbounded{1, 2};
 }
 static const cuctor::v1::Object cuctor_object_unbounded(cuctor::v1::built_on_host<cuctor_type_unbounded>(
-    {"unbounded", __FILE__, 15}, cuctor::v1::Memory::constant, &cuctor_storage_unbounded::unbounded, cuctor_init_unbounded));
+    {"unbounded", __FILE__, 15}, cuctor::v1::constant_memory, &cuctor_storage_unbounded::unbounded, cuctor_init_unbounded));
 #line 16
 typedef const Twice cuctor_type_qualified;
 namespace app {
@@ -76,7 +76,7 @@ static void cuctor_init_qualified(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_qualified(half);
 }
 static const cuctor::v1::Object cuctor_object_qualified(cuctor::v1::built_on_host<cuctor_type_qualified>(
-    {"app::qualified", __FILE__, 16}, cuctor::v1::Memory::constant, &cuctor_storage_qualified::_ZN3app9qualifiedE, cuctor_init_qualified));
+    {"app::qualified", __FILE__, 16}, cuctor::v1::constant_memory, &cuctor_storage_qualified::_ZN3app9qualifiedE, cuctor_init_qualified));
 }
 #line 17
 typedef Twice cuctor_type_declared;
@@ -99,7 +99,7 @@ static void cuctor_init_everywhere(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_everywhere(4);
 }
 static const cuctor::v1::Object cuctor_object_everywhere(cuctor::v1::built_on_host<cuctor_type_everywhere>(
-    {"everywhere", __FILE__, 18}, cuctor::v1::Memory::constant, &cuctor_storage_everywhere::everywhere, cuctor_init_everywhere));
+    {"everywhere", __FILE__, 18}, cuctor::v1::constant_memory, &cuctor_storage_everywhere::everywhere, cuctor_init_everywhere));
 #line 19
 typedef Twice cuctor_type_internal;
 // 'internal' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -115,7 +115,7 @@ static void cuctor_init_internal(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_internal(5);
 }
 static const cuctor::v1::Object cuctor_object_internal(cuctor::v1::built_on_host<cuctor_type_internal>(
-    {"internal", __FILE__, 19}, cuctor::v1::Memory::constant, &cuctor_storage_internal::internal, cuctor_init_internal));
+    {"internal", __FILE__, 19}, cuctor::v1::constant_memory, &cuctor_storage_internal::internal, cuctor_init_internal));
 #line 20
 typedef const Twice cuctor_type_c_name;
 // 'c_name' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -131,7 +131,7 @@ static void cuctor_init_c_name(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_c_name(6);
 }
 static const cuctor::v1::Object cuctor_object_c_name(cuctor::v1::built_on_host<cuctor_type_c_name>(
-    {"c_name", __FILE__, 20}, cuctor::v1::Memory::constant, &cuctor_storage_c_name::c_name, cuctor_init_c_name));
+    {"c_name", __FILE__, 20}, cuctor::v1::constant_memory, &cuctor_storage_c_name::c_name, cuctor_init_c_name));
 #line 21
 namespace { template <int Half> struct cuctor_recipe_instance { typedef 
  Twice cuctor_type;
@@ -156,5 +156,5 @@ int main() { RUN(check); }
 using ::app::cuctor_storage_qualified::_ZN3app9qualifiedE;
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_instance<7>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_instance_2(cuctor::v1::built_on_host<::cuctor_recipe_instance<7>::cuctor_type>(
-    {"instance<7>", "fixtures/separate.cu", 22}, cuctor::v1::Memory::device, &::instance<7>, ::cuctor_recipe_instance<7>::cuctor_init));
+    {"instance<7>", "fixtures/separate.cu", 22}, cuctor::v1::device_memory, &::instance<7>, ::cuctor_recipe_instance<7>::cuctor_init));
 static const cuctor::v1::EndOfConstruction cuctor_end_of_construction;

@@ -45,7 +45,7 @@ static void cuctor_init(void* cuctor_at) {
 }; }
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_boxed<long>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_boxed_2(cuctor::v1::built_on_host<::cuctor_recipe_boxed<long>::cuctor_type>(
-    {"boxed<long>", "fixtures/templates.cu", 22}, cuctor::v1::Memory::constant, &::boxed<long>, ::cuctor_recipe_boxed<long>::cuctor_init));
+    {"boxed<long>", "fixtures/templates.cu", 22}, cuctor::v1::constant_memory, &::boxed<long>, ::cuctor_recipe_boxed<long>::cuctor_init));
 #line 23
 namespace { template <int N = 2> struct cuctor_recipe_several { typedef 
  Twice cuctor_type[N];
@@ -120,7 +120,7 @@ static void cuctor_init_deduced(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_deduced(1.5);
 }
 static const cuctor::v1::Object cuctor_object_deduced(cuctor::v1::built_on_host<cuctor_type_deduced>(
-    {"deduced", __FILE__, 37}, cuctor::v1::Memory::constant, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
+    {"deduced", __FILE__, 37}, cuctor::v1::constant_memory, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
 #line 38
 typedef Options cuctor_type_designated;
 // 'designated' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -136,7 +136,7 @@ static void cuctor_init_designated(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_designated{.width = 1, .height = 2};
 }
 static const cuctor::v1::Object cuctor_object_designated(cuctor::v1::built_on_host<cuctor_type_designated>(
-    {"designated", __FILE__, 38}, cuctor::v1::Memory::constant, &cuctor_storage_designated::designated, cuctor_init_designated));
+    {"designated", __FILE__, 38}, cuctor::v1::constant_memory, &cuctor_storage_designated::designated, cuctor_init_designated));
 #line 39
 typedef Options cuctor_type_parenthesized;
 // 'parenthesized' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
@@ -152,7 +152,7 @@ static void cuctor_init_parenthesized(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_parenthesized(3, 4);
 }
 static const cuctor::v1::Object cuctor_object_parenthesized(cuctor::v1::built_on_host<cuctor_type_parenthesized>(
-    {"parenthesized", __FILE__, 39}, cuctor::v1::Memory::constant, &cuctor_storage_parenthesized::parenthesized, cuctor_init_parenthesized));
+    {"parenthesized", __FILE__, 39}, cuctor::v1::constant_memory, &cuctor_storage_parenthesized::parenthesized, cuctor_init_parenthesized));
 #line 40
 constinit __constant__ int untouched = 5;
 
@@ -178,7 +178,7 @@ static void cuctor_init_table(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_table{1, 2};
 }
 static const cuctor::v1::Object cuctor_object_table(cuctor::v1::built_on_host<cuctor_type_table>(
-    {"table", __FILE__, 52}, cuctor::v1::Memory::device, &cuctor_storage_table::table, cuctor_init_table));
+    {"table", __FILE__, 52}, cuctor::v1::device_memory, &cuctor_storage_table::table, cuctor_init_table));
 #line 51
 __device__ int from_host() {
   using cuctor_storage_table::cuctor_name::table;
@@ -224,32 +224,32 @@ int main() { RUN(check); }
 
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_boxed<char>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_boxed_3(cuctor::v1::built_on_host<::cuctor_recipe_boxed<char>::cuctor_type>(
-    {"boxed<char>", "fixtures/templates.cu", 18}, cuctor::v1::Memory::constant, &::boxed<char>, ::cuctor_recipe_boxed<char>::cuctor_init));
+    {"boxed<char>", "fixtures/templates.cu", 18}, cuctor::v1::constant_memory, &::boxed<char>, ::cuctor_recipe_boxed<char>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_boxed<int>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_boxed_4(cuctor::v1::built_on_host<::cuctor_recipe_boxed<int>::cuctor_type>(
-    {"boxed<int>", "fixtures/templates.cu", 18}, cuctor::v1::Memory::constant, &::boxed<int>, ::cuctor_recipe_boxed<int>::cuctor_init));
+    {"boxed<int>", "fixtures/templates.cu", 18}, cuctor::v1::constant_memory, &::boxed<int>, ::cuctor_recipe_boxed<int>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_boxed<float *>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_boxed_5(cuctor::v1::built_on_host<::cuctor_recipe_boxed<float *>::cuctor_type>(
-    {"boxed<float *>", "fixtures/templates.cu", 20}, cuctor::v1::Memory::constant, &::boxed<float *>, ::cuctor_recipe_boxed<float *>::cuctor_init));
+    {"boxed<float *>", "fixtures/templates.cu", 20}, cuctor::v1::constant_memory, &::boxed<float *>, ::cuctor_recipe_boxed<float *>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_boxed<short>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_boxed_6(cuctor::v1::built_on_host<::cuctor_recipe_boxed<short>::cuctor_type>(
-    {"boxed<short>", "fixtures/templates.cu", 18}, cuctor::v1::Memory::constant, &::boxed<short>, ::cuctor_recipe_boxed<short>::cuctor_init));
+    {"boxed<short>", "fixtures/templates.cu", 18}, cuctor::v1::constant_memory, &::boxed<short>, ::cuctor_recipe_boxed<short>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_several<3>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_several_2(cuctor::v1::built_on_host<::cuctor_recipe_several<3>::cuctor_type>(
-    {"several<3>", "fixtures/templates.cu", 24}, cuctor::v1::Memory::device, &::several<3>, ::cuctor_recipe_several<3>::cuctor_init));
+    {"several<3>", "fixtures/templates.cu", 24}, cuctor::v1::device_memory, &::several<3>, ::cuctor_recipe_several<3>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_several<2>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_several_3(cuctor::v1::built_on_host<::cuctor_recipe_several<2>::cuctor_type>(
-    {"several<>", "fixtures/templates.cu", 24}, cuctor::v1::Memory::device, &::several<2>, ::cuctor_recipe_several<2>::cuctor_init));
+    {"several<>", "fixtures/templates.cu", 24}, cuctor::v1::device_memory, &::several<2>, ::cuctor_recipe_several<2>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_packed<1, 2, 3>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_packed_2(cuctor::v1::built_on_host<::cuctor_recipe_packed<1, 2, 3>::cuctor_type>(
-    {"packed<1, 2, 3>", "fixtures/templates.cu", 26}, cuctor::v1::Memory::constant, &::packed<1, 2, 3>, ::cuctor_recipe_packed<1, 2, 3>::cuctor_init));
+    {"packed<1, 2, 3>", "fixtures/templates.cu", 26}, cuctor::v1::constant_memory, &::packed<1, 2, 3>, ::cuctor_recipe_packed<1, 2, 3>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_constrained<short>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_constrained_2(cuctor::v1::built_on_host<::cuctor_recipe_constrained<short>::cuctor_type>(
-    {"constrained<short>", "fixtures/templates.cu", 28}, cuctor::v1::Memory::constant, &::constrained<short>, ::cuctor_recipe_constrained<short>::cuctor_init));
+    {"constrained<short>", "fixtures/templates.cu", 28}, cuctor::v1::constant_memory, &::constrained<short>, ::cuctor_recipe_constrained<short>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_chained<1>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_chained_2(cuctor::v1::built_on_host<::cuctor_recipe_chained<1>::cuctor_type>(
-    {"chained<1>", "fixtures/templates.cu", 30}, cuctor::v1::Memory::constant, &::chained<1>, ::cuctor_recipe_chained<1>::cuctor_init));
+    {"chained<1>", "fixtures/templates.cu", 30}, cuctor::v1::constant_memory, &::chained<1>, ::cuctor_recipe_chained<1>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::tables::cuctor_recipe_sized<double>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_sized_2(cuctor::v1::built_on_host<::tables::cuctor_recipe_sized<double>::cuctor_type>(
-    {"tables::sized<double>", "fixtures/templates.cu", 34}, cuctor::v1::Memory::constant, &::tables::sized<double>, ::tables::cuctor_recipe_sized<double>::cuctor_init));
+    {"tables::sized<double>", "fixtures/templates.cu", 34}, cuctor::v1::constant_memory, &::tables::sized<double>, ::tables::cuctor_recipe_sized<double>::cuctor_init));
 static const cuctor::v1::EndOfConstruction cuctor_end_of_construction;

@@ -128,7 +128,7 @@ std::string register_statement(const Registration& registration) {
   if (is_early) text += early_attribute;
   text += llvm::formatv(
       "static const cuctor::v1::Object {0}(cuctor::v1::built_on_{1}<{2}>(\n"
-      "    {{{3}, {4}, {5}}, cuctor::v1::Memory::{6}, &{7}, {8})",
+      "    {{{3}, {4}, {5}}, cuctor::v1::{6}_memory, &{7}, {8})",
       names.object(), side, type, string_literal(name), file, place.line, name_of(memory), storage,
       init);
   if (is_parallel) text += "\n    .in_parallel(cuctor::v1::element_count<" + type + ">)";

@@ -38,6 +38,15 @@ void check_host_access(const Use& use, const Variable& variable,
                            "host code cannot use " + name + ", which is built on the device",
                            {{object.place, instance->decision.reason},
                             {{}, "read it in a kernel, or copy it with cudaMemcpyFromSymbol"}}});
+  } else if (use.access == Access::write && !use.is_expected &&
+             instance->read_on_device_by != nullptr) {
+    // Before `main`, such a write would reach the device ahead of the init kernel.
+    diagnostics.push_back(
+        {Diagnostic::Severity::error,
+         use.place,
+         "host code cannot change " + name + ", from which the device builds " +
+             quote(instance->read_on_device_by->name),
+         {{{}, "write to it with cudaMemcpyToSymbol, or use it through 'const'"}}});
   } else if (use.is_expected || object.memory == Memory::managed) {
     return;
   } else if (use.access == Access::write) {

@@ -69,8 +69,8 @@ struct Record;
 namespace v1 {
 
 /// Stands where the user's object stood among the file's globals. Its constructor runs a host
-/// `construct` step and registers the object; its destructor withdraws it, and runs a host `destroy`
-/// step. A second Object for the same storage (an inline variable) does neither.
+/// `construct` step and registers the object; its destructor withdraws it, and runs a host
+/// `destroy` step. A second Object for the same storage (an inline variable) does neither.
 class __attribute__((visibility("hidden"))) Object {
  public:
   explicit Object(const Description& description);

@@ -22,15 +22,16 @@
 /// reference's qualified name. A placeholder takes the name, or two symbols would be registered at
 /// the storage's address.
 #ifdef __CUDA_ARCH__
-#define CUCTOR_REFERENCE(Type, name, storage)                                              \
-  extern "C++" {                                                                           \
-  namespace cuctor_device {                                                                \
-  static __device__ Type& name __attribute__((unused)) = reinterpret_cast<Type&>(storage); \
-  }                                                                                        \
-  namespace cuctor_name {                                                                  \
-  using cuctor_device::name;                                                               \
-  }                                                                                        \
-  }                                                                                        \
+#define CUCTOR_REFERENCE(Type, name, storage)                     \
+  extern "C++" {                                                  \
+  namespace cuctor_device {                                       \
+  CUCTOR_INTERNAL __device__ Type& name __attribute__((unused)) = \
+      reinterpret_cast<Type&>(storage);                           \
+  }                                                               \
+  namespace cuctor_name {                                         \
+  using cuctor_device::name;                                      \
+  }                                                               \
+  }                                                               \
   static_assert(true, "")
 #else
 #define CUCTOR_REFERENCE(Type, name, storage)                                   \
@@ -46,7 +47,7 @@
 #endif
 
 /// Linkage for storage. Without separate compilation every symbol is private to its file: `static`
-/// would only mangle the name, and nvcc forbids `inline`.
+/// would only put a hash of the file's path in its name, and nvcc forbids `inline`.
 #ifdef __CUDACC_RDC__
 #define CUCTOR_INTERNAL static
 #define CUCTOR_INLINE inline

@@ -20,7 +20,7 @@ static void cuctor_init_guarded(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_guarded(plain_half);
 }
 static const cuctor::v1::Object cuctor_object_guarded(cuctor::v1::built_on_host<cuctor_type_guarded>(
-    {"guarded", __FILE__, 7}, cuctor::v1::Memory::constant, &cuctor_storage_guarded::guarded, cuctor_init_guarded));
+    {"guarded", __FILE__, 7}, cuctor::v1::constant_memory, &cuctor_storage_guarded::guarded, cuctor_init_guarded));
 #line 8
 
 #endif

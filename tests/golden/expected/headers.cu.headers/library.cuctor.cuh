@@ -18,5 +18,5 @@ static void cuctor_init_in_library(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_in_library(guarded.value);
 }
 static const cuctor::v1::Object cuctor_object_in_library(cuctor::v1::built_on_host<cuctor_type_in_library>(
-    {"in_library", __FILE__, 5}, cuctor::v1::Memory::constant, &cuctor_storage_in_library::in_library, cuctor_init_in_library));
+    {"in_library", __FILE__, 5}, cuctor::v1::constant_memory, &cuctor_storage_in_library::in_library, cuctor_init_in_library));
 #line 6

@@ -14,6 +14,6 @@ static void cuctor_init_repeated(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_repeated(HALF);
 }
 static const cuctor::v1::Object cuctor_object_repeated(cuctor::v1::built_on_host<cuctor_type_repeated>(
-    {"one::repeated", __FILE__, 1}, cuctor::v1::Memory::constant, &cuctor_storage_repeated::_ZN3one8repeatedE, cuctor_init_repeated));
+    {"one::repeated", __FILE__, 1}, cuctor::v1::constant_memory, &cuctor_storage_repeated::_ZN3one8repeatedE, cuctor_init_repeated));
 #line 2
 #undef HALF

@@ -14,6 +14,6 @@ static void cuctor_init_repeated_2(void* cuctor_at) {
   ::new (cuctor_at) cuctor_type_repeated_2(HALF);
 }
 static const cuctor::v1::Object cuctor_object_repeated_2(cuctor::v1::built_on_host<cuctor_type_repeated_2>(
-    {"two::repeated", __FILE__, 1}, cuctor::v1::Memory::constant, &cuctor_storage_repeated_2::_ZN3two8repeatedE, cuctor_init_repeated_2));
+    {"two::repeated", __FILE__, 1}, cuctor::v1::constant_memory, &cuctor_storage_repeated_2::_ZN3two8repeatedE, cuctor_init_repeated_2));
 #line 2
 #undef HALF
