@@ -28,7 +28,7 @@ constexpr const char* prefix = "llvmcache-";
 uint64_t padding_after(llvm::StringRef part) { return 8 - part.size() % 8; }
 
 std::string chosen_directory() {
-  const std::string chosen = llvm::sys::Process::GetEnv("CUCTOR_CACHE_DIR").value_or("");
+  std::string chosen = llvm::sys::Process::GetEnv("CUCTOR_CACHE_DIR").value_or("");
   if (!chosen.empty()) return chosen;
   llvm::SmallString<128> caches;
   const bool is_known =
