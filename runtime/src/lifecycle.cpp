@@ -82,7 +82,8 @@ void require_cuda_runtime() {
 cudaError_t prepare_members(cudaStream_t stream, Report& report) {
   Hub& hub = Hub::get();
   const auto without_context = [&](cudaError_t error, const char* call) {
-    if (has_faulted_with(error)) return error;
+    // A global's destructor may call CUDA after it has shut down, and expects only an error.
+    if (error == cudaErrorCudartUnloading || has_faulted_with(error)) return error;
     const std::lock_guard lock(hub);
     for (const Member* member = hub.first_member(); member != nullptr; member = member->next) {
       if (member->do_without_context(error, call, &report) != cudaSuccess) break;

@@ -130,6 +130,16 @@ TEST_F(Simulation, NoKernelRunsOnAHalfReadyContextWhicheverCallFails) {
   }
 }
 
+TEST_F(Simulation, AUseAfterCudaHasShutDownIsOnlyAnError) {
+  define_int("gain", constant_symbol(0), 42);
+  end_file();
+  std::size_t size = 0;
+  stand_in::fail_call(0, cudaErrorCudartUnloading);
+  EXPECT_EQ(cudaGetSymbolSize(&size, constant_symbol(0).twin), cudaErrorCudartUnloading);
+  restore_after(stand_in::stop_failing());
+  EXPECT_TRUE(failures.empty());
+}
+
 TEST_F(Simulation, EachDestructorRunsOnceWhicheverCallOfFinalizeFails) {
   define_scene();
   const std::size_t allocations = stand_in::count_allocations();

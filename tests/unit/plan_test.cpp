@@ -13,6 +13,7 @@ namespace {
 
 constexpr const char* prelude = R"(
 #include <cuctor/marks.h>
+#include <memory>
 #include <new>
 #define BOTH __host__ __device__
 struct Host { int v; Host(int v = 1) : v(v) {} };
@@ -176,6 +177,10 @@ TEST(Plan, RefusesWhatItCannotBuild) {
        "__device__ Both y; __device__ Device x(y.v); int n = y.v = 2;"},
       {"error: storage alone",
        "CUCTOR_NO_INIT __device__ Host y; __constant__ Host x(y.v = rand());"},
+      {"error: raw bytes",
+       "struct T { long b[4]; T() { ((int**)b)[0] = nullptr; } }; __device__ T x;"},
+      {"error: derived object",
+       "struct D : Host { int w; }; __device__ std::unique_ptr<Host> x(new D);"},
       {"error: 80000 bytes", "__constant__ Host x[20000];"},
   });
 }
@@ -203,6 +208,8 @@ TEST(Plan, BakesOnlyWhatIsPure) {
           {"upload", "int n; struct P { int* p; }; constexpr P c{&n}; __constant__ Host x(*c.p);"},
           {"upload",
            "int f(int n) { static const int first = n; return first; } __device__ int x = f(2);"},
+          {"upload", "__constant__ Host x; bool fill(Host*); bool filled = fill(&x);"},
+          {"bake", "__constant__ Host x; bool show(const Host*); bool shown = show(&x);"},
           {"bake",
            "int g() { return 2; } int f() { static const int n = g(); return n; } __device__ int x "
            "= f();"},

@@ -53,9 +53,7 @@ std::optional<Treatment> treatment_by_call(const clang::CallExpr& call, const cl
   return Treatment{Access::address, cast<Expr>(operand)->isGLValue() && !is_generic};
 }
 
-}  // namespace
-
-std::optional<Treatment> treatment_of(Ancestry ancestry, const Unit& unit) {
+std::optional<Treatment> classify(Ancestry ancestry, const Unit& unit) {
   const clang::Stmt* operand = ancestry.consume_back();
   // An element's parent is two steps up, behind the array's decay to a pointer.
   for (size_t up = 1; up <= 2 && up <= ancestry.size(); ++up) {
@@ -100,6 +98,27 @@ std::optional<Treatment> treatment_of(Ancestry ancestry, const Unit& unit) {
   }
   // What is left are references, among them the hidden one of a range-based `for`.
   return Treatment{Access::address, isa<clang::DeclStmt, clang::CXXForRangeStmt>(user)};
+}
+
+/// Whether an address, by the time it is stored or passed on, no longer allows a write.
+bool becomes_const(Ancestry ancestry) {
+  const Expr* last = cast<Expr>(ancestry.consume_back());
+  while (!ancestry.empty() && isa<clang::CastExpr, clang::ParenExpr, clang::UnaryOperator,
+                                  clang::MemberExpr, clang::ArraySubscriptExpr>(ancestry.back())) {
+    last = cast<Expr>(ancestry.consume_back());
+  }
+  const clang::QualType target =
+      last->isGLValue() ? last->getType() : last->getType()->getPointeeType();
+  return !target.isNull() && target.isConstQualified();
+}
+
+}  // namespace
+
+std::optional<Treatment> treatment_of(Ancestry ancestry, const Unit& unit) {
+  std::optional<Treatment> treatment = classify(ancestry, unit);
+  if (treatment && treatment->access == Access::address)
+    treatment->is_const = becomes_const(ancestry);
+  return treatment;
 }
 
 bool is_address_compared(Ancestry ancestry) {

@@ -16,6 +16,8 @@ struct Treatment {
   /// For an address: whether it is bound to a reference parameter of a function that will very
   /// likely read it.
   bool is_lent = false;
+  /// For an address: whether it is passed on as a pointer or reference to const.
+  bool is_const = false;
 };
 
 /// How the lvalue at the end of `ancestry` is used, through any member or element of it. Absent if

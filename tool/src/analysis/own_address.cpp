@@ -68,17 +68,16 @@ bool holds_pointer(clang::QualType type) {
                       [](const auto* field) { return holds_pointer(field->getType()); });
 }
 
-/// Whether `pointer` leads into the object, to a part that is not declared to hold a `type`.
-bool leads_to_own_bytes(const Expr* pointer, clang::QualType type, const Unit& unit) {
+/// Whether `pointer` leads to a part of the object, or of its containers, that holds no pointers.
+bool leads_to_own_bytes(const Expr* pointer, const Unit& unit) {
   pointer = pointer->IgnoreParenCasts();
+  while (const auto* sum = dyn_cast<clang::BinaryOperator>(pointer))
+    pointer = sum->getLHS()->IgnoreParenCasts();
+  if (holds_pointer({pointer->getType()->getPointeeOrArrayElementType(), 0})) return false;
   if (const auto* accessor = dyn_cast<clang::CXXMemberCallExpr>(pointer)) {
     return root_of_argument(accessor->getImplicitObjectArgument(), unit) == Root::self;
   }
-  if (!pointer->getType()->isPointerType() && !pointer->getType()->isArrayType()) return false;
-  const clang::QualType declared(pointer->getType()->getPointeeOrArrayElementType(), 0);
-  return root_of_pointer(pointer, unit) == Root::self &&
-         !unit.ast.hasSameUnqualifiedType(unit.ast.getBaseElementType(declared),
-                                          unit.ast.getBaseElementType(type));
+  return root_of_pointer(pointer, unit) == Root::self;
 }
 
 /// Small buffers are filled by placement `new`, by `memcpy`, or through a cast.
@@ -95,15 +94,13 @@ bool puts_pointer_in_bytes(const clang::Stmt& statement, const Unit& unit) {
     if (kind != clang::Builtin::BImemcpy && kind != clang::Builtin::BImemmove) return false;
     target = call->getArg(0);
     type = {call->getArg(1)->IgnoreParenCasts()->getType()->getPointeeOrArrayElementType(), 0};
-  } else if (const auto* assignment = dyn_cast<clang::BinaryOperator>(&statement)) {
-    if (assignment->getOpcode() != clang::BO_Assign) return false;
-    target = pointer_behind(assignment->getLHS()->IgnoreParens());
-    if (target == nullptr || !isa<clang::ExplicitCastExpr>(target->IgnoreParens()) ||
-        isa<clang::CXXStaticCastExpr>(target->IgnoreParens()))
-      return false;
-    type = assignment->getType();
+  } else if (const auto* conversion = dyn_cast<clang::ExplicitCastExpr>(&statement)) {
+    const clang::CastKind kind = conversion->getCastKind();
+    if (kind != clang::CK_BitCast && kind != clang::CK_LValueBitCast) return false;
+    target = conversion->getSubExpr();
+    type = conversion->getTypeAsWritten()->getPointeeType();
   }
-  return target != nullptr && holds_pointer(type) && leads_to_own_bytes(target, type, unit);
+  return !type.isNull() && holds_pointer(type) && leads_to_own_bytes(target, unit);
 }
 
 /// An alignment test, a comparison or a distance is the same wherever the object is.

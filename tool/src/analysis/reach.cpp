@@ -40,6 +40,8 @@ class Reach::Search {
     llvm::append_range(effects_.mentions, summary.mentions);
     loads_.insert_range(summary.loads);
     stores_.insert_range(summary.stores);
+    for (const clang::Type* type : summary.upcasts)
+      effects_.upcasts.insert(alias_class({type, 0}, unit_.ast));
     effects_.text_extent = std::max(effects_.text_extent, summary.text_extent);
     if (route != possible) add_facts(summary, function, route);
 

@@ -179,6 +179,7 @@ class Builder {
       row.row.kind = array != nullptr ? "unique_array" : "unique";
       if (array != nullptr) row.element = array->getElementType();
       if (has_own_allocator(row.element, ast_)) return false;
+      shape_.owned_types.insert(alias_class(row.element, ast_));
     } else {
       return false;
     }

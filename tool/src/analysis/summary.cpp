@@ -111,6 +111,7 @@ class Summarizer {
       note(summary_.host_only, location,
            "device code has no exceptions or run-time type information");
     } else if (const auto* conversion = dyn_cast<clang::CastExpr>(&expression)) {
+      note_upcast(*conversion);
       if (conversion->getCastKind() == clang::CK_IntegralToPointer &&
           !unit_.map.manager().isInSystemHeader(location)) {
         note(summary_.impurity, location, "it makes a pointer of a number");
@@ -229,6 +230,17 @@ class Summarizer {
     }
     if (const std::optional<Treatment> treatment = treatment_of(ancestry_, unit_)) {
       access(type, treatment->access);
+    }
+  }
+
+  void note_upcast(const clang::CastExpr& conversion) {
+    if (conversion.getCastKind() != clang::CK_DerivedToBase ||
+        !conversion.getType()->isPointerType())
+      return;
+    const QualType base = conversion.getType()->getPointeeType();
+    const QualType derived = conversion.getSubExpr()->getType()->getPointeeType();
+    if (unit_.ast.getTypeSizeInCharsIfKnown(derived) != unit_.ast.getTypeSizeInCharsIfKnown(base)) {
+      summary_.upcasts.insert(base.getCanonicalType().getTypePtr());
     }
   }
 

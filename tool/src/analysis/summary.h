@@ -36,6 +36,7 @@ struct Summary {
   std::vector<Mention> mentions;
   llvm::DenseSet<const clang::Type*> loads;
   llvm::DenseSet<const clang::Type*> stores;
+  llvm::DenseSet<const clang::Type*> upcasts;
   uint64_t text_extent = 0;
   uint64_t fingerprint = 0;
 };

@@ -108,7 +108,8 @@ class Finder {
       return;
     }
     use.access = reference.treatment->is_lent ? Access::read : reference.treatment->access;
-    if (use.access == Access::address) return;
+    use.may_change = reference.treatment->access != Access::read && !reference.treatment->is_const;
+    if (use.access == Access::address && !use.may_change) return;
     use.is_expected = reference.treatment->is_lent;
     if (const clang::FunctionDecl* function = reference.function) {
       const Side side = body_side_of(*function, unit_);

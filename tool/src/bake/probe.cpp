@@ -95,6 +95,8 @@ llvm::Error Probe::compile(const Output& output, const NvccCommand& command,
   Arguments link = {path_of("main.cpp"), path_of("host.o"), "-o", path_of("probe")};
   llvm::append_values(link, "-nodlink", "-cudart", "none", "-cudadevrt", "none", "-Xcompiler",
                       "-no-pie", "-Xlinker", "--gc-sections,--wrap=main");
+  const auto is_openmp = [](llvm::StringRef word) { return word.contains("-fopenmp"); };
+  if (llvm::any_of(compile, is_openmp)) llvm::append_values(link, "-Xcompiler", "-fopenmp");
   if (const auto host_compiler = command.last_value("-ccbin")) {
     llvm::append_values(link, "-ccbin", *host_compiler);
   }

@@ -89,9 +89,15 @@ struct Use {
   Access access = Access::read;
   /// For a host access: whether it is an ordinary part of a constructor or of code for both sides.
   bool is_expected = false;
+  /// For a host access: whether it writes, or hands out the means to.
+  bool may_change = false;
   /// For an unpreservable use: what it is, and the way out.
   std::string what;
   std::string way_out;
+
+  bool is_host_read_or_write() const {
+    return kind == Kind::host_access && access != Access::address;
+  }
 };
 
 }  // namespace cuctor

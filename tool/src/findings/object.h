@@ -42,6 +42,8 @@ struct Shape {
   std::vector<FieldRow> fields;
   /// The types that a pointer into the object can point at.
   std::set<std::string> types;
+  /// The types that a `std::unique_ptr` in it owns.
+  std::set<std::string> owned_types;
 
   /// For a type that can be baked: a mask over one element's bytes, in which padding is zero.
   std::vector<uint8_t> value_bits;
@@ -84,6 +86,8 @@ struct Effects {
   /// The types that it reads and writes through pointers and references.
   std::set<std::string> loads;
   std::set<std::string> stores;
+  /// The classes to which it converts a pointer to a larger, derived one.
+  std::set<std::string> upcasts;
   /// The size of the largest text with a null character inside it.
   uint64_t text_extent = 0;
   /// Equal in two passes if the user's code that decides the value is the same in both.

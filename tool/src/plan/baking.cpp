@@ -48,7 +48,7 @@ void bake_uploads(Candidates& candidates, const Sides& sides, const PlanOptions&
       keep_upload(candidate, cause->text);
     }
     const auto is_host_write = [](const Use* use) {
-      return use->kind == Use::Kind::host_access && use->access == Access::write;
+      return use->kind == Use::Kind::host_access && use->may_change;
     };
     if (options.has_host_code &&
         llvm::any_of(candidates.variable_of(candidate).uses, is_host_write)) {

@@ -163,7 +163,7 @@ std::optional<Diagnostic> check_layout(const Candidate& candidate) {
 void check_uses(const Variable& variable, bool has_host_code,
                 std::vector<Diagnostic>& diagnostics) {
   for (const Use* use : variable.uses) {
-    if (use->kind == Use::Kind::host_access && has_host_code) {
+    if (use->is_host_read_or_write() && has_host_code) {
       check_host_access(*use, variable, diagnostics);
     }
     if (use->kind != Use::Kind::unpreservable) continue;

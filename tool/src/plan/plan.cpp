@@ -120,7 +120,7 @@ class Planner {
   std::optional<Note> preference_for_device(Candidate& candidate) {
     const Object& object = candidate.object();
     if (object.construction.prefers_device) return object.construction.prefers_device;
-    const auto is_host_access = [](const Use* use) { return use->kind == Use::Kind::host_access; };
+    const auto is_host_access = [](const Use* use) { return use->is_host_read_or_write(); };
     if (llvm::any_of(candidates_.variable_of(candidate).uses, is_host_access)) return std::nullopt;
     if (object.parallel) return Note{object.place, "it is marked CUCTOR_PARALLEL"};
     return object.shape->function_pointer;

@@ -99,6 +99,13 @@ Objection Sides::against_host(const Candidate& candidate) {
     return {*construction.hidden_pointer,
             {{}, "mark the object CUCTOR_HOST_POINTER if the device never follows it"}};
   }
+  for (const std::string& type : object.shape->owned_types) {
+    if (!is_copied || construction.upcasts.count(type) == 0) continue;
+    return {{object.place,
+             "its 'std::unique_ptr<" + type +
+                 ">' may own a larger, derived object, of which only the base would be copied"},
+            {{}, "own each object through a pointer to its own class"}};
+  }
   if (is_copied && construction.address_as_number) {
     return object_to(*construction.address_as_number, ", and would be wrong after an upload");
   }
