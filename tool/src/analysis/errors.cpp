@@ -8,9 +8,14 @@ namespace {
 
 constexpr size_t most_notes = 4;
 
+bool exceeds_limit(unsigned id) {
+  return id == clang::diag::err_pp_include_too_deep ||
+         id == clang::diag::err_bracket_depth_exceeded;
+}
+
 Errors::Error::Kind kind_of(clang::DiagnosticsEngine::Level level, unsigned id) {
   namespace diag = clang::diag;
-  if (level == clang::DiagnosticsEngine::Fatal || id == diag::err_pp_include_too_deep) {
+  if (level == clang::DiagnosticsEngine::Fatal || exceeds_limit(id)) {
     return Errors::Error::Kind::fatal;
   }
   // Clang numbers the messages of its lexer and parser before those of its later stages.
@@ -48,7 +53,8 @@ void Errors::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   errors_.push_back({kind,
                      is_located ? map_->manager().getExpansionLoc(diagnostic.getLocation())
                                 : clang::SourceLocation(),
-                     {Diagnostic::Severity::error, std::move(place), std::move(text)}});
+                     {Diagnostic::Severity::error, std::move(place), std::move(text)},
+                     exceeds_limit(diagnostic.getID())});
 }
 
 bool Errors::is_within(const Error& error, clang::SourceRange range) const {

@@ -19,6 +19,8 @@ class Errors : public clang::DiagnosticConsumer {
     /// In a file, not in a macro.
     clang::SourceLocation location;
     Diagnostic diagnostic;
+    /// Whether includes or brackets are nested too deeply.
+    bool exceeds_limit = false;
   };
 
   void set_map(const SourceMap& map) { map_ = &map; }

@@ -109,8 +109,13 @@ Arguments clang_command(const std::string& path, const Arguments& flags,
   const auto search = [&](const std::string& directory) {
     llvm::append_values(command, "-isystem", directory);
   };
-  llvm::for_each(setup.passes.toolkit_directories, search);
-  search(setup.runtime_include_directory);
+  // /usr/include must stay behind the C++ library, whose #include_next looks for it there.
+  const auto search_unless_default = [&](const std::string& directory) {
+    if (!llvm::is_contained(setup.passes.default_directories, resolve(directory)))
+      search(directory);
+  };
+  llvm::for_each(setup.passes.toolkit_directories, search_unless_default);
+  search_unless_default(setup.runtime_include_directory);
   for (const std::string& directory : setup.passes.default_directories) {
     if (is_compiler_private(directory)) {
       search(join(setup.resource_directory, "include"));
@@ -235,7 +240,9 @@ llvm::Error Reader::read(Sources& sources, Client& client) {
   }
   for (const Errors::Error& error : errors_.all()) {
     if (error.kind == Errors::Error::Kind::fatal) {
-      return llvm::make_error<Failure>(Failure::Kind::syntax, std::vector{error.diagnostic});
+      // nvcc gives a second opinion on syntax, which past these limits can take it forever.
+      const Failure::Kind kind = error.exceeds_limit ? Failure::Kind::input : Failure::Kind::syntax;
+      return llvm::make_error<Failure>(kind, std::vector{error.diagnostic});
     }
   }
   return llvm::Error::success();
