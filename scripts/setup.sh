@@ -11,6 +11,8 @@ build=$(realpath -m "${CUCTOR_BUILD_DIR:-$root/build}")
 conda_prefix=$build/deps/conda
 venv=$build/deps/venv
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+# Keeps tests and benchmarks out of the cache in the home folder.
+export CUCTOR_CACHE_DIR=${CUCTOR_CACHE_DIR:-$build/tests/header_cache}
 
 declare -A description offers
 
