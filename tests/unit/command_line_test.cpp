@@ -105,9 +105,9 @@ TEST(NvccCommand, SeparatesFlagsFromInputsAndOutputs) {
 
 TEST(NvccCommand, ReadsNestedOptionsFilesFromItsDirectory) {
   const ScratchDirectory scratch = llvm::cantFail(ScratchDirectory::create());
-  llvm::cantFail(write_files({File{join(scratch.path(), "outer"), "-DA\n-optf inner"},
-                              File{join(scratch.path(), "inner"), "\"a b.cu\"\r\n"},
-                              File{join(scratch.path(), "endless"), "-optf endless"}}));
+  llvm::cantFail(write_files({File{join_path(scratch.path(), "outer"), "-DA\n-optf inner"},
+                              File{join_path(scratch.path(), "inner"), "\"a b.cu\"\r\n"},
+                              File{join_path(scratch.path(), "endless"), "-optf endless"}}));
   const NvccCommand command = nvcc("--options-file outer", scratch.path());
   EXPECT_EQ(command.cuda_sources(), Arguments{"a b.cu"});
   EXPECT_EQ(command.options_files().size(), 2U);

@@ -53,7 +53,7 @@ std::vector<std::string> outcomes_of(const std::vector<Snippet>& snippets,
     text += "namespace n" + std::to_string(i) + " { " + snippets[i].code + " }\n";
   }
   const ScratchDirectory scratch = llvm::cantFail(ScratchDirectory::create());
-  const File file{join(scratch.path(), "snippets.cu"), text};
+  const File file{join_path(scratch.path(), "snippets.cu"), text};
   llvm::cantFail(write_files(file));
   static const AnalysisSetup setup{llvm::cantFail(ask_for_passes(NvccCommand(NVCC, {}))),
                                    llvm::cantFail(find_resource_directory()), RUNTIME_INCLUDE};

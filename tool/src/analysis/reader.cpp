@@ -84,7 +84,7 @@ bool is_cxx_library(llvm::StringRef directory) { return directory.contains("/c++
 
 /// A compiler's own headers: intrinsics and <stddef.h>, which suit no other compiler.
 bool is_compiler_private(const std::string& directory) {
-  return llvm::sys::fs::exists(join(directory, "stdarg.h")) && !is_cxx_library(directory);
+  return llvm::sys::fs::exists(join_path(directory, "stdarg.h")) && !is_cxx_library(directory);
 }
 
 Arguments clang_command(const std::string& path, const Arguments& flags,
@@ -118,7 +118,7 @@ Arguments clang_command(const std::string& path, const Arguments& flags,
   search_unless_default(setup.runtime_include_directory);
   for (const std::string& directory : setup.passes.default_directories) {
     if (is_compiler_private(directory)) {
-      search(join(setup.resource_directory, "include"));
+      search(join_path(setup.resource_directory, "include"));
       llvm::append_values(command, "-idirafter", directory);
     } else {
       search(directory);
@@ -131,7 +131,7 @@ Arguments clang_command(const std::string& path, const Arguments& flags,
 std::vector<std::string> toolchain_directories(const AnalysisSetup& setup) {
   std::vector<std::string> directories = setup.passes.toolkit_directories;
   llvm::append_values(directories, prelude_path.str(), resolve(setup.resource_directory),
-                      resolve(join(setup.runtime_include_directory, "cuctor")));
+                      resolve(join_path(setup.runtime_include_directory, "cuctor")));
   llvm::copy_if(setup.passes.default_directories, std::back_inserter(directories),
                 [](const std::string& directory) {
                   return is_cxx_library(directory) || is_compiler_private(directory);

@@ -11,7 +11,7 @@ namespace cuctor {
 namespace {
 
 bool is_resource_directory(const std::string& path) {
-  return llvm::sys::fs::exists(join(path, "include/stddef.h"));
+  return llvm::sys::fs::exists(join_path(path, "include/stddef.h"));
 }
 
 /// The directory of the Clang library that this program has loaded, or nothing.
@@ -34,7 +34,7 @@ llvm::Expected<std::string> find_resource_directory() {
         way_out);
   }
   for (const std::string& candidate :
-       {join(clang_library_directory(), "clang/" CLANG_VERSION_MAJOR_STRING),
+       {join_path(clang_library_directory(), "clang/" CLANG_VERSION_MAJOR_STRING),
         std::string(CUCTOR_CLANG_RESOURCE_DIR)}) {
     if (is_resource_directory(candidate)) return candidate;
   }

@@ -47,7 +47,7 @@ class Probe {
   Probe(ScratchDirectory directory, unsigned seconds)
       : directory_(std::move(directory)), seconds_(seconds) {}
 
-  std::string path_of(llvm::StringRef name) const { return join(directory_.path(), name.str()); }
+  std::string path_of(llvm::StringRef name) const { return join_path(directory_.path(), name); }
   llvm::Error compile(const Output& output, const NvccCommand& command, const ProbeSetup& setup);
   std::string describe_end(const Outcome& outcome) const;
 

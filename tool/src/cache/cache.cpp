@@ -33,7 +33,7 @@ std::string chosen_directory() {
   llvm::SmallString<128> caches;
   const bool is_known =
       llvm::sys::path::cache_directory(caches) && llvm::sys::path::is_absolute(caches);
-  return is_known ? join(caches.str(), "cuctor") : "";
+  return is_known ? join_path(caches.str(), "cuctor") : "";
 }
 
 /// An entry is the number of its parts, their sizes and checksums, and then the parts.
@@ -95,7 +95,7 @@ std::string Cache::path_for(const RecordWriter& key) const {
   llvm::BLAKE3 hasher;
   hasher.update(stamp_of("/proc/self/exe"));
   hasher.update(key.bytes());
-  return join(directory_, prefix + llvm::toHex(hasher.final<20>(), /*LowerCase=*/true));
+  return join_path(directory_, prefix + llvm::toHex(hasher.final<20>(), /*LowerCase=*/true));
 }
 
 std::optional<Cache::Entry> Cache::load(const RecordWriter& key) const {
@@ -114,7 +114,8 @@ std::optional<Cache::Entry> Cache::load(const RecordWriter& key) const {
 void Cache::store(const RecordWriter& key, llvm::ArrayRef<llvm::StringRef> parts) const {
   if (!is_on()) return;
   // With this name, what a kill leaves behind is pruned like any entry.
-  auto temporary = fs::TempFile::create(join(directory_, std::string(prefix) + "%%%%%%%%.tmp"));
+  auto temporary =
+      fs::TempFile::create(join_path(directory_, std::string(prefix) + "%%%%%%%%.tmp"));
   if (!temporary) return llvm::consumeError(temporary.takeError());
   llvm::consumeError(write_entry(temporary->FD, parts) ? temporary->keep(path_for(key))
                                                        : temporary->discard());

@@ -65,7 +65,7 @@ llvm::Expected<std::vector<Job>> list_jobs(const Options& options,
     if (!command) return command.takeError();
     Placement placement{options.output};
     if (!options.output_directory.empty()) {
-      placement.output = join(options.output_directory, llvm::sys::path::filename(source));
+      placement.output = join_path(options.output_directory, llvm::sys::path::filename(source));
     }
     if (has_prefix_map(*command, source)) placement.paths = Placement::Paths::relative;
     const bool only_lists = options.list && placement.output.empty();

@@ -16,7 +16,7 @@ namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
 std::string in_output_directory(const NvccCommand& command, const std::string& name) {
-  return join(command.last_value("-odir").value_or(""), name);
+  return join_path(command.last_value("-odir").value_or(""), name);
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ llvm::Expected<std::string> Workspace::path_for(const std::string& source) {
   }
   const llvm::StringRef name = path::filename(source);
   const unsigned count = ++name_counts_[name];
-  return join(count == 1 ? directory_ : join(directory_, std::to_string(count)), name);
+  return join_path(count == 1 ? directory_ : join_path(directory_, std::to_string(count)), name);
 }
 
 llvm::Error Workspace::write(const Output& output) {

@@ -15,7 +15,7 @@ constexpr llvm::StringRef byte_order_mark = "\xEF\xBB\xBF";
 /// A header's name has no escapes, so its delimiters must be ones that it does not contain.
 std::string header_name(const std::string& relative_path, const std::string& target) {
   if (!llvm::StringRef(relative_path).contains('"')) return '"' + relative_path + '"';
-  return '<' + join(resolve(path::parent_path(target)), path::filename(target)) + '>';
+  return '<' + join_path(resolve(path::parent_path(target)), path::filename(target)) + '>';
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ llvm::Error Copies::choose_paths(std::set<SourceId> copied) {
       name = llvm::formatv("{0}.cuctor{1}{2}", path::stem(source.path),
                            count == 1 ? "" : std::to_string(count), path::extension(source.path));
     }
-    paths_[id] = join(header_directory_of(placement_.output), name);
+    paths_[id] = join_path(header_directory_of(placement_.output), name);
   }
   return llvm::Error::success();
 }
@@ -82,7 +82,7 @@ std::optional<std::string> Copies::new_target(const Source& source, const Includ
     if (include.next_keyword) return sources_[*include.target].path;
   }
   if (!include.is_quoted || path::is_absolute(include.name)) return std::nullopt;
-  std::string beside = join(path::parent_path(source.path), include.name);
+  std::string beside = join_path(path::parent_path(source.path), include.name);
   if (!llvm::sys::fs::is_regular_file(beside)) return std::nullopt;
   return beside;
 }

@@ -57,9 +57,9 @@ bool NvccCommand::read_options_files(llvm::StringRef list, unsigned depth) {
   if (depth == deepest_options_file) return false;
   Arguments words;
   for (const std::string& path : split_list(list)) {
-    const auto buffer = llvm::MemoryBuffer::getFile(join(directory_, path));
+    const auto buffer = llvm::MemoryBuffer::getFile(join_path(directory_, path));
     if (!buffer) return false;
-    options_files_.push_back(join(directory_, path));
+    options_files_.push_back(join_path(directory_, path));
     llvm::append_range(words, split_words((*buffer)->getBuffer()));
   }
   read(words, depth + 1);

@@ -11,7 +11,8 @@ namespace cuctor {
 
 llvm::Expected<Database> Database::load(const std::string& path) {
   Database database;
-  database.path_ = llvm::sys::fs::is_directory(path) ? join(path, "compile_commands.json") : path;
+  database.path_ =
+      llvm::sys::fs::is_directory(path) ? join_path(path, "compile_commands.json") : path;
   std::string cause;
   database.commands_ = clang::tooling::JSONCompilationDatabase::loadFromFile(
       database.path_, cause, clang::tooling::JSONCommandLineSyntax::Gnu);

@@ -74,9 +74,9 @@ Arguments keep_parsing_flags(llvm::ArrayRef<std::string> words, const std::strin
       }
     };
     keep(macro_flags, [](const std::string& macro) { return macro; });
-    keep(path_flags, [&](const std::string& path) { return join(directory, path); });
+    keep(path_flags, [&](const std::string& path) { return join_path(directory, path); });
     keep(file_flags, [&](const std::string& file) {
-      return llvm::sys::fs::exists(join(directory, file)) ? join(directory, file) : file;
+      return llvm::sys::fs::exists(join_path(directory, file)) ? join_path(directory, file) : file;
     });
     if (word.starts_with("-Wp,-D") || starts_with_any(word, language_flags)) {
       flags.push_back(word.str());
@@ -199,7 +199,7 @@ llvm::Expected<bool> nvcc_accepts(const NvccCommand& command, const std::string&
   auto scratch = ScratchDirectory::create();
   if (!scratch) return scratch.takeError();
   const std::string path = command.directory().empty() ? source : resolve(source);
-  Arguments words = compile_command(command, path, join(scratch->path(), "output"));
+  Arguments words = compile_command(command, path, join_path(scratch->path(), "output"));
   llvm::append_range(words, extra_flags);
   auto outcome = capture(words, command.directory());
   if (!outcome) return outcome.takeError();

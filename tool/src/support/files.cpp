@@ -77,7 +77,7 @@ class Staging {
     // TempFile replaces every '%' in its model, so climb to a directory whose path has none.
     llvm::StringRef directory = llvm::sys::path::parent_path(target);
     while (directory.contains('%')) directory = llvm::sys::path::parent_path(directory);
-    return fs::TempFile::create(join(directory, ".cuctor-%%%%%%%%.tmp"));
+    return fs::TempFile::create(join_path(directory, ".cuctor-%%%%%%%%.tmp"));
   }
 
   std::vector<Entry> entries_;
@@ -109,7 +109,7 @@ llvm::Error make_directories(const std::string& path) {
   return input_error("cannot create the directory " + quote(path) + ": " + error.message());
 }
 
-std::string join(llvm::StringRef directory, llvm::StringRef path) {
+std::string join_path(llvm::StringRef directory, llvm::StringRef path) {
   return (std::filesystem::path(directory.str()) / path.str()).string();
 }
 
@@ -122,7 +122,7 @@ std::string resolve(llvm::StringRef path) {
 
 std::string relative(llvm::StringRef path, llvm::StringRef directory) {
   const std::filesystem::path target =
-      join(resolve(llvm::sys::path::parent_path(path)), llvm::sys::path::filename(path).str());
+      join_path(resolve(llvm::sys::path::parent_path(path)), llvm::sys::path::filename(path));
   return target.lexically_relative(resolve(directory)).string();
 }
 

@@ -23,7 +23,7 @@ llvm::Error write_files(llvm::ArrayRef<File> files);
 llvm::Error make_directories(const std::string& path);
 
 /// `path` if it is absolute, or else `directory/path`.
-std::string join(llvm::StringRef directory, llvm::StringRef path);
+std::string join_path(llvm::StringRef directory, llvm::StringRef path);
 
 /// The absolute path with symbolic links resolved, as far as it exists.
 std::string resolve(llvm::StringRef path);
