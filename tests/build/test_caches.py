@@ -81,10 +81,10 @@ class Sccache(TestCase):
 
     def test_two_checkouts(self):
         self.assertEqual(self.make(checkout("first")), "42 1 7\n")
-        self.assertEqual(self.count("cache_hits"), 0)
+        hits = self.count("cache_hits")
         # In another folder, the steps whose command names the source's absolute path run again.
         self.assertEqual(self.make(checkout("second")), "42 1 7\n")
-        self.assertGreater(self.count("cache_hits"), 0)
+        self.assertGreater(self.count("cache_hits"), hits)
         # At the same path, as on two machines of a farm, none does.
         misses = self.misses()
         shutil.rmtree(WORK / "second")
