@@ -63,6 +63,9 @@ bool is_same_as_direct(const VarDecl& variable, const clang::ASTContext& ast) {
   if (call != nullptr && isa_and_nonnull<clang::CXXConversionDecl>(call->getMethodDecl()))
     return false;
   if (variable.getType()->isDependentType() || written->isTypeDependent()) return false;
+  // nvcc's front end can abort on `new T(T{...})` for an aggregate with a destructor.
+  const clang::CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
+  if (record != nullptr && record->isAggregate() && !record->hasTrivialDestructor()) return false;
   if (!variable.getType()->isRecordType() && !written->getType()->isRecordType()) return true;
   return written->isPRValue() &&
          ast.hasSameUnqualifiedType(written->getType(), variable.getType()) &&

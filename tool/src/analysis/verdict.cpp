@@ -202,10 +202,11 @@ bool tolerates_destructor(const CXXRecordDecl& record, const Expr* initializer, 
       dyn_cast_or_null<clang::InitListExpr>(initializer ? initializer->IgnoreImplicit() : nullptr);
   const CXXConstructExpr* construction =
       initializer != nullptr ? sole_construction(initializer) : nullptr;
-  const bool is_bare_array = list != nullptr && list->getNumInits() == 0 && list->hasArrayFiller();
+  const bool is_bare_array = list != nullptr && list->getNumInits() == 0 &&
+                             list->hasArrayFiller() && construction == nullptr;
   const bool is_constructed =
-      construction != nullptr && !(construction->getConstructor()->isTrivial() &&
-                                   isa<clang::CXXTemporaryObjectExpr>(construction));
+      construction != nullptr &&
+      !(construction->getConstructor()->isTrivial() && construction->requiresZeroInitialization());
   return (is_bare_array || is_constructed) && is_destructor_callable(record, true, unit);
 }
 
