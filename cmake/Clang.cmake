@@ -1,11 +1,11 @@
-# Finds LLVM and Clang 22 and defines two imported targets:
-#
-#   cuctor_llvm    LLVM's headers and shared library
-#   cuctor_clang   those, plus Clang's, plus the definition CUCTOR_CLANG_RESOURCE_DIR
+# Finds LLVM and Clang 22 and defines the imported target cuctor_clang: their headers and libraries,
+# and the definition CUCTOR_CLANG_RESOURCE_DIR.
 #
 # LLVM_ROOT, LLVM_DIR, Clang_DIR or CUCTOR_LLVM_CONFIG picks an installation. This asks llvm-config
 # instead of loading LLVM's CMake package, which would define hundreds of targets and cache entries
 # in a parent project, and fail there if the parent uses another LLVM.
+
+include(${CMAKE_CURRENT_LIST_DIR}/ClangLibraries.cmake)
 
 set(cuctor_llvm_major 22)
 string(CONCAT cuctor_llvm_advice
@@ -14,8 +14,8 @@ string(CONCAT cuctor_llvm_advice
   "From conda-forge: clangdev=${cuctor_llvm_major}. "
   "For an installation elsewhere, pass -DLLVM_ROOT=PREFIX.")
 
-function(cuctor_ask_llvm result option)
-  execute_process(COMMAND "${CUCTOR_LLVM_CONFIG}" ${option} ERROR_QUIET
+function(cuctor_ask_llvm result)
+  execute_process(COMMAND "${CUCTOR_LLVM_CONFIG}" ${ARGN} ERROR_QUIET
                   OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE)
   set(${result} "${answer}" PARENT_SCOPE)
 endfunction()
@@ -58,7 +58,7 @@ function(cuctor_reject_llvm cause)
           "cuctor needs LLVM and Clang ${cuctor_llvm_major}, but ${cause}.\n${cuctor_llvm_advice}")
 endfunction()
 
-block()
+block(PROPAGATE cuctor_clang_linkage)
   cuctor_find_llvm_config()
   mark_as_advanced(CUCTOR_LLVM_CONFIG)
   if(NOT CUCTOR_LLVM_CONFIG)
@@ -84,18 +84,24 @@ block()
       cuctor_reject_llvm("${part} is missing")
     endif()
   endforeach()
-  message(STATUS "Found LLVM and Clang ${version}: ${library_dir}")
-
-  add_library(cuctor_llvm INTERFACE IMPORTED)
-  target_include_directories(cuctor_llvm SYSTEM INTERFACE "${include_dir}")
-  target_compile_definitions(cuctor_llvm INTERFACE
-    __STDC_CONSTANT_MACROS __STDC_FORMAT_MACROS __STDC_LIMIT_MACROS)
-  target_link_libraries(cuctor_llvm INTERFACE "${llvm_library}")
-  if(NOT has_rtti)
-    target_compile_options(cuctor_llvm INTERFACE -fno-rtti)
+  set(libraries "")
+  if(CUCTOR_STATIC_CLANG)
+    cuctor_find_clang_archives(libraries "${library_dir}")
   endif()
+  set(cuctor_clang_linkage static)
+  if(NOT libraries)
+    set(cuctor_clang_linkage shared)
+    set(libraries "${clang_library}" "${llvm_library}")
+  endif()
+  message(STATUS "Found LLVM and Clang ${version}: ${library_dir} (${cuctor_clang_linkage})")
 
   add_library(cuctor_clang INTERFACE IMPORTED)
-  target_compile_definitions(cuctor_clang INTERFACE "CUCTOR_CLANG_RESOURCE_DIR=\"${resource_dir}\"")
-  target_link_libraries(cuctor_clang INTERFACE "${clang_library}" cuctor_llvm)
+  target_include_directories(cuctor_clang SYSTEM INTERFACE "${include_dir}")
+  target_compile_definitions(cuctor_clang INTERFACE
+    __STDC_CONSTANT_MACROS __STDC_FORMAT_MACROS __STDC_LIMIT_MACROS
+    "CUCTOR_CLANG_RESOURCE_DIR=\"${resource_dir}\"")
+  target_link_libraries(cuctor_clang INTERFACE ${libraries})
+  if(NOT has_rtti)
+    target_compile_options(cuctor_clang INTERFACE -fno-rtti)
+  endif()
 endblock()

@@ -21,8 +21,10 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps cannot see that the resource directory is needed, and it overlooks libLLVM. The
 # toolkit is not a dependency, because it is usually installed by other means.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libclang-common-${cuctor_llvm_major}-dev, libllvm${cuctor_llvm_major}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${cuctor_llvm_major}-dev")
+if(cuctor_clang_linkage STREQUAL "shared")
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libllvm${cuctor_llvm_major}")
+endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.25), cuda-toolkit")
 
 include(CPack)

@@ -130,14 +130,15 @@ class Packages(TestCase):
         self.check(prefix)
 
     def test_deb(self):
-        if not shutil.which("dpkg-shlibdeps") or "/usr/lib/" not in self.clang_library():
+        llvm = os.path.realpath(os.environ["TEST_LLVM_CONFIG"])
+        if not shutil.which("dpkg-shlibdeps") or not llvm.startswith("/usr/lib/llvm-"):
             self.skipTest("Clang does not come from Debian's packages")
         package = self.pack("DEB", "*.deb")
         needed = run("dpkg-deb", "--field", package, "Depends")
-        for name in ("libclang-cpp22", "libllvm22", "libclang-common-22-dev", "libstdc++6"):
+        for name in ("libclang-common-22-dev", "libstdc++6"):
             self.assertIn(name, needed)
+        loaded = run("ldd", CUCTOR)
+        for library, name in (("libclang-cpp", "libclang-cpp22"), ("libLLVM", "libllvm22")):
+            self.assertEqual(name in needed, library in loaded, needed)
         run("dpkg-deb", "--extract", package, "deb")
         self.check(WORK / "deb/usr")
-
-    def clang_library(self):
-        return os.path.realpath(re.search(r"libclang-cpp\S* => (\S+)", run("ldd", CUCTOR))[1])

@@ -1,8 +1,9 @@
 #include <clang/Basic/Version.h>
-#include <dlfcn.h>
+
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
 
 #include "analysis/analyze.h"
 #include "support/files.h"
@@ -11,14 +12,15 @@ namespace cuctor {
 namespace {
 
 bool is_resource_directory(const std::string& path) {
-  return llvm::sys::fs::exists(join_path(path, "include/stddef.h"));
+  return !path.empty() && llvm::sys::fs::exists(join_path(path, "include/stddef.h"));
 }
 
-/// The directory of the Clang library that this program has loaded, or nothing.
-std::string clang_library_directory() {
-  Dl_info library{};
-  if (dladdr(reinterpret_cast<void*>(&clang::getClangFullVersion), &library) == 0) return "";
-  return llvm::sys::path::parent_path(resolve(library.dli_fname)).str();
+/// That of the Clang on the path, or nothing.
+std::string beside_installed_clang() {
+  const auto clang = llvm::sys::findProgramByName("clang-" CLANG_VERSION_MAJOR_STRING);
+  if (!clang) return "";
+  return resolve(join_path(llvm::sys::path::parent_path(resolve(*clang)),
+                           "../lib/clang/" CLANG_VERSION_MAJOR_STRING));
 }
 
 }  // namespace
@@ -33,11 +35,8 @@ llvm::Expected<std::string> find_resource_directory() {
         "CUCTOR_RESOURCE_DIR is " + quote(*chosen) + ", which is not Clang's resource directory",
         way_out);
   }
-  for (const std::string& candidate :
-       {join_path(clang_library_directory(), "clang/" CLANG_VERSION_MAJOR_STRING),
-        std::string(CUCTOR_CLANG_RESOURCE_DIR)}) {
-    if (is_resource_directory(candidate)) return candidate;
-  }
+  if (is_resource_directory(CUCTOR_CLANG_RESOURCE_DIR)) return CUCTOR_CLANG_RESOURCE_DIR;
+  if (std::string found = beside_installed_clang(); is_resource_directory(found)) return found;
   return input_error("cannot find Clang's resource directory, which holds its own headers",
                      way_out);
 }
