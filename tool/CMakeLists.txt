@@ -59,8 +59,9 @@ cuctor_tool_library(cuctor_analysis
   analysis/outline.cpp
   analysis/own_address.cpp
   analysis/parse.cpp
-  analysis/purity.cpp
+  analysis/pass.cpp
   analysis/preamble.cpp
+  analysis/purity.cpp
   analysis/reach.cpp
   analysis/reader.cpp
   analysis/relevance.cpp
@@ -73,7 +74,8 @@ cuctor_tool_library(cuctor_analysis
   analysis/tokens.cpp
   analysis/uses.cpp
   analysis/value_bits.cpp
-  analysis/verdict.cpp)
+  analysis/verdict.cpp
+  analysis/view.cpp)
 target_link_libraries(cuctor_analysis PUBLIC cuctor_core)
 target_precompile_headers(cuctor_analysis PRIVATE src/analysis/clang.h)
 

@@ -16,13 +16,16 @@ struct AnalysisSetup {
   std::string resource_directory;
   /// Where <cuctor/cuctor.h> is.
   std::string runtime_include_directory;
+  /// Purity is judged from all the code that an initializer runs. Without this, the bodies of most
+  /// of the toolchain's functions are not parsed, and what calls them counts as impure.
+  bool may_bake = true;
 };
 
 /// Parses `path` as nvcc's host pass sees it, and as its device passes do if that can differ.
 /// Fails if Clang reports an error that could hide a device object.
 llvm::Expected<Findings> analyze(const std::string& path, const AnalysisSetup& setup);
 
-/// Finds the resource directory of the Clang that this program runs with.
+/// Finds the resource directory of the Clang that this program was built with.
 llvm::Expected<std::string> find_resource_directory();
 
 }  // namespace cuctor

@@ -12,13 +12,10 @@ class Inspector : public Reader::Client {
   Inspector(const std::optional<Preamble>& preamble, Inspection inspect)
       : preamble_(preamble), inspect_(inspect) {}
 
+  llvm::Error take_error() { return outcome_ ? std::move(*outcome_) : llvm::Error::success(); }
+
  private:
   clang::TranslationUnitKind kind() const override { return clang::TU_Complete; }
-
-  std::unique_ptr<clang::ASTConsumer> make_consumer(
-      clang::CompilerInstance& /*compiler*/) override {
-    return std::make_unique<clang::ASTConsumer>();
-  }
 
   void begin(clang::CompilerInstance& compiler, SourceMap& map, Errors& errors) override {
     if (preamble_) outline_ = preamble_->restore(compiler, map, errors);
@@ -37,7 +34,7 @@ class Inspector : public Reader::Client {
     if (diagnostics.hasFatalErrorOccurred()) return;
     // The analysis asks Sema questions of its own, whose errors are not the user's.
     diagnostics.setSuppressAllDiagnostics(true);
-    inspect_(unit, census);
+    outcome_.emplace(inspect_(unit, census));
   }
 
   bool has_new_error_in_preamble(const Unit& unit) const {
@@ -63,17 +60,22 @@ class Inspector : public Reader::Client {
   const std::optional<Preamble>& preamble_;
   Inspection inspect_;
   Outline outline_;
+  std::optional<llvm::Error> outcome_;
 };
 
 }  // namespace
 
-llvm::Error parse(const std::string& path, const Arguments& flags, const AnalysisSetup& setup,
-                  const Cache& cache, Sources& sources, Inspection inspect) {
-  const std::optional<Preamble> preamble = Preamble::obtain(path, flags, setup, cache);
-  Reader reader(path, flags, setup, llvm::vfs::getRealFileSystem());
+llvm::Error parse(const std::string& path, const Reading& reading, const Cache& cache,
+                  Inspection inspect) {
+  const std::optional<Preamble> preamble = Preamble::obtain(path, reading, cache);
+  Reader reader(path, reading, llvm::vfs::getRealFileSystem());
   if (preamble) preamble->configure(reader);
   Inspector inspector(preamble, inspect);
-  return reader.read(sources, inspector);
+  if (auto error = reader.read(inspector)) {
+    llvm::consumeError(inspector.take_error());
+    return error;
+  }
+  return inspector.take_error();
 }
 
 }  // namespace cuctor

@@ -3,16 +3,16 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
-#include "analysis/analyze.h"
 #include "analysis/census.h"
+#include "analysis/reader.h"
 #include "cache/cache.h"
 
 namespace cuctor {
 
-using Inspection = llvm::function_ref<void(const Unit&, const Census&)>;
+using Inspection = llvm::function_ref<llvm::Error(const Unit&, const Census&)>;
 
-/// Calls `inspect` while the AST lives. Fails on a fatal error, after which there is no useful AST.
-llvm::Error parse(const std::string& path, const Arguments& flags, const AnalysisSetup& setup,
-                  const Cache& cache, Sources& sources, Inspection inspect);
+/// Calls `inspect` while the AST lives. Fails if that does, or on a fatal error.
+llvm::Error parse(const std::string& path, const Reading& reading, const Cache& cache,
+                  Inspection inspect);
 
 }  // namespace cuctor

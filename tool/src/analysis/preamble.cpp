@@ -54,7 +54,7 @@ Lines leading_lines(llvm::StringRef file, const clang::LangOptions& language) {
   return lines;
 }
 
-RecordWriter key_for(const Lines& lines, const Reader& reader, const Passes& passes) {
+RecordWriter key_for(const Lines& lines, const Reader& reader, const AnalysisSetup& setup) {
   RecordWriter key;
   key.add(clang::getClangFullVersion());
   key.add(lines.text);
@@ -64,8 +64,9 @@ RecordWriter key_for(const Lines& lines, const Reader& reader, const Passes& pas
     key.add(entry.Path);
     key.add(llvm::sys::path::is_relative(entry.Path) ? resolve(entry.Path) : "");
   }
-  key.add_all(llvm::to_vector(llvm::make_second_range(passes.compiler_macros)));
-  key.add(passes.relaxed_constexpr);
+  key.add_all(llvm::to_vector(llvm::make_second_range(setup.passes.compiler_macros)));
+  key.add(setup.passes.relaxed_constexpr);
+  key.add(setup.may_bake);
   return key;
 }
 
@@ -101,9 +102,8 @@ class Builder : public Reader::Client {
   /// Reads the lines, and stores what comes of it.
   void build(Reader& reader, const ObservedFiles& files, const RecordWriter& key,
              const Cache& cache) {
-    Sources sources;
     // The parse of the file itself runs into the same error.
-    llvm::consumeError(reader.read(sources, *this));
+    llvm::consumeError(reader.read(*this));
     if (buffer_->IsComplete) {
       cache.store(key,
                   {files.observations(), outline_, {buffer_->Data.data(), buffer_->Data.size()}});
@@ -148,15 +148,15 @@ class Builder : public Reader::Client {
 
 }  // namespace
 
-std::optional<Preamble> Preamble::obtain(const std::string& path, const Arguments& flags,
-                                         const AnalysisSetup& setup, const Cache& cache) {
+std::optional<Preamble> Preamble::obtain(const std::string& path, const Reading& reading,
+                                         const Cache& cache) {
   if (!cache.is_on()) return std::nullopt;
   std::optional<std::string> text = llvm::expectedToOptional(read_file(path));
   const auto files = llvm::makeIntrusiveRefCnt<ObservedFiles>();
-  Reader reader(lines_path, flags, setup, files);
+  Reader reader(lines_path, reading, files);
   if (!text || reader.invocation() == nullptr) return std::nullopt;
   const Lines lines = leading_lines(*text, reader.invocation()->getLangOpts());
-  const RecordWriter key = key_for(lines, reader, setup.passes);
+  const RecordWriter key = key_for(lines, reader, reading.setup);
 
   const auto load = [&] {
     std::optional<Cache::Entry> entry = cache.load(key);

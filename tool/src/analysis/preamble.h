@@ -19,8 +19,8 @@ class Preamble {
  public:
   /// Loads the preamble of `path`, after building it if the cache has none that is up to date.
   /// Absent if the cache is off, or the lines do not make a preamble.
-  static std::optional<Preamble> obtain(const std::string& path, const Arguments& flags,
-                                        const AnalysisSetup& setup, const Cache& cache);
+  static std::optional<Preamble> obtain(const std::string& path, const Reading& reading,
+                                        const Cache& cache);
 
   /// Has `reader`, which must not outlive this, start below the lines.
   void configure(Reader& reader) const;

@@ -120,7 +120,8 @@ std::optional<Note> find_impurity(const Summary& root, const Unit& unit, Reach& 
       const FunctionDecl* definition = nullptr;
       if (!call.callee->isDefined(definition) || call.callee->getBuiltinID() != 0) {
         if (!is_known_pure(*call.callee, unit)) return calls(", which is not known to be pure");
-      } else if (definition->isInvalidDecl() || definition->isWeak()) {
+      } else if (definition->isInvalidDecl() || definition->isWeak() ||
+                 definition->hasSkippedBody()) {
         return calls(", whose code is not certain");
       } else if (!definition->isTemplated() && seen.insert(definition).second) {
         pending.emplace_back(&reach.summary_of(*definition), place);

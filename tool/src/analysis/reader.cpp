@@ -2,6 +2,7 @@
 
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
@@ -23,6 +24,10 @@ constexpr llvm::StringRef prelude = R"(#pragma clang system_header
 #undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
 #undef __location__
 #define __location__(space) __attribute__((annotate("cuctor." #space)))
+#undef __host__
+#define __host__ __attribute__((annotate("cuctor.host")))
+#undef __device__
+#define __device__ __attribute__((annotate("cuctor.device")))
 #undef __global__
 #define __global__ __attribute__((global))
 )";
@@ -80,6 +85,22 @@ class CompilerIdentity : public clang::PPCallbacks {
   bool shows_host_compiler_ = false;
 };
 
+/// Leaves out the bodies that only the question of purity leads into. A template may call the
+/// user's code, and nvcc's verdict depends on whether constructors and destructors are empty.
+class BodyFilter : public clang::ASTConsumer {
+ public:
+  explicit BodyFilter(const std::optional<SourceMap>& map) : map_(map) {}
+
+  bool shouldSkipFunctionBody(clang::Decl* decl) override {
+    return map_ && map_->in_toolchain(*decl) && !decl->isTemplated() &&
+           !isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(decl) &&
+           decl->getParentFunctionOrMethod() == nullptr;
+  }
+
+ private:
+  const std::optional<SourceMap>& map_;
+};
+
 bool is_cxx_library(llvm::StringRef directory) { return directory.contains("/c++"); }
 
 /// A compiler's own headers: intrinsics and <stddef.h>, which suit no other compiler.
@@ -97,6 +118,7 @@ Arguments clang_command(const std::string& path, const Arguments& flags,
                        "-resource-dir",
                        setup.resource_directory,
                        "-Wno-everything",
+                       "-w",
                        "-ferror-limit=0",
                        "-fno-spell-checking",
                        "-fno-caret-diagnostics",
@@ -154,23 +176,26 @@ void accept_launches(clang::CompilerInvocation& invocation) {
 
 class Reader::Action : public clang::ASTFrontendAction {
  public:
-  Action(Reader& reader, Sources& sources, Client& client)
-      : reader_(reader), sources_(sources), client_(client) {}
+  Action(Reader& reader, Client& client) : reader_(reader), client_(client) {}
 
  private:
   clang::TranslationUnitKind getTranslationUnitKind() override { return client_.kind(); }
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
-    return client_.make_consumer(compiler);
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<BodyFilter>(map_));
+    if (auto own = client_.make_consumer(compiler)) consumers.push_back(std::move(own));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
   // This is clang::ParseAST, but for the pause in front of the end of the file.
   void ExecuteAction() override {
     clang::CompilerInstance& compiler = getCompilerInstance();
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-    const AnalysisSetup& setup = reader_.setup_;
-    SourceMap& map = map_.emplace(preprocessor, sources_, toolchain_directories(setup));
+    const AnalysisSetup& setup = reader_.reading_.setup;
+    SourceMap& map =
+        map_.emplace(preprocessor, toolchain_directories(setup), reader_.reading_.observe);
     Tokens& tokens = tokens_.emplace(preprocessor, map);
     reader_.errors_.set_map(map);
     auto callbacks = std::make_unique<CompilerIdentity>(preprocessor, setup.passes);
@@ -179,7 +204,7 @@ class Reader::Action : public clang::ASTFrontendAction {
 
     compiler.createSema(client_.kind(), /*CompletionConsumer=*/nullptr);
     clang::Sema& sema = compiler.getSema();
-    clang::Parser parser(preprocessor, sema, /*SkipFunctionBodies=*/false);
+    clang::Parser parser(preprocessor, sema, /*SkipFunctionBodies=*/!setup.may_bake);
     preprocessor.EnterMainSourceFile();
     client_.begin(compiler, map, reader_.errors_);
     if (clang::ExternalASTSource* precompiled = compiler.getASTContext().getExternalSource()) {
@@ -198,16 +223,16 @@ class Reader::Action : public clang::ASTFrontendAction {
   }
 
   Reader& reader_;
-  Sources& sources_;
+
   Client& client_;
   std::optional<SourceMap> map_;
   std::optional<Tokens> tokens_;
 };
 
-Reader::Reader(const std::string& path, const Arguments& flags, const AnalysisSetup& setup,
+Reader::Reader(const std::string& path, const Reading& reading,
                llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk)
-    : setup_(setup),
-      command_(clang_command(path, flags, setup)),
+    : reading_(reading),
+      command_(clang_command(path, reading.flags, reading.setup)),
       in_memory_(llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>()),
       files_(llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(disk))) {
   files_->pushOverlay(in_memory_);
@@ -230,9 +255,9 @@ void Reader::add_file(llvm::StringRef path, llvm::StringRef text) {
   in_memory_->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(text));
 }
 
-llvm::Error Reader::read(Sources& sources, Client& client) {
+llvm::Error Reader::read(Client& client) {
   if (invocation_) {
-    Action action(*this, sources, client);
+    Action action(*this, client);
     clang::CompilerInstance compiler(invocation_);
     compiler.createVirtualFileSystem(files_, &errors_);
     compiler.createDiagnostics(&errors_, /*ShouldOwnClient=*/false);

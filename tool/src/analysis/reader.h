@@ -15,6 +15,13 @@
 
 namespace cuctor {
 
+/// What is the same for a pass's preamble and for the rest of its file.
+struct Reading {
+  const Arguments& flags;
+  const AnalysisSetup& setup;
+  SourceMap::Observer observe;
+};
+
 class Reader {
  public:
   class Client {
@@ -22,8 +29,11 @@ class Reader {
     virtual ~Client() = default;
 
     virtual clang::TranslationUnitKind kind() const = 0;
+    /// Null if it needs none.
     virtual std::unique_ptr<clang::ASTConsumer> make_consumer(
-        clang::CompilerInstance& compiler) = 0;
+        clang::CompilerInstance& /*compiler*/) {
+      return nullptr;
+    }
     /// Before the first token of the file.
     virtual void begin(clang::CompilerInstance& compiler, SourceMap& map, Errors& errors) = 0;
     /// After the last one, unless there was a fatal error. `finish` does what a compiler does at
@@ -31,7 +41,7 @@ class Reader {
     virtual void end(Unit& unit, llvm::function_ref<void()> finish) = 0;
   };
 
-  Reader(const std::string& path, const Arguments& flags, const AnalysisSetup& setup,
+  Reader(const std::string& path, const Reading& reading,
          llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk);
 
   const Arguments& command() const { return command_; }
@@ -42,12 +52,12 @@ class Reader {
   void add_file(llvm::StringRef path, llvm::StringRef text);
 
   /// Fails on a fatal error.
-  llvm::Error read(Sources& sources, Client& client);
+  llvm::Error read(Client& client);
 
  private:
   class Action;
 
-  const AnalysisSetup& setup_;
+  Reading reading_;
   Arguments command_;
   llvm::IntrusiveRefCntPtr<llvm::vfs::InMemoryFileSystem> in_memory_;
   llvm::IntrusiveRefCntPtr<llvm::vfs::OverlayFileSystem> files_;

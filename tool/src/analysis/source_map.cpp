@@ -57,7 +57,7 @@ class SourceMap::Callbacks : public clang::PPCallbacks {
                    clang::SrcMgr::CharacteristicKind /*kind*/) override {
     const std::string real_path = map_.real_path_of(file);
     if (map_.entries_.count(real_path) != 0) {
-      map_.resolve_directive(map_.sources_.intern(real_path, 0).first);
+      map_.resolve_directive(map_.sources().intern(real_path, 0).first);
     }
   }
 
@@ -73,12 +73,12 @@ class SourceMap::Callbacks : public clang::PPCallbacks {
   SourceMap& map_;
 };
 
-SourceMap::SourceMap(clang::Preprocessor& preprocessor, Sources& sources,
-                     std::vector<std::string> toolchain_directories)
+SourceMap::SourceMap(clang::Preprocessor& preprocessor,
+                     std::vector<std::string> toolchain_directories, Observer observe)
     : preprocessor_(preprocessor),
       manager_(preprocessor.getSourceManager()),
-      sources_(sources),
-      toolchain_directories_(std::move(toolchain_directories)) {
+      toolchain_directories_(std::move(toolchain_directories)),
+      observe_(observe) {
   preprocessor.addPPCallbacks(std::make_unique<Callbacks>(*this));
 }
 
@@ -90,41 +90,46 @@ void SourceMap::enter(clang::FileID file, bool is_system) {
   const clang::OptionalFileEntryRef entry = manager_.getFileEntryRefForID(file);
   if (!entry) return;
   const std::string real_path = real_path_of(*entry);
-  const auto [id, is_new] = sources_.intern(real_path, entries_[real_path]++);
+  const SourceId id = sources().intern(real_path, entries_[real_path]++).first;
   ids_[file] = id;
   starts_.emplace_back(manager_.getLocForStartOfFile(file), id);
-  if (is_new) {
-    Source& source = sources_[id];
-    llvm::StringRef path = entry->getName();
-    if (id != main_source) path.consume_front("./");
-    source.path = path;
-    const auto holds_file = [&](const std::string& directory) {
-      return is_within(real_path, directory);
-    };
-    if (id == main_source) {
-      source.origin = Source::Origin::user;
-    } else if (llvm::any_of(toolchain_directories_, holds_file)) {
-      source.origin = Source::Origin::toolchain;
-    } else if (is_system) {
-      source.origin = Source::Origin::system;
-    } else if (directive_ && directive_->name_begin &&
-               (directive_->is_angled ||
-                sources_[directive_->name_begin->source].origin != Source::Origin::user)) {
-      source.origin = Source::Origin::library;
-    }
-    if (source.origin != Source::Origin::toolchain) source.text = manager_.getBufferData(file);
+  Source& source = sources()[id];
+  llvm::StringRef path = entry->getName();
+  if (id != main_source) path.consume_front("./");
+  source.path = path;
+  const auto holds_file = [&](const std::string& directory) {
+    return is_within(real_path, directory);
+  };
+  if (id == main_source) {
+    source.origin = Source::Origin::user;
+  } else if (llvm::any_of(toolchain_directories_, holds_file)) {
+    source.origin = Source::Origin::toolchain;
+  } else if (is_system) {
+    source.origin = Source::Origin::system;
+  } else if (directive_ && directive_->name_begin &&
+             (directive_->is_angled ||
+              sources()[directive_->name_begin->source].origin != Source::Origin::user)) {
+    source.origin = Source::Origin::library;
   }
-  // Another pass may have adopted the source, and so noted nothing.
-  if (!is_system && sources_[id].includes.empty()) {
-    note_quoted_names(sources_[id], preprocessor_.getLangOpts());
-  }
+  if (source.origin != Source::Origin::toolchain) source.text = manager_.getBufferData(file);
+  observe_(source);
+  if (!is_system) note_quoted_names(source, preprocessor_.getLangOpts());
   resolve_directive(id);
 }
 
 void SourceMap::adopt(clang::SourceLocation start, Source source) {
-  const auto [id, is_new] = sources_.intern(source.real_path, entries_[source.real_path]++);
+  observe_(source);
+  const SourceId id = sources().intern(source.real_path, entries_[source.real_path]++).first;
   adopted_[start] = id;
-  if (is_new) sources_[id] = std::move(source);
+  sources()[id] = std::move(source);
+}
+
+void SourceMap::move_sources_to(Sources& common) {
+  const std::vector<SourceId> new_ids = common.absorb(std::move(own_sources_));
+  sources_ = &common;
+  for (auto& [file, id] : ids_) id = new_ids[id];
+  for (auto& [start, id] : starts_) id = new_ids[id];
+  for (auto& [start, id] : adopted_) id = new_ids[id];
 }
 
 void SourceMap::note_directive(const clang::Token& keyword, llvm::StringRef name, bool is_angled,
@@ -140,7 +145,7 @@ void SourceMap::note_directive(const clang::Token& keyword, llvm::StringRef name
   directive_ = {position_of(begin), name.str(), is_angled};
   const std::optional<Position>& position = directive_->name_begin;
   if (!position) return;
-  Include& include = sources_[position->source].includes[position->offset];
+  Include& include = sources()[position->source].includes[position->offset];
   include.end = manager_.getFileOffset(end);
   include.name = name;
   include.is_quoted = !is_angled;
@@ -152,9 +157,9 @@ void SourceMap::note_directive(const clang::Token& keyword, llvm::StringRef name
 void SourceMap::resolve_directive(SourceId target) {
   if (!directive_) return;
   if (const std::optional<Position>& name = directive_->name_begin) {
-    sources_[name->source].includes[name->offset].target = target;
+    sources()[name->source].includes[name->offset].target = target;
   } else {
-    sources_[target].forced_as = directive_->name;
+    sources()[target].forced_as = directive_->name;
   }
   directive_.reset();
 }
@@ -170,7 +175,7 @@ std::optional<SourceId> SourceMap::source_of(clang::SourceLocation location) con
 
 Source::Origin SourceMap::origin_of(clang::SourceLocation location) const {
   const std::optional<SourceId> source = source_of(location);
-  return source ? sources_[*source].origin : Source::Origin::toolchain;
+  return source ? sources()[*source].origin : Source::Origin::toolchain;
 }
 
 Place SourceMap::place_of(clang::SourceLocation location) const {
@@ -180,7 +185,7 @@ Place SourceMap::place_of(clang::SourceLocation location) const {
   const clang::PresumedLoc presumed = manager_.getPresumedLoc(location);
   llvm::StringRef file = presumed.getFilename();
   // Clang makes the paths in a precompiled file absolute.
-  if (manager_.isLoadedSourceLocation(location)) file = sources_[*source].path;
+  if (manager_.isLoadedSourceLocation(location)) file = sources()[*source].path;
   if (*source != main_source) file.consume_front("./");
   return {file.str(), presumed.getLine(), presumed.getColumn()};
 }

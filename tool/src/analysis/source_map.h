@@ -14,13 +14,19 @@ namespace cuctor {
 
 class SourceMap {
  public:
-  /// Starts to record into `sources`. Files under `toolchain_directories` are never rewritten.
-  SourceMap(clang::Preprocessor& preprocessor, Sources& sources,
-            std::vector<std::string> toolchain_directories);
+  using Observer = llvm::function_ref<void(const Source&)>;
+
+  /// Starts to record, into a table of its own, and shows each source to `observe`. Files under
+  /// `toolchain_directories` are never rewritten.
+  SourceMap(clang::Preprocessor& preprocessor, std::vector<std::string> toolchain_directories,
+            Observer observe);
   SourceMap(const SourceMap&) = delete;
   SourceMap& operator=(const SourceMap&) = delete;
 
-  Sources& sources() const { return sources_; }
+  Sources& sources() const { return *sources_; }
+  /// Goes on with the table that all passes share, and its ids. Parsing must have ended.
+  void move_sources_to(Sources& common);
+
   const clang::SourceManager& manager() const { return manager_; }
 
   /// Where each source starts, in the order in which the preprocessor entered them.
@@ -66,8 +72,10 @@ class SourceMap {
 
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& manager_;
-  Sources& sources_;
+  Sources own_sources_;
+  Sources* sources_ = &own_sources_;
   std::vector<std::string> toolchain_directories_;
+  Observer observe_;
   llvm::DenseMap<clang::FileID, SourceId> ids_;
   std::vector<std::pair<clang::SourceLocation, SourceId>> starts_;
   /// By where they start. Asking for their FileIDs would make Clang load them all.

@@ -16,7 +16,7 @@ namespace cuctor {
 struct Unit {
   clang::ASTContext& ast;
   clang::Sema& sema;
-  const SourceMap& map;
+  SourceMap& map;
   Tokens& tokens;
   const Errors& errors;
   const Passes& passes;

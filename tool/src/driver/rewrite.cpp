@@ -27,6 +27,10 @@ llvm::Error settle_warnings(const NvccCommand& command, std::vector<Diagnostic>&
   return llvm::make_error<Failure>(Failure::Kind::refusal, std::move(warnings));
 }
 
+bool has_host_code(const NvccCommand& command) {
+  return command.product() != NvccCommand::Product::device_code;
+}
+
 llvm::Error run_steps(const std::string& source, const NvccCommand& command,
                       const std::optional<Placement>& placement, const Options& options,
                       const AnalysisSetup& setup, Rewrite& result) {
@@ -36,7 +40,7 @@ llvm::Error run_steps(const std::string& source, const NvccCommand& command,
 
   PlanOptions plan_options;
   plan_options.construct_shared = options.shared;
-  plan_options.has_host_code = command.product() != NvccCommand::Product::device_code;
+  plan_options.has_host_code = has_host_code(command);
   plan_options.bake = options.bake;
   plan_options.is_relocatable = llvm::is_contained(setup.passes.host, "__CUDACC_RDC__");
   const ProbeSetup probe{{"-I" + setup.runtime_include_directory},
@@ -81,6 +85,7 @@ llvm::Expected<Rewrite> rewrite(const std::string& source, const NvccCommand& co
   if (auto error = check_source(source)) return error;
   AnalysisSetup setup;
   setup.runtime_include_directory = installation.include_directory();
+  setup.may_bake = options.bake || !has_host_code(command);
   if (auto error = find_resource_directory().moveInto(setup.resource_directory)) return error;
   if (auto error = ask_for_passes(command).moveInto(setup.passes)) return error;
 

@@ -95,6 +95,9 @@ class Sources {
     return {found->second, is_new};
   }
 
+  /// Adds what another pass has seen, and returns the id that each of its sources has here.
+  std::vector<SourceId> absorb(Sources other);
+
   Source& operator[](SourceId id) { return all_[id]; }
   const Source& operator[](SourceId id) const { return all_[id]; }
   SourceId size() const { return all_.size(); }

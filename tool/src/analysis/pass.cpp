@@ -1,0 +1,51 @@
+#include "analysis/pass.h"
+
+#include "analysis/input_limits.h"
+#include "analysis/parse.h"
+#include "analysis/view.h"
+
+namespace cuctor {
+
+Pass::Pass(const std::string& path, const Arguments& flags, const AnalysisSetup& setup,
+           const Cache& cache)
+    : thread_(std::optional(analysis_stack_size), [&] {
+        view_.emplace(read(path, flags, setup, cache));
+        answer(false);
+      }) {}
+
+Pass::~Pass() {
+  if (!thread_.joinable()) return;
+  turn_.set_value(nullptr);
+  thread_.join();
+  llvm::consumeError(view_.value().takeError());
+}
+
+llvm::Expected<View> Pass::finish(Sources& sources) {
+  turn_.set_value(&sources);
+  thread_.join();
+  return std::move(view_.value());
+}
+
+llvm::Expected<View> Pass::read(const std::string& path, const Arguments& flags,
+                                const AnalysisSetup& setup, const Cache& cache) {
+  const auto observe = [&](const Source& source) {
+    if (answer_ && mentions_architecture(source)) answer(true);
+  };
+  View view;
+  const auto inspect = [&](const Unit& unit, const Census& census) -> llvm::Error {
+    answer(false);
+    Sources* common = sources_.get();
+    if (common == nullptr) return llvm::Error::success();
+    unit.map.move_sources_to(*common);
+    return take_view(census, unit, &flags == &setup.passes.host).moveInto(view);
+  };
+  if (auto error = parse(path, {flags, setup, observe}, cache, inspect)) return error;
+  return view;
+}
+
+void Pass::answer(bool meets_architecture) {
+  if (answer_) answer_->set_value(meets_architecture);
+  answer_.reset();
+}
+
+}  // namespace cuctor
