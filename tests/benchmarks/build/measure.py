@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -28,24 +29,28 @@ PROJECT = (f"clean build of {PROJECT_FILES} files / by hand", 1.05, None)
 
 
 class Cost(NamedTuple):
-    seconds: float  # User and system time, with that of all its children.
-    seconds_of_children: float
+    elapsed: float
+    cpu: float  # User and system time, with that of all its children.
+    own_cpu: float  # Of its first thread.
     mebibytes: float  # Of the largest process.
+
+    def of_children(self):
+        return self._replace(elapsed=self.elapsed - self.own_cpu, cpu=self.cpu - self.own_cpu)
 
 
 def run(*command, cache_size=""):
     words = [str(word) for word in command]
+    start = time.perf_counter()
     child = subprocess.Popen(words, env={**os.environ, "CUCTOR_CACHE_SIZE": cache_size})
     # Until it is reaped, the kernel can still tell the command's own time from its children's.
     os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
-    ticks = Path(f"/proc/{child.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    elapsed = time.perf_counter() - start
+    own_cpu = int(Path(f"/proc/{child.pid}/schedstat").read_text().split()[0]) / 1e9
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode != 0:
         sys.exit(f"error: {' '.join(words)} exited {child.returncode}")
-    seconds = usage.ru_utime + usage.ru_stime
-    own = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
-    return Cost(seconds, seconds - own, usage.ru_maxrss / 1024)
+    return Cost(elapsed, usage.ru_utime + usage.ru_stime, own_cpu, usage.ru_maxrss / 1024)
 
 
 def run_both(ours, theirs, turn):
@@ -81,18 +86,18 @@ class Benchmark:
         result, by_hand = run_both(
             self.compile("result.cu", self.include), self.compile(source, "-DBY_HAND"), turn
         )
-        self.note(FIRST, name, first.seconds, result.seconds)
-        self.note(UNCACHED, name, uncached.seconds, result.seconds)
-        self.note(AGAIN, name, again.seconds, result.seconds)
-        self.note(MEMORY, name, first.mebibytes, result.mebibytes)
-        self.note(RESULT, name, result.seconds, by_hand.seconds)
+        self.note(FIRST, name, first, result)
+        self.note(UNCACHED, name, uncached, result)
+        self.note(AGAIN, name, again, result)
+        self.note(MEMORY, name, first, result)
+        self.note(RESULT, name, result, by_hand)
         self.measure_wrapper(name, by_hand)
 
     def measure_wrapper(self, name, alone=None):
         command = self.compile(HERE / f"{name}.cu", "-DBY_HAND")
         wrapped = run(self.cuctor, *command)
-        self.note(WRAPPED, name, wrapped.seconds, (alone or run(*command)).seconds)
-        self.note(WRAPPED_CHILD, name, wrapped.seconds, wrapped.seconds_of_children)
+        self.note(WRAPPED, name, wrapped, alone or run(*command))
+        self.note(WRAPPED_CHILD, name, wrapped, wrapped.of_children())
 
     def measure_project(self):
         shutil.rmtree("cache", ignore_errors=True)
@@ -111,15 +116,24 @@ class Benchmark:
             costs.append(run_both(ours, self.compile(f"theirs_{i}.cu", "-DBY_HAND"), i))
         link = [self.nvcc, *self.flags, "main.cpp", "-o", "program"]
         costs.append(run_both([self.cuctor, *link, *objects["ours"]], link + objects["theirs"], 0))
-        self.note(PROJECT, "project", *(sum(cost.seconds for cost in side) for side in zip(*costs)))
+        self.note(PROJECT, "project", *(Cost(*map(sum, zip(*side))) for side in zip(*costs)))
 
     def report(self):
-        print("CPU seconds or MiB: medians, and the range of the ratios of single rounds")
+        times = (FIRST, UNCACHED, AGAIN, WRAPPED, WRAPPED_CHILD, RESULT, PROJECT)
+        self.report_table("Elapsed seconds", "elapsed", times)
+        self.report_table("CPU seconds", "cpu", times)
+        self.report_table("MiB", "mebibytes", [MEMORY])
+
+    def report_table(self, heading, measure, rows):
+        print(f"\n{heading}: medians, and the range of the ratios of single rounds")
         print(f"{'':43}{'input':8}{'cuctor':>8}{'against':>9}{'ratio':>7}{'':18}target")
-        for row in (FIRST, UNCACHED, AGAIN, MEMORY, WRAPPED, WRAPPED_CHILD, RESULT, PROJECT):
+        for row in rows:
             title, small_target, large_target = row
             for name in [name for sampled, name in self.samples if sampled == row]:
-                pairs = self.samples[row, name]
+                pairs = [
+                    (getattr(ours, measure), getattr(theirs, measure))
+                    for ours, theirs in self.samples[row, name]
+                ]
                 ours, theirs = map(statistics.median, zip(*pairs))
                 ratios = [a / b for a, b in pairs]
                 ratio = statistics.median(ratios)
