@@ -13,9 +13,11 @@ function(cuctor_find_clang_archives result library_dir)
   separate_arguments(names UNIX_COMMAND "${names}")
   list(TRANSFORM names PREPEND "${library_dir}/")
   list(APPEND archives ${names})
-  # Debian's LLVM needs libzstd, and installs only its versioned name.
-  find_library(zlib NAMES z libz.so.1 HINTS "${library_dir}" NO_CACHE)
-  find_library(zstd NAMES zstd libzstd.so.1 HINTS "${library_dir}" NO_CACHE)
+  # These must be the ones that LLVM was built with. Debian installs only libzstd's versioned name.
+  set(where HINTS "${library_dir}" NAMES_PER_DIR NO_CACHE
+            NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH NO_SYSTEM_ENVIRONMENT_PATH)
+  find_library(zlib NAMES z libz.so.1 ${where})
+  find_library(zstd NAMES zstd libzstd.so.1 ${where})
 
   set(${result} "" PARENT_SCOPE)
   foreach(file IN LISTS archives ITEMS "${zlib}" "${zstd}")

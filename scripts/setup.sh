@@ -50,7 +50,6 @@ need mypy mypy "" "" "mypy==2.5.*"
 {
   build_needs=(g++ cmake ninja clang nvcc)
   test_needs=(python3 gtest eigen glm make git ccache pkg-config groff file)
-  long_test_needs=(sccache newest_cmake)
   lint_needs=(git python3 clang-format-22 clang-tidy-22 shellcheck ruff mypy)
 }
 
@@ -154,8 +153,9 @@ find_missing() {
   done
 }
 
-provide() {
-  local source name sources missing packages words
+# Fails if anything is still missing, and leaves that in `missing`.
+try_to_provide() {
+  local source name sources packages words
   read -ra sources <<<"${CUCTOR_SOURCES-apt conda pip}"
   find_missing "$@"
   for source in "${sources[@]}"; do
@@ -165,18 +165,27 @@ provide() {
       packages+=("${words[@]}")
     done
     ((${#packages[@]})) || continue
-    "install_from_$source" "${packages[@]}" || true # What is still missing is reported below.
+    "install_from_$source" "${packages[@]}" || true # What counts is whether the needs are met.
     find_missing "$@"
   done
-  ((${#missing[@]})) || return 0
+  ((${#missing[@]} == 0))
+}
 
-  echo "error: these are missing, and could not be installed:" >&2
+# list_missing SEVERITY
+list_missing() {
+  local source name
+  echo "$1: these are missing, and could not be installed:" >&2
   for name in "${missing[@]}"; do
     echo "  ${description[$name]}"
     for source in apt conda pip; do
       [[ -z ${offers[$source:$name]} ]] || echo "      $source: ${offers[$source:$name]}"
     done
   done >&2
+}
+
+provide() {
+  try_to_provide "$@" && return
+  list_missing error
   exit 1
 }
 

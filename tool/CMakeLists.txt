@@ -9,6 +9,10 @@ function(cuctor_tool_library name)
   cuctor_project_settings(${name})
   target_include_directories(${name} PUBLIC src)
   target_link_libraries(${name} PUBLIC cuctor_clang Threads::Threads)
+  # A parent project builds the tool once and never edits it, which is fastest in few large pieces.
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
 endfunction()
 
 cuctor_tool_library(cuctor_core
@@ -77,7 +81,9 @@ cuctor_tool_library(cuctor_analysis
   analysis/verdict.cpp
   analysis/view.cpp)
 target_link_libraries(cuctor_analysis PUBLIC cuctor_core)
-target_precompile_headers(cuctor_analysis PRIVATE src/analysis/clang.h)
+if(PROJECT_IS_TOP_LEVEL)
+  target_precompile_headers(cuctor_analysis PRIVATE src/analysis/clang.h)
+endif()
 
 cuctor_tool_library(cuctor_driver
   driver/compiler_cache.cpp

@@ -41,14 +41,6 @@ class Subproject(TestCase):
         run(CMAKE, "--install", project.binary, "--prefix", prefix)
         self.assertEqual([path.name for path in prefix.rglob("*") if path.is_file()], ["array"])
 
-    def test_configure(self):
-        project = self.configure("fetched", REPOSITORY=publish())
-        # Building the tool takes minutes, so that is left to the long tests.
-        commands = run("ninja", "-t", "commands", "array", cwd=project.binary)
-        self.assertRegex(
-            commands, r"-o \S*bin/cuctor (?s:.*)bin/cuctor .*main\.cu(?s:.*)libcuctor\.a"
-        )
-
     def test_fetch_content(self):
         project = self.configure("fetched", REPOSITORY=publish())
         self.build(project)

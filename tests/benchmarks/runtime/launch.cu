@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "benchmark.h"
+#include "cuda_calls.h"
 #include "lifecycle.h"
 
 /// The function that a program without cuctor calls.
@@ -22,6 +23,17 @@ using Launch = decltype(&__real_cudaLaunchKernel);
 
 __constant__ Storage<int> gain;
 __global__ void do_nothing() {}
+
+/// The least that any check must do, since a context can be replaced behind the program's back.
+cudaError_t launch_after_asking(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                size_t shared, cudaStream_t stream) {
+  static const cuctor::detail::Driver driver = *cuctor::detail::Driver::get();
+  CUcontext context = nullptr;
+  unsigned long long id = 0;
+  if (stream != nullptr) driver.get_stream_context(stream, &context);
+  driver.get_context_id(context, &id);
+  return __real_cudaLaunchKernel(kernel, grid, block, arguments, shared, stream);
+}
 
 double time_launch(Launch launch, cudaStream_t stream) {
   constexpr int count = 200;
@@ -71,9 +83,13 @@ void measure_launches() {
       measure(("The check, " + std::to_string(threads) + " thread(s)" + where).c_str(), 21, 1e9,
               "ns", [&] { return time_check(threads, stream != nullptr); });
     }
-    compare(("Launching an empty kernel" + where).c_str(), 501, 1e6, "us",
+    compare(("Launching an empty kernel" + where).c_str(), 2001, 1e6, "us",
             [&] { return time_launch(cudaLaunchKernel, stream); },
             [&] { return time_launch(__real_cudaLaunchKernel, stream); });
+    compare(
+        "The same, against a launch that first asks for its context's id", 2001, 1e6, "us",
+        [&] { return time_launch(cudaLaunchKernel, stream); },
+        [&] { return time_launch(launch_after_asking, stream); });
   }
   require(cudaStreamDestroy(created));
 }

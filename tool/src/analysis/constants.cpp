@@ -19,7 +19,7 @@ bool depends_on_caller(const clang::Stmt* statement) {
          llvm::any_of(statement->children(), depends_on_caller);
 }
 
-bool is_fixed(const VarDecl& variable, llvm::DenseSet<const VarDecl*>& seen) {
+bool is_fixed_throughout(const VarDecl& variable, llvm::DenseSet<const VarDecl*>& seen) {
   if (!seen.insert(variable.getCanonicalDecl()).second) return true;
   const clang::QualType element = variable.getASTContext().getBaseElementType(variable.getType());
   const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl();
@@ -40,7 +40,7 @@ bool is_fixed(const VarDecl& variable, llvm::DenseSet<const VarDecl*>& seen) {
     if (!scalar.isLValue()) return true;
     const APValue::LValueBase base = scalar.getLValueBase();
     if (const auto* target = dyn_cast_or_null<VarDecl>(base.dyn_cast<const clang::ValueDecl*>())) {
-      return is_fixed(*target, seen);
+      return is_fixed_throughout(*target, seen);
     }
     const auto* temporary =
         dyn_cast_or_null<clang::MaterializeTemporaryExpr>(base.dyn_cast<const clang::Expr*>());
@@ -84,7 +84,7 @@ bool all_scalars(const APValue& value, llvm::function_ref<bool(const APValue&)> 
 
 bool is_fixed(const VarDecl& variable) {
   llvm::DenseSet<const VarDecl*> seen;
-  return is_fixed(variable, seen);
+  return is_fixed_throughout(variable, seen);
 }
 
 }  // namespace cuctor

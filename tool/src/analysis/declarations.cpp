@@ -72,9 +72,9 @@ bool is_same_as_direct(const VarDecl& variable, const clang::ASTContext& ast) {
          (!isa<clang::CXXConstructExpr>(written) || isa<clang::CXXTemporaryObjectExpr>(written));
 }
 
-class Reader {
+class DeclarationReader {
  public:
-  explicit Reader(const Unit& unit) : unit_(unit), tokens_(unit.tokens) {}
+  explicit DeclarationReader(const Unit& unit) : unit_(unit), tokens_(unit.tokens) {}
 
   std::optional<Declaration> read(llvm::ArrayRef<const VarDecl*> variables) {
     const Index first = start_of_declaration(tokens_, index_of(begin_of(*variables.front())));
@@ -287,7 +287,7 @@ Index semicolon_from(const Tokens& tokens, Index index) {
 
 std::optional<Declaration> read_declaration(llvm::ArrayRef<const VarDecl*> variables,
                                             const Unit& unit) {
-  return Reader(unit).read(variables);
+  return DeclarationReader(unit).read(variables);
 }
 
 std::vector<Declaration> read_explicit_instantiations(const VarDecl& pattern, const Unit& unit) {

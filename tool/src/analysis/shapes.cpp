@@ -43,9 +43,9 @@ bool has_own_allocator(QualType type, const clang::ASTContext& ast) {
          });
 }
 
-class Builder {
+class ShapeBuilder {
  public:
-  explicit Builder(const Unit& unit) : unit_(unit), ast_(unit.ast) {}
+  explicit ShapeBuilder(const Unit& unit) : unit_(unit), ast_(unit.ast) {}
 
   Shape build(QualType type, bool keeps_host_pointers) {
     shape_.size = size_of(type);
@@ -293,7 +293,7 @@ std::shared_ptr<const Shape> Shapes::of(QualType type, bool keeps_host_pointers)
   auto& shape = known_[{type.getCanonicalType().getTypePtr(), keeps_host_pointers}];
   if (!shape) {
     shape = std::make_shared<Shape>(
-        is_usable(type) ? Builder(unit_).build(type, keeps_host_pointers) : Shape());
+        is_usable(type) ? ShapeBuilder(unit_).build(type, keeps_host_pointers) : Shape());
   }
   return shape;
 }
