@@ -8,21 +8,31 @@ from harness import CUCTOR, FUNCTION, NVCC, WORK, Project, TestCase, edit, run, 
 
 HOST_ONLY = """
 #ifdef __CUDA_ARCH__
-constexpr int offset = 0;
+constexpr int {name} = 0;
 #else
-constexpr int offset = 1;
+constexpr int {name} = {value};
 #endif
 """
+# ccache does not trust a header that is as new as the compile.
+NEW_FILES = "include_file_mtime,include_file_ctime"
 
 
 def checkout(name):
     project = Project("small", WORK / name)
-    (project.source / "offset.h").write_text(HOST_ONLY)
+    (project.source / "offset.h").write_text(HOST_ONLY.format(name="offset", value=1))
+    (project.source / "plain.h").write_text(HOST_ONLY.format(name="plain_value", value=7))
     return project
 
 
 def edit_for_the_host_alone(project):
-    edit(project.source / "offset.h", "offset = 1", "offset = 2")
+    """In a file that is rewritten, and in one that is not."""
+    edit(project.source / "offset.h", "= 1", "= 2")
+    edit(project.source / "plain.h", "= 7", "= 8")
+
+
+def hits(env):
+    lines = run("ccache", "--print-stats", env=env).splitlines()
+    return sum(int(line.split()[1]) for line in lines if "cache_hit\t" in line)
 
 
 class Ccache(TestCase):
@@ -41,19 +51,36 @@ class Ccache(TestCase):
         self.assertEqual(run(project.binary / "app"), "42 1 7\n")
         return project
 
-    def hits(self):
-        lines = run("ccache", "--print-stats", env={"CCACHE_DIR": WORK / "cache"}).splitlines()
-        return sum(int(line.split()[1]) for line in lines if "cache_hit\t" in line)
-
     def test_two_checkouts(self):
-        self.build("first")
-        self.assertEqual(self.hits(), 0)
+        self.assertEqual(hits(self.build("first").env), 0)
         second = self.build("second")
-        self.assertEqual(self.hits(), 2)
+        self.assertEqual(hits(second.env), 2)
 
         edit_for_the_host_alone(second)
         second.build()
-        self.assertEqual(run(second.binary / "app"), "42 2 7\n")
+        self.assertEqual(run(second.binary / "app"), "42 2 8\n")
+
+
+class CcacheWithoutCMake(TestCase):
+    def test_whatever_depfile_is_asked_for(self):
+        for number, flags in enumerate(([], ["-MMD"], ["-MD", "-MF", "named.d"])):
+            with self.subTest(flags):
+                source = checkout(str(number)).source
+                env = {"CCACHE_DIR": source / "cache", "CCACHE_SLOPPINESS": NEW_FILES}
+                # A system header, which -MMD leaves out.
+                header = source / "system/plain.h"
+                header.parent.mkdir()
+                (source / "plain.h").rename(header)
+                command = [CUCTOR, "ccache", NVCC, "-isystem", "system", "-c", "plain.cu", *flags]
+                objects = []
+                for value in (7, 8, 8):
+                    header.write_text(HOST_ONLY.format(name="plain_value", value=value))
+                    run(*command, cwd=source, env=env)
+                    objects.append((source / "plain.o").read_bytes())
+                self.assertNotEqual(objects[0], objects[1])
+                self.assertEqual(objects[1], objects[2])
+                self.assertEqual(hits(env), 1)
+                self.assertEqual(len(list(source.glob("*.d"))), 1 if flags else 0)
 
 
 class Sccache(TestCase):
@@ -93,7 +120,7 @@ class Sccache(TestCase):
         self.assertEqual(self.misses(), misses)
 
         edit_for_the_host_alone(second)
-        self.assertEqual(self.make(second), "42 2 7\n")
+        self.assertEqual(self.make(second), "42 2 8\n")
 
     def test_as_a_launcher(self):
         project = checkout("launcher")
@@ -107,7 +134,7 @@ class Sccache(TestCase):
 
         edit_for_the_host_alone(project)
         project.build()
-        self.assertEqual(run(project.binary / "app"), "42 2 7\n")
+        self.assertEqual(run(project.binary / "app"), "42 2 8\n")
 
 
 class PrefixMap(TestCase):

@@ -188,6 +188,36 @@ class Instances(Case):
                 self.assert_result(pattern)
 
 
+class Passes(Case):
+    """Passes are parsed side by side, and meet their sources in different orders."""
+
+    def test_headers_that_only_some_passes_read(self):
+        for name in ("host", "old", "new", "all"):
+            write(f"{name}.cuh", f"#pragma once\nstruct In_{name} {{ int x; }};\n")
+        write("object.cuh", '#include "all.cuh"\n__constant__ Table<In_all> inner;\n')
+        branches = ("if !defined(__CUDA_ARCH__)", "elif __CUDA_ARCH__ < 900", "else")
+        choice = "".join(
+            f'#{branch}\n#include "{name}.cuh"\n'
+            for branch, name in zip(branches, ("host", "old", "new"))
+        )
+        write("a.cu", f'{SOURCE}{choice}#endif\n#include "object.cuh"\n')
+        flags = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in (75, 80, 90)]
+        self.assert_result(r"(?s)inner +constant +4 +upload.*host.cuh.*old.cuh.*new.cuh", *flags)
+
+        write("new.cuh", "#define int long\n")
+        self.assert_result("lay 'inner' out differently", *flags)
+
+    def test_error_in_the_host_pass_while_a_device_pass_runs(self):
+        write("a.cu", f'#ifndef __CUDA_ARCH__\n#include "missing.h"\n#endif\n{SOURCE}')
+        self.assert_result("(?s)'missing.h' file not found.*status 1")
+
+    def test_baking_does_not_reuse_a_preamble_without_bodies(self):
+        write("a.cu", "#include <cuda_fp16.h>\n__constant__ __half scale = __float2half(2);\n")
+        self.assert_result("scale +constant +2 +upload")
+        listing = self.start("a.cu", "--list", "--bake", "--", "-Iearlier", "-Ilibrary")
+        self.assertRegex(listing.communicate()[0], "scale +constant +2 +bake")
+
+
 class Entries(Case):
     def test_damage_is_repaired(self):
         expected = self.rewrite()

@@ -59,6 +59,7 @@ class Wrapper {
     auto cache = Cache::from_environment();
     if (!cache) return cache.takeError();
     const Verdict verdict(std::move(*cache), full_command(arguments_));
+    if (auto error = depend_mode_.enter(launchers_, command_)) return error;
     // The sources of an earlier run show that nvcc alone failed then. -run must not run twice.
     const bool may_try =
         !options_.shared && !options_.list && !command_.has("-run") && !workspace_.was_kept();
@@ -91,7 +92,7 @@ class Wrapper {
     command.push_back(command_.nvcc());
     llvm::append_range(command, arguments);
     llvm::append_range(command, added_flags_);
-    return command;
+    return depend_mode_.with_depfile(std::move(command));
   }
 
   /// `has_failed` says that nvcc refuses the command as it is.
@@ -184,6 +185,7 @@ class Wrapper {
   Arguments added_flags_;
   std::vector<std::string> sources_;
   Workspace workspace_;
+  DependMode depend_mode_;
   std::map<std::string, std::string> outputs_;
   std::optional<Outcome> first_try_;
 };
