@@ -17,13 +17,13 @@ Pass::~Pass() {
   if (!thread_.joinable()) return;
   turn_.set_value(nullptr);
   thread_.join();
-  llvm::consumeError(view_.value().takeError());
+  llvm::consumeError(view_->takeError());
 }
 
 llvm::Expected<View> Pass::finish(Sources& sources) {
   turn_.set_value(&sources);
   thread_.join();
-  return std::move(view_.value());
+  return std::move(*view_);
 }
 
 llvm::Expected<View> Pass::read(const std::string& path, const Arguments& flags,
