@@ -36,6 +36,7 @@ cuctor_tool_library(cuctor_core
   nvcc/database.cpp
   nvcc/options.cpp
   nvcc/passes.cpp
+  nvcc/refusals.cpp
   plan/baking.cpp
   plan/candidates.cpp
   plan/checks.cpp

@@ -39,6 +39,31 @@ class Wrapper(TestCase):
         self.assertLessEqual({self.folder / "a.cpp", self.folder / "forced.h"}, paths)
         self.assertEqual([path for path in paths if not path.exists()], [])
 
+    def test_object_that_only_nvcc_knows_it_refuses(self):
+        # Clang evaluates this initializer at compile time, and nvcc does not.
+        self.write(
+            "odd (1).h",
+            """struct Bits { unsigned m : 5; Bits() = default; };
+            struct Pair { Bits bits = Bits(); float f = 7; };
+            struct Odd {
+              Pair pair = Pair{Bits(), 8};
+              __host__ __device__ virtual int f() const { return 1; }
+              __host__ __device__ Odd(int) {}
+              Odd() = default;
+            };
+            __constant__ Odd odd[2] = {};
+            """,
+        )
+        for others in ("", REFUSED):
+            with self.subTest(others):
+                self.write("a.cu", f'{others}#include "odd (1).h"\n')
+                # The second run finds the first one's folder, and so skips nvcc's first try.
+                for _ in range(2):
+                    words = ["--keep", NVCC, "-std=c++20", "-c", "a.cu", "-o", "a.o"]
+                    self.assertEqual(self.cuctor(*words).stderr, "")
+                listing = self.cuctor("--list", *words).stdout
+                self.assertRegex(listing, r"odd +constant +\d+ +device")
+
     def test_code_that_only_nvcc_can_parse(self):
         dialect = "int smaller() { return min(2, 3); }\n"
         # Clang takes the narrowing for an error, in the very initializer that it must judge.

@@ -7,6 +7,7 @@
 
 #include "findings/findings.h"
 #include "nvcc/passes.h"
+#include "nvcc/refusals.h"
 
 namespace cuctor {
 
@@ -19,6 +20,8 @@ struct AnalysisSetup {
   /// Purity is judged from all the code that an initializer runs. Without this, the bodies of most
   /// of the toolchain's functions are not parsed, and what calls them counts as impure.
   bool may_bake = true;
+  /// These overrule the analysis, whose model of nvcc's verdict is not exact.
+  Refusals refusals;
 };
 
 /// Parses `path` as nvcc's host pass sees it, and as its device passes do if that can differ.

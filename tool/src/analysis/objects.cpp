@@ -149,6 +149,9 @@ std::optional<Object> describe_object(const Census::Variable& entry, const Unit&
   if (!object.is_defined || object.in_toolchain || variable.isInvalidDecl()) return object;
 
   object.rejection = rejection_of(variable, object.memory, unit);
+  if (!object.rejection && unit.refusals.contains(object.place)) {
+    object.rejection = "nvcc refuses its initialization";
+  }
   if (object.no_init) return object;
   object.is_miscompiled = !object.rejection && is_miscompiled(variable, unit);
   if (const clang::Expr* initializer = variable.getInit()) {

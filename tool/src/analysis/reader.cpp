@@ -218,7 +218,8 @@ class Reader::Action : public clang::ASTFrontendAction {
 
     // A file that continues a precompiled one must find Clang's own macros in force.
     identity.show_host_compiler(false, parser.getCurToken().getLocation());
-    Unit unit{compiler.getASTContext(), sema, map, tokens, reader_.errors_, setup.passes};
+    Unit unit{compiler.getASTContext(), sema,         map,           tokens,
+              reader_.errors_,          setup.passes, setup.refusals};
     client_.end(unit, [&] { parser.ParseTopLevelDecl(); });
   }
 

@@ -5,6 +5,7 @@
 #include "analysis/source_map.h"
 #include "analysis/tokens.h"
 #include "nvcc/passes.h"
+#include "nvcc/refusals.h"
 
 namespace clang {
 class Sema;
@@ -20,6 +21,7 @@ struct Unit {
   Tokens& tokens;
   const Errors& errors;
   const Passes& passes;
+  const Refusals& refusals;
 };
 
 }  // namespace cuctor

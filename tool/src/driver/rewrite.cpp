@@ -81,10 +81,12 @@ std::vector<std::string> Rewrite::inputs() const {
 
 llvm::Expected<Rewrite> rewrite(const std::string& source, const NvccCommand& command,
                                 const std::optional<Placement>& placement, const Options& options,
-                                const Installation& installation, bool is_refused_by_nvcc) {
+                                const Installation& installation, bool is_refused_by_nvcc,
+                                const Refusals& refusals) {
   if (auto error = check_source(source)) return error;
   AnalysisSetup setup;
   setup.runtime_include_directory = installation.include_directory();
+  setup.refusals = refusals;
   setup.may_bake = options.bake || !has_host_code(command);
   if (auto error = find_resource_directory().moveInto(setup.resource_directory)) return error;
   if (auto error = ask_for_passes(command).moveInto(setup.passes)) return error;

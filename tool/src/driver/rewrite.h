@@ -11,6 +11,7 @@
 #include "driver/options.h"
 #include "generate/generate.h"
 #include "nvcc/command.h"
+#include "nvcc/refusals.h"
 #include "plan/plan.h"
 
 namespace cuctor {
@@ -29,7 +30,8 @@ struct Rewrite {
 /// compiles, comes out unchanged; `is_refused_by_nvcc` saves asking.
 llvm::Expected<Rewrite> rewrite(const std::string& source, const NvccCommand& command,
                                 const std::optional<Placement>& placement, const Options& options,
-                                const Installation& installation, bool is_refused_by_nvcc = false);
+                                const Installation& installation, bool is_refused_by_nvcc = false,
+                                const Refusals& refusals = {});
 
 /// Whether a -ffile-prefix-map, or a flag of its kind, covers `source`.
 bool has_prefix_map(const NvccCommand& command, const std::string& source);

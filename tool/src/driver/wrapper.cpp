@@ -34,6 +34,12 @@ int replay(const Outcome& outcome) {
   return outcome.status;
 }
 
+llvm::Expected<Outcome> run_on_terminal(const Arguments& command) {
+  auto status = run(command);
+  if (!status) return status.takeError();
+  return Outcome{*status};
+}
+
 class Wrapper {
  public:
   Wrapper(const Options& options, const Installation& installation, Arguments launchers,
@@ -106,7 +112,25 @@ class Wrapper {
     return rewrites;
   }
 
+  /// Whatever object nvcc still refuses is rewritten too, whatever the analysis thinks of it.
   llvm::Expected<int> compile(std::vector<Rewrite>& rewrites) {
+    // The program that -run starts must have the terminal, so nvcc's messages cannot be read.
+    const bool runs = command_.has("-run");
+    if (runs) report(rewrites);
+    Outcome outcome;
+    while (true) {
+      if (auto error = compile_once(rewrites, runs).moveInto(outcome)) return error;
+      if (outcome.status == 0 || !refusals_.read(outcome.out + outcome.err)) break;
+      if (auto error = rewrite_sources(/*has_failed=*/true).moveInto(rewrites)) return error;
+    }
+    if (llvm::all_of(rewrites, [](const Rewrite& each) { return each.plan.changes_nothing(); })) {
+      workspace_.discard();
+    }
+    if (!runs) report(rewrites);
+    return replay(outcome);
+  }
+
+  void report(llvm::ArrayRef<Rewrite> rewrites) const {
     for (const Rewrite& result : rewrites) print(result.plan.warnings, llvm::errs());
     if (options_.list) {
       std::vector<ListedFile> listed;
@@ -116,7 +140,9 @@ class Wrapper {
       print_listing(listed, *options_.list, llvm::outs());
       llvm::outs().flush();
     }
+  }
 
+  llvm::Expected<Outcome> compile_once(std::vector<Rewrite>& rewrites, bool on_terminal) {
     std::map<std::string, std::string> replacements;
     for (auto [source, result] : llvm::zip_equal(sources_, rewrites)) {
       if (result.plan.changes_nothing()) continue;
@@ -131,19 +157,18 @@ class Wrapper {
       replacements[source] = result.output.files.front().path;
       replacements.merge(result.output.forced_includes);
     }
-    if (replacements.empty()) {
-      workspace_.discard();
-      return first_try_ ? replay(*first_try_) : cuctor::run(full_command(arguments_));
-    }
+    if (replacements.empty() && first_try_) return *first_try_;
 
-    auto status = cuctor::run(full_command(command_.arguments(replacements)));
-    if (!status) return status;
+    const Arguments words =
+        full_command(replacements.empty() ? arguments_ : command_.arguments(replacements));
+    auto outcome = on_terminal ? run_on_terminal(words) : capture(words);
+    if (!outcome) return outcome;
     // Also after a failure: make would stop at a depfile that names files which are gone.
     for (const auto& [source, result] : llvm::zip_equal(sources_, rewrites)) {
       if (result.plan.changes_nothing()) continue;
       if (auto error = workspace_.repair_depfile(result, installation_.executable())) return error;
     }
-    return status;
+    return outcome;
   }
 
   llvm::Expected<Rewrite> rewrite_source(const std::string& source, bool has_failed) {
@@ -158,7 +183,7 @@ class Wrapper {
     }
     const bool is_refused =
         has_failed && sources_.size() == 1 && command_.product() != Product::binary;
-    return rewrite(source, command_, placement, options_, installation_, is_refused);
+    return rewrite(source, command_, placement, options_, installation_, is_refused, refusals_);
   }
 
   /// Where the fault has nothing to do with device objects, nvcc's own report is the one to give.
@@ -188,6 +213,7 @@ class Wrapper {
   DependMode depend_mode_;
   std::map<std::string, std::string> outputs_;
   std::optional<Outcome> first_try_;
+  Refusals refusals_;
 };
 
 }  // namespace
