@@ -63,10 +63,12 @@ class Ccache(TestCase):
 
 class CcacheWithoutCMake(TestCase):
     def test_whatever_depfile_is_asked_for(self):
-        for number, flags in enumerate(([], ["-MMD"], ["-MD", "-MF", "named.d"])):
+        choices = ([], ["-MMD"], ["-MD", "-MF", "named.d"], ["--options-file", "flags"])
+        for number, flags in enumerate(choices):
             with self.subTest(flags):
                 source = checkout(str(number)).source
                 env = {"CCACHE_DIR": source / "cache", "CCACHE_SLOPPINESS": NEW_FILES}
+                (source / "flags").write_text("-MMD")
                 # A system header, which -MMD leaves out.
                 header = source / "system/plain.h"
                 header.parent.mkdir()
@@ -81,6 +83,13 @@ class CcacheWithoutCMake(TestCase):
                 self.assertEqual(objects[1], objects[2])
                 self.assertEqual(hits(env), 1)
                 self.assertEqual(len(list(source.glob("*.d"))), 1 if flags else 0)
+
+    def test_rewritten_source_with_no_named_output(self):
+        source = checkout("unnamed").source
+        env = {"CCACHE_DIR": source / "cache", "CCACHE_SLOPPINESS": NEW_FILES}
+        for _ in range(2):
+            run(CUCTOR, "ccache", NVCC, "-Iinclude", "-c", "main.cu", cwd=source, env=env)
+        self.assertEqual(hits(env), 1)
 
 
 class Sccache(TestCase):

@@ -207,6 +207,10 @@ class Passes(Case):
         write("new.cuh", "#define int long\n")
         self.assert_result("lay 'inner' out differently", *flags)
 
+    def test_architecture_that_only_a_flag_names(self):
+        write("a.cu", f"#if ARCH\n#define COUNT 2\n#endif\n{SOURCE}")
+        self.assert_result("lay 'table' out differently", "-DARCH=__CUDA_ARCH__")
+
     def test_error_in_the_host_pass_while_a_device_pass_runs(self):
         write("a.cu", f'#ifndef __CUDA_ARCH__\n#include "missing.h"\n#endif\n{SOURCE}')
         self.assert_result("(?s)'missing.h' file not found.*status 1")

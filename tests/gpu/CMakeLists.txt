@@ -1,8 +1,8 @@
 # Each case is two tests: one builds it through `cuctor nvcc`, and one runs it on the GPU.
 
 # Without a GPU, a build shows little that the goldens do not, so by default only these are built:
-# one for each way of linking.
-set(always_built core/symbol_calls bake/driver_api lifecycle/plugin)
+# one for each way of linking, and one whose arguments no golden has.
+set(always_built core/symbol_calls bake/driver_api lifecycle/plugin device/math_and_constants)
 
 list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
 string(REGEX REPLACE "^([0-9]+[af]?).*" "sm_\\1" architecture "${architecture}")

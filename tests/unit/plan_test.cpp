@@ -15,6 +15,7 @@ constexpr const char* prelude = R"(
 #include <cuctor/marks.h>
 #include <memory>
 #include <new>
+#include <thread>
 #define BOTH __host__ __device__
 struct Host { int v; Host(int v = 1) : v(v) {} };
 struct Both { int v; BOTH Both(int v = 1) : v(v) {} };
@@ -103,6 +104,9 @@ TEST(Plan, FollowsNvccsVerdict) {
       {"upload", "__constant__ int x = elsewhere();"},
       {"upload", "__constant__ float3 x = make_float3(1, 2, 3);"},
       {"upload", "__constant__ float x = sqrtf(4);"},
+      {"upload", "__constant__ float x = std::fmax(4.f, 1.f);"},
+      {"upload", R"(__constant__ int x = strcmp("a", "b");)"},
+      {"none", "__constant__ float x = std::fabs(-4.f);"},
       {"upload", "struct T { int a = 1, b; }; __constant__ T x;"},
       {"upload", "struct T { int a = 1, b; }; __constant__ T x[2] = {};"},
       {"upload", "struct T { int v; }; __constant__ T x[] = {T(), T()};"},
@@ -143,6 +147,38 @@ TEST(Plan, ChoosesASide) {
       {"device", "__device__ Virtual* x = new Virtual(elsewhere());"},
       {"storage", "CUCTOR_NO_INIT __constant__ Host x;"},
   });
+}
+
+TEST(Plan, KnowsWhatDeviceCodeMayUse) {
+  const auto in_constructor = [](const std::string& value) {
+    return "constexpr float3 g{1, 2, 3}; constexpr float r = 2, table[2] = {}; "
+           "BOTH float use(const float& f) { return f; } "
+           "struct T { float v; __device__ T(float f) : v(" +
+           value + ") {} }; __device__ T x(1);";
+  };
+  std::vector<Snippet> snippets;
+  for (const char* value : {"tan(f)", "std::sqrt(f)", "std::pow(f, 2)", "std::isnan(f)",
+                            "std::modf(f, &f)", "r", "g.y", "float3(g).x"}) {
+    snippets.push_back({"device", in_constructor(value)});
+  }
+  expect(snippets);
+  expect({{"error: host-only", in_constructor("std::sqrt(int(f))")},
+          {"error: host-only", in_constructor("std::min(f, f)")},
+          {"error: host variable", in_constructor("use(r)")},
+          {"error: host variable", in_constructor("table[int(f)]")}});
+}
+
+// The host's copy of a plain object is zero unless it is rewritten too.
+TEST(Plan, GivesValuesToWhatAConstructorReadsIndirectly) {
+  expect({
+      {"upload",
+       "__constant__ int x = 2; int run() { int v; std::thread([&] { v = x; }).join(); return v; } "
+       "__constant__ Host y(run());"},
+  });
+  expect({{"none", "__constant__ int x = 2; int n = x; __constant__ Host y;"}});
+  expect({{"upload",
+           "__constant__ int x = 2; int get() { return x; } int n; template <class T> T fill() { "
+           "return n = get(); } int filled = fill<int>(); __constant__ Host y(n);"}});
 }
 
 TEST(Plan, WarnsOfHostAccess) {

@@ -42,7 +42,7 @@ bool depends_on_instances(const Census::Reference& reference, const Unit& unit) 
 /// Follows every call that `Reach` does, and more, since it does not ask which side runs what.
 class Demand {
  public:
-  explicit Demand(const Unit& unit) : unit_(unit) {}
+  Demand(const Census& census, const Unit& unit) : census_(census), unit_(unit) {}
 
   /// Returns false at a call whose target may be in any instance.
   bool instantiate_for(const VarDecl& object) {
@@ -81,6 +81,11 @@ class Demand {
 
   bool add(const Summary& summary, const clang::Decl& code) {
     for (const VarDecl* variable : summary.host_variables) queue(*variable);
+    if (summary.reads_host_state && !std::exchange(has_host_globals_, true)) {
+      for (const clang::Decl* global : census_.host_code) {
+        if (const auto* variable = dyn_cast<VarDecl>(global)) queue(*variable);
+      }
+    }
     for (const Summary::Call& call : summary.calls) {
       if (call.is_virtual) return false;
       queue(*call.callee);
@@ -88,7 +93,9 @@ class Demand {
     return summary.indirect_calls.empty() || unit_.map.in_toolchain(code);
   }
 
+  const Census& census_;
   const Unit& unit_;
+  bool has_host_globals_ = false;
   llvm::SmallVector<const clang::ValueDecl*> pending_;
   llvm::DenseSet<const clang::ValueDecl*> seen_;
 };
@@ -110,7 +117,7 @@ bool instantiate_on_demand(const Census& census, const Unit& unit) {
   for (const Census::Reference& reference : census.references) {
     if (depends_on_instances(reference, unit)) return false;
   }
-  Demand demand(unit);
+  Demand demand(census, unit);
   for (const Census::Variable& entry : census.variables) {
     const VarDecl& variable = *entry.decl;
     if (unit.map.in_toolchain(variable)) continue;

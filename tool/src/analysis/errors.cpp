@@ -2,6 +2,7 @@
 
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/DiagnosticSema.h>
 
 namespace cuctor {
 namespace {
@@ -55,6 +56,10 @@ void Errors::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                                 : clang::SourceLocation(),
                      {Diagnostic::Severity::error, std::move(place), std::move(text)},
                      exceeds_limit(diagnostic.getID())});
+  if (diagnostic.getID() == clang::diag::err_init_element_not_constant) {
+    errors_.back().diagnostic.notes.push_back(
+        {{}, "outside a function, write 'T{...}' for the compound literal '(T){...}'"});
+  }
 }
 
 bool Errors::is_within(const Error& error, clang::SourceRange range) const {

@@ -29,15 +29,20 @@ llvm::Expected<View> Pass::finish(Sources& sources) {
 llvm::Expected<View> Pass::read(const std::string& path, const Arguments& flags,
                                 const AnalysisSetup& setup, const Cache& cache) {
   const auto observe = [&](const Source& source) {
-    if (answer_ && mentions_architecture(source)) answer(true);
+    if (answer_ && mentions_architecture(source.text)) answer(true);
   };
+  // A definition on the command line is as good as one in a source.
+  for (const llvm::StringRef flag : setup.passes.host) {
+    if (mentions_architecture(flag.split('=').second)) answer(true);
+  }
   View view;
   const auto inspect = [&](const Unit& unit, const Census& census) -> llvm::Error {
     answer(false);
     Sources* common = sources_.get();
     if (common == nullptr) return llvm::Error::success();
     unit.map.move_sources_to(*common);
-    return take_view(census, unit, &flags == &setup.passes.host).moveInto(view);
+    return take_view(census, unit, &flags == &setup.passes.host, meets_architecture())
+        .moveInto(view);
   };
   if (auto error = parse(path, {flags, setup, observe}, cache, inspect)) return error;
   return view;

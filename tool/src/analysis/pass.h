@@ -25,7 +25,8 @@ class Pass {
   Pass(const Pass&) = delete;
   Pass& operator=(const Pass&) = delete;
 
-  /// Whether any source mentions the architecture. Waits only until one does, or the file ends.
+  /// Whether any source or flag mentions the architecture. Waits only until one does, or the file
+  /// ends.
   bool meets_architecture() const { return meets_architecture_.get(); }
 
   /// Gives the pass its turn. At most once.

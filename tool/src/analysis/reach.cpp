@@ -38,6 +38,7 @@ class Reach::Search {
 
   void add(const Summary& summary, const FunctionDecl* function, Route route) {
     llvm::append_range(effects_.mentions, summary.mentions);
+    effects_.reads_host_state |= summary.reads_host_state;
     loads_.insert_range(summary.loads);
     stores_.insert_range(summary.stores);
     for (const clang::Type* type : summary.upcasts)
@@ -216,6 +217,15 @@ Reach::Functions Reach::reached_from_host() {
   for (const clang::Decl* code : census_.host_code) search.queue(*code, Search::possible);
   search.finish(false);
   return reached;
+}
+
+Effects Reach::of_host_globals() {
+  Functions reached;
+  Search search(*this, reached);
+  for (const clang::Decl* code : census_.host_code) {
+    if (isa<clang::VarDecl>(code)) search.queue(*code, Search::possible);
+  }
+  return search.finish(false);
 }
 
 const Summary& Reach::summary_of(const clang::Decl& code) {

@@ -18,6 +18,9 @@ class Reach {
   /// `holds_pointers` says whether the result can keep memory that the code allocates.
   Effects of(const Summary& root, bool holds_pointers = true);
 
+  /// What the initializers of the host's own globals may do.
+  Effects of_host_globals();
+
   /// The definitions that calls to `of` have reached so far.
   const Functions& reached() const { return reached_; }
 

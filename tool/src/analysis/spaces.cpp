@@ -8,21 +8,27 @@ namespace {
 
 using clang::FunctionDecl;
 
-/// nvcc redeclares <cmath>'s overloads in `std` for the device, in ways that Clang rejects. Each
-/// has a namesake in the global namespace.
+/// nvcc redeclares <cmath>'s overloads in `std` for the device, in ways that Clang rejects. Nearly
+/// all have a namesake in the global namespace. Of the templates for other types, it has only
+/// `pow`.
 bool is_device_math(const FunctionDecl& function, const Unit& unit) {
   if (!function.isInStdNamespace() || function.getIdentifier() == nullptr) return false;
   const auto is_arithmetic = [](const clang::ParmVarDecl* parameter) {
     return parameter->getType().getNonReferenceType()->isScalarType();
   };
-  if (function.getName() == "min" || function.getName() == "max" ||
+  const llvm::StringRef name = function.getName();
+  if ((function.isTemplateInstantiation() && name != "pow") ||
       !llvm::all_of(function.parameters(), is_arithmetic)) {
     return false;
   }
+  if (llvm::is_contained({"isfinite", "isinf", "isnan", "signbit"}, name)) return true;
   return llvm::any_of(unit.ast.getTranslationUnitDecl()->lookup(function.getDeclName()),
                       [&](const clang::NamedDecl* namesake) {
-                        return unit.map.in_toolchain(*namesake->getMostRecentDecl()) &&
-                               has_mark(*namesake, "device");
+                        // The C library's headers declare it again.
+                        return has_mark(*namesake, "device") &&
+                               llvm::any_of(namesake->redecls(), [&](const clang::Decl* each) {
+                                 return unit.map.in_toolchain(*each);
+                               });
                       });
 }
 

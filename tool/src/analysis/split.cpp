@@ -76,8 +76,19 @@ class Splitter {
     }
     const std::optional<Span> span = unit_.tokens.span(expression.getSourceRange());
     if (!span) return false;
-    split_.arguments.push_back({*span, expression.isLValue(), shape, std::move(effects)});
+    split_.arguments.push_back({*span, expression.isLValue(), shape, std::move(effects),
+                                conversion_of_constant(expression, user)});
     return true;
+  }
+
+  std::string conversion_of_constant(const Expr& expression, const Expr& user) const {
+    const clang::QualType target = user.getType().getCanonicalType().getUnqualifiedType();
+    const bool is_converted = target->isBuiltinType() && target->isArithmeticType() &&
+                              user.isPRValue() &&
+                              !unit_.ast.hasSameUnqualifiedType(target, expression.getType());
+    return is_converted && user.isEvaluatable(unit_.ast)
+               ? target.getAsString(unit_.ast.getPrintingPolicy())
+               : "";
   }
 
   /// The operands that are evaluated exactly once whenever `expression` is, in that order.

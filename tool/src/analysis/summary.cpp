@@ -93,6 +93,7 @@ class Summarizer {
       visit_call(*invocation);
     } else if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(&expression)) {
       call(construction->getConstructor(), location);
+      call_library_virtuals(*construction->getConstructor()->getParent(), location);
     } else if (const auto* inherited = dyn_cast<clang::CXXInheritedCtorInitExpr>(&expression)) {
       call(inherited->getConstructor(), location);
     } else if (isa<clang::CXXBindTemporaryExpr>(expression)) {
@@ -148,6 +149,7 @@ class Summarizer {
     if ((!memory || variable->isLocalVarDecl()) && !is_fixed(*variable)) {
       note(summary_.impurity, location,
            "it uses " + name + ", whose value is not fixed at compile time");
+      summary_.reads_host_state |= !memory && !unit_.map.in_toolchain(*variable);
     }
     if (has_mark(*variable, "device_builtin") || memory == Memory::shared) {
       note(summary_.device_only, location, name + " exists only on the device");
@@ -158,19 +160,44 @@ class Summarizer {
         summary_.mentions.push_back(
             {key_of(*variable, unit_), treatment->access, unit_.map.place_of(location)});
       }
-    } else if (value == nullptr || !type->isArithmeticType()) {
+    } else {
       const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
       const bool is_tag =
           is_const && record != nullptr && record->hasDefinition() && record->isEmpty();
-      if (!is_tag && (value == nullptr || !type->isEnumeralType())) {
+      if (!is_tag && (value == nullptr || !is_folded(*variable, *value))) {
         note(summary_.host_only, location, name + " is a host variable");
       }
-      summary_.host_variables.push_back(variable);
+      if (value == nullptr || !type->isArithmeticType())
+        summary_.host_variables.push_back(variable);
       if (is_const && type->isArrayType() &&
           type->getBaseElementTypeUnsafe()->isAnyCharacterType()) {
         note_text(type);
       }
     }
+  }
+
+  /// Whether nvcc replaces this use of a host constant with a value, as device code needs it to.
+  bool is_folded(const VarDecl& constant, const clang::APValue& value) const {
+    const QualType type = constant.getType();
+    if (type->isArrayType() && !constant.isStaticDataMember()) return false;
+    const std::optional<Treatment> treatment = treatment_of(ancestry_, unit_);
+    if (!treatment) return true;
+    if (type->isScalarType() && treatment->access == Access::read) {
+      return !value.isLValue() ||
+             isa_and_nonnull<clang::StringLiteral>(value.getLValueBase().dyn_cast<const Expr*>());
+    }
+    for (const Stmt* outer : llvm::reverse(ancestry_)) {
+      const auto* user = dyn_cast<Expr>(outer);
+      if (user == nullptr || user->isValueDependent()) break;
+      const bool is_value =
+          user->isPRValue() && !user->hasPlaceholderType() && !user->getType()->isPointerType();
+      if (!is_value) continue;
+      // A constructor that is not trivial needs the address even where it could be evaluated.
+      const auto* construction = dyn_cast<clang::CXXConstructExpr>(user);
+      return (construction == nullptr || construction->getConstructor()->isTrivial()) &&
+             user->isEvaluatable(unit_.ast);
+    }
+    return false;
   }
 
   void visit_call(const clang::CallExpr& invocation) {
@@ -256,6 +283,16 @@ class Summarizer {
     // A lambda without captures is called through the pointer that it converts to.
     if (isa<clang::CXXConversionDecl>(callee) && method->getParent()->isLambda()) {
       call(method->getParent()->getLambdaCallOperator(), location);
+    }
+  }
+
+  /// The C++ library calls these out of sight, as `std::thread` does to run its function.
+  void call_library_virtuals(const clang::CXXRecordDecl& record, SourceLocation location) {
+    if (!record.isPolymorphic() || !unit_.map.in_toolchain(record) ||
+        record.getTemplateSpecializationKind() != clang::TSK_ImplicitInstantiation)
+      return;
+    for (const clang::CXXMethodDecl* method : record.methods()) {
+      if (method->isVirtual()) call(method, location);
     }
   }
 

@@ -23,6 +23,8 @@ struct Summary {
   std::vector<const clang::Type*> indirect_calls;
   /// The host's variables that it names. Their initializers say what they may point to.
   std::vector<const clang::VarDecl*> host_variables;
+  /// Whether one of those may have been changed by the initializer of another global.
+  bool reads_host_state = false;
 
   std::optional<Note> host_only;
   std::optional<Note> device_only;

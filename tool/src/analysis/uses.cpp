@@ -13,8 +13,13 @@ using Index = Tokens::Index;
 
 class Finder {
  public:
-  Finder(llvm::ArrayRef<Object> objects, const Census& census, const Unit& unit, Reach& reach)
-      : census_(census), unit_(unit), tokens_(unit.tokens), reach_(reach) {
+  Finder(llvm::ArrayRef<Object> objects, const Census& census, const Unit& unit, Reach& reach,
+         bool passes_can_differ)
+      : census_(census),
+        unit_(unit),
+        tokens_(unit.tokens),
+        reach_(reach),
+        may_build_on_device_(passes_can_differ) {
     for (const Object& object : objects) {
       if (object.in_toolchain) continue;
       by_variable_[object.variable] = &object;
@@ -23,7 +28,6 @@ class Finder {
                               object.construction.prefers_device || object.parallel ||
                               !object.shape->fields.empty() || object.destruction;
     }
-    may_build_on_device_ |= llvm::any_of(unit.map.sources(), mentions_architecture);
   }
 
   std::vector<Use> find(bool is_host_pass) {
@@ -151,9 +155,9 @@ class Finder {
   const Unit& unit_;
   Tokens& tokens_;
   Reach& reach_;
+  bool may_build_on_device_;
   llvm::StringMap<const Object*> by_variable_;
   llvm::StringMap<const Object*> by_identifier_;
-  bool may_build_on_device_ = false;
   std::optional<Reach::Functions> reached_from_host_;
   /// Each instance of a template repeats the uses in its text.
   llvm::DenseSet<Index> spelled_;
@@ -164,8 +168,8 @@ class Finder {
 }  // namespace
 
 std::vector<Use> find_uses(llvm::ArrayRef<Object> objects, const Census& census, const Unit& unit,
-                           Reach& reach, bool is_host_pass) {
-  return Finder(objects, census, unit, reach).find(is_host_pass);
+                           Reach& reach, bool is_host_pass, bool passes_can_differ) {
+  return Finder(objects, census, unit, reach, passes_can_differ).find(is_host_pass);
 }
 
 }  // namespace cuctor

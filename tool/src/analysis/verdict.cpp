@@ -95,18 +95,25 @@ bool is_static_scalar(const APValue& value, const VarDecl& owner, const Unit& un
          object->getCanonicalDecl() != owner.getCanonicalDecl();
 }
 
-/// Clang folds a few floating-point library calls, such as `fabsf`. nvcc folds none.
-bool calls_math_library(const clang::Stmt* statement) {
+/// Clang folds a few library calls that nvcc does not, such as `fabsf` and `std::fmax`.
+bool is_folded_only_by_clang(const clang::FunctionDecl& function) {
+  if (function.getIdentifier() == nullptr || function.isImplicit()) return false;
+  if (function.isExternC() && function.getReturnType()->isFloatingType()) return true;
+  const llvm::StringRef name = function.getName();
+  return (function.isExternC() || function.isInStdNamespace()) &&
+         (name.starts_with("isless") || name.starts_with("isgreater") ||
+          llvm::is_contained(
+              {"fmax", "fmin", "fpclassify", "isunordered", "memcmp", "strcmp", "strncmp"}, name));
+}
+
+bool calls_library(const clang::Stmt* statement) {
   if (statement == nullptr) return false;
   if (const auto* call = dyn_cast<clang::CallExpr>(statement)) {
     const clang::FunctionDecl* callee = call->getDirectCallee();
-    if (callee != nullptr && callee->isExternC() && !callee->isImplicit() &&
-        call->getType()->isFloatingType()) {
-      return true;
-    }
+    if (callee != nullptr && is_folded_only_by_clang(*callee)) return true;
   }
   return !isa<clang::UnaryExprOrTypeTraitExpr>(statement) &&
-         llvm::any_of(statement->children(), calls_math_library);
+         llvm::any_of(statement->children(), calls_library);
 }
 
 /// In C++20 Clang takes a constructor that leaves members alone for `constexpr`. nvcc does not.
@@ -171,7 +178,7 @@ bool is_static_initializer(const VarDecl& variable, const Unit& unit) {
   const CXXRecordDecl* record = class_of(variable.getType());
   const bool sets_volatile =
       record != nullptr && record->hasVolatileMember() && sole_construction(initializer) != nullptr;
-  if (initializer->isValueDependent() || sets_volatile || calls_math_library(initializer) ||
+  if (initializer->isValueDependent() || sets_volatile || calls_library(initializer) ||
       calls_plain_constructor(initializer, false, unit)) {
     return false;
   }

@@ -57,7 +57,8 @@ void read_declarations(const Census& census, const Unit& unit, View& view) {
 
 }  // namespace
 
-llvm::Expected<View> take_view(const Census& census, const Unit& unit, bool is_host_pass) {
+llvm::Expected<View> take_view(const Census& census, const Unit& unit, bool is_host_pass,
+                               bool passes_can_differ) {
   View view;
   Reach reach(unit, census);
   Shapes shapes(unit);
@@ -66,11 +67,16 @@ llvm::Expected<View> take_view(const Census& census, const Unit& unit, bool is_h
       view.objects.push_back(std::move(*object));
     }
   }
+  const auto reads_host_state = [](const Object& object) {
+    return object.construction.reads_host_state;
+  };
+  if (is_host_pass && llvm::any_of(view.objects, reads_host_state))
+    view.host_globals = reach.of_host_globals();
   if (std::vector<Diagnostic> errors = relevant_errors(census, unit, reach); !errors.empty()) {
     return llvm::make_error<Failure>(Failure::Kind::syntax, std::move(errors));
   }
   read_declarations(census, unit, view);
-  view.uses = find_uses(view.objects, census, unit, reach, is_host_pass);
+  view.uses = find_uses(view.objects, census, unit, reach, is_host_pass, passes_can_differ);
   return view;
 }
 

@@ -18,6 +18,8 @@ class DependMode {
   /// Turns the mode on, for this process's children, if a launcher is ccache.
   llvm::Error enter(const Arguments& launchers, const NvccCommand& command);
 
+  bool is_on() const { return is_on_; }
+
   /// `words`, changed so that they write a depfile with every header, if the mode is on.
   Arguments with_depfile(Arguments words) const;
 

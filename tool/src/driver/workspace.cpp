@@ -21,10 +21,11 @@ std::string in_output_directory(const NvccCommand& command, const std::string& n
 
 }  // namespace
 
-Workspace::Workspace(const NvccCommand& command, bool keep) : command_(command), keep_(keep) {
+Workspace::Workspace(const NvccCommand& command, bool keep, bool is_cached)
+    : command_(command), keep_(keep) {
   const std::vector<std::string> sources = command.cuda_sources();
   std::string output = command.last_value("-o").value_or("");
-  if (output.empty() && keep && !sources.empty()) {
+  if (output.empty() && (keep || is_cached) && !sources.empty()) {
     output = in_output_directory(command, path::stem(sources.front()).str());
   }
   const bool is_a_file = !output.empty() && output != "-" && !is_within(output, "/dev");

@@ -16,7 +16,8 @@ namespace cuctor {
 /// Its name is the same in every run, since nvcc hashes a source's path into the object file.
 class Workspace {
  public:
-  Workspace(const NvccCommand& command, bool keep);
+  /// A command with no `-o` gets a temporary folder, unless it is kept or a cache sees its name.
+  Workspace(const NvccCommand& command, bool keep, bool is_cached);
 
   /// Whether an earlier run left the folder.
   bool was_kept() const;

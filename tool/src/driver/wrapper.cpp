@@ -50,7 +50,7 @@ class Wrapper {
         command_(std::move(command)),
         arguments_(std::move(arguments)),
         sources_(command_.cuda_sources()),
-        workspace_(command_, options.keep) {}
+        workspace_(command_, options.keep, /*is_cached=*/!launchers_.empty()) {}
 
   llvm::Expected<int> run() {
     added_flags_ = installation_.compile_flags();
@@ -66,6 +66,8 @@ class Wrapper {
     if (!cache) return cache.takeError();
     const Verdict verdict(std::move(*cache), full_command(arguments_));
     if (auto error = depend_mode_.enter(launchers_, command_)) return error;
+    // The flag that the mode must change may be in an options file.
+    if (depend_mode_.is_on() && command_.has("-MMD")) arguments_ = command_.arguments();
     // The sources of an earlier run show that nvcc alone failed then. -run must not run twice.
     const bool may_try =
         !options_.shared && !options_.list && !command_.has("-run") && !workspace_.was_kept();

@@ -16,6 +16,9 @@ struct View {
   std::vector<Object> objects;
   std::vector<Declaration> declarations;
   std::vector<Use> uses;
+  /// Of the initializers of the host's globals. Empty unless some object's construction reads
+  /// those.
+  Effects host_globals;
 };
 
 struct Findings {

@@ -82,6 +82,9 @@ struct Effects {
   /// Where it puts a pointer into bytes that the layout does not show as one.
   std::optional<Note> hidden_pointer;
 
+  /// Whether it names a host variable that the initializers of other globals may have changed.
+  bool reads_host_state = false;
+
   std::vector<Mention> mentions;
   /// The types that it reads and writes through pointers and references.
   std::set<std::string> loads;
@@ -100,6 +103,9 @@ struct HostArgument {
   bool is_lvalue = false;
   std::shared_ptr<const Shape> shape;
   Effects effects;
+  /// For a constant that is converted to this arithmetic type. Braces allow that where they would
+  /// not for the variable that takes its place.
+  std::string converted_to;
 };
 
 /// An initializer divided between the two sides.

@@ -83,8 +83,8 @@ struct Source {
   std::string forced_as;
 };
 
-/// Whether a source may read differently in a device pass, by a macro that only those define.
-bool mentions_architecture(const Source& source);
+/// Whether text may read differently in a device pass, by a macro that only those define.
+bool mentions_architecture(llvm::StringRef text);
 
 class Sources {
  public:

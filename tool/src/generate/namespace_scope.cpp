@@ -122,19 +122,22 @@ std::string Writer::write_arguments(const Site& site, std::vector<Substitution>&
     const std::string value = names.storage();
     const std::string line = "#line " + std::to_string(argument.span.begin.line) + "\n";
     std::string statement;
+    std::string use = value + ".object()";
     if (argument.is_lvalue) {
       text += llvm::formatv("{0}typedef cuctor::v1::Declared<decltype(({1}))> {2};\n", line,
                             expression, names.type());
       statement = "cuctor::v1::copy_argument(cuctor_at, " + expression + ");";
-      substitutions.emplace_back(argument.span, value + ".object()");
+
     } else {
       const std::string evaluate = "cuctor_evaluate_" + names.stem;
       text += llvm::formatv("{0}static auto {1}() {{ return {2}; }\ntypedef decltype({1}()) {3};\n",
                             line, evaluate, expression, names.type());
       statement = construct_statement(names.type(), Declarator::Form::value, evaluate + "()");
-      substitutions.emplace_back(argument.span,
-                                 "static_cast<" + names.type() + "&&>(" + value + ".object())");
+      use = llvm::formatv("static_cast<{0}&&>({1})", names.type(), use);
     }
+    if (!argument.converted_to.empty())
+      use = llvm::formatv("static_cast<{0}>({1})", argument.converted_to, use);
+    substitutions.emplace_back(argument.span, use);
     text += "static __device__ cuctor::v1::Storage<" + names.type() + "> " + value + ";\n";
     text += init_function("void " + names.init(), argument.span.begin.line, statement);
 

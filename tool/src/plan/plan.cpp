@@ -16,7 +16,10 @@ namespace {
 class Planner {
  public:
   Planner(const Findings& findings, const PlanOptions& options)
-      : options_(options), candidates_(findings), sides_(candidates_, options) {
+      : options_(options),
+        host_globals_(&findings.host.host_globals),
+        candidates_(findings),
+        sides_(candidates_, options) {
     for (Candidate& candidate : candidates_) {
       if (candidate.rejection()) continue;
       for (const Mention& mention : candidate.object().construction.mentions) {
@@ -145,7 +148,13 @@ class Planner {
   /// nvcc leaves the host twin of an ordinary object at zero, unless it is const, and the runtime
   /// knows only the addresses of objects that it is told of.
   void provide_values(const Candidate& user) {
-    for (const Effects* effects : user.host_effects()) {
+    std::vector<const Effects*> all = user.host_effects();
+    // A value may come by way of a host global, whose own initializer read it.
+    if (host_globals_ != nullptr &&
+        llvm::any_of(all, [](const Effects* effects) { return effects->reads_host_state; })) {
+      all.push_back(std::exchange(host_globals_, nullptr));
+    }
+    for (const Effects* effects : all) {
       for (const Contact& contact : sides_.contacts_of(*effects)) {
         const Object& other = contact.other->object();
         // One that nvcc refuses has its turn later, as it does in C++.
@@ -261,6 +270,8 @@ class Planner {
   }
 
   const PlanOptions& options_;
+  /// Null once they have been provided for.
+  const Effects* host_globals_;
   Candidates candidates_;
   Sides sides_;
   /// By an object's key: the objects that nvcc accepts, and whose initializers name it.
