@@ -86,4 +86,4 @@ add_test(NAME runtime_links
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_links" "${CMAKE_CUDA_COMPILER}" "${cuctor_tree}"
           $<TARGET_FILE:cuctor_stand_in>)
 
-add_subdirectory(../benchmarks/runtime benchmark EXCLUDE_FROM_ALL)
+add_subdirectory(../benchmarks/runtime benchmark)

@@ -1,5 +1,7 @@
 #include <cuctor/cuctor.h>
 #include <cuctor/generated.h>
+#include <cuda.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <atomic>
@@ -8,7 +10,6 @@
 #include <vector>
 
 #include "benchmark.h"
-#include "cuda_calls.h"
 #include "lifecycle.h"
 
 /// The function that a program without cuctor calls.
@@ -24,14 +25,21 @@ using Launch = decltype(&__real_cudaLaunchKernel);
 __constant__ Storage<int> gain;
 __global__ void do_nothing() {}
 
+template <class Function>
+Function* find_in_driver(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name));
+}
+
 /// The least that any check must do, since a context can be replaced behind the program's back.
 cudaError_t launch_after_asking(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                 size_t shared, cudaStream_t stream) {
-  static const cuctor::detail::Driver driver = *cuctor::detail::Driver::get();
+  static const auto get_stream_context =
+      find_in_driver<CUresult(CUstream, CUcontext*)>("cuStreamGetCtx");
+  static const auto get_context_id = find_in_driver<decltype(cuCtxGetId)>("cuCtxGetId");
   CUcontext context = nullptr;
   unsigned long long id = 0;
-  if (stream != nullptr) driver.get_stream_context(stream, &context);
-  driver.get_context_id(context, &id);
+  if (stream != nullptr) get_stream_context(stream, &context);
+  get_context_id(context, &id);
   return __real_cudaLaunchKernel(kernel, grid, block, arguments, shared, stream);
 }
 
