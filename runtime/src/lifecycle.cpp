@@ -155,6 +155,9 @@ cudaError_t find_primary_context(const Driver& driver, CUcontext& primary) {
 
 enum class Ending : unsigned char { finalize, reset };
 
+/// It stays current, and compute-sanitizer would report any question about it as an error.
+thread_local CUcontext last_reset_context = nullptr;
+
 /// Sets `context` to the one that is to end, or to null if there is none.
 cudaError_t find_ending_context(Ending ending, CUcontext& context) {
   const Driver* driver = Driver::get();
@@ -163,7 +166,7 @@ cudaError_t find_ending_context(Ending ending, CUcontext& context) {
   if (const CUresult result = driver->get_current_context(&current); result != CUDA_SUCCESS) {
     return to_error(result);
   }
-  if (current != nullptr && ending == Ending::finalize) {
+  if (current != nullptr && current != last_reset_context && ending == Ending::finalize) {
     ContextId id = 0;
     const CUresult result = driver->get_context_id(current, &id);
     if (result == CUDA_SUCCESS) context = current;
@@ -172,6 +175,7 @@ cudaError_t find_ending_context(Ending ending, CUcontext& context) {
   const cudaError_t error = find_primary_context(*driver, context);
   // A reset destroys nothing while a context of the driver API is current.
   if (current != nullptr && current != context) context = nullptr;
+  if (context != nullptr && ending == Ending::reset) last_reset_context = context;
   return error;
 }
 

@@ -140,6 +140,16 @@ TEST_F(Simulation, AUseAfterCudaHasShutDownIsOnlyAnError) {
   EXPECT_TRUE(failures.empty());
 }
 
+TEST_F(Simulation, FinalizeAfterAResetAsksNothingOfTheDestroyedContext) {
+  define_int("gain", constant_symbol(0), 42);
+  end_file();
+  ASSERT_CUDA(cuctor::initialize());
+  ASSERT_CUDA(cudaDeviceReset());
+  const std::size_t questions = count_calls("cuCtxGetId");
+  EXPECT_CUDA(cuctor::finalize());
+  EXPECT_EQ(count_calls("cuCtxGetId"), questions);
+}
+
 TEST_F(Simulation, EachDestructorRunsOnceWhicheverCallOfFinalizeFails) {
   define_scene();
   const std::size_t allocations = stand_in::count_allocations();
