@@ -57,6 +57,7 @@ cuctor_tool_library(cuctor_analysis
   analysis/declarations.cpp
   analysis/demand.cpp
   analysis/errors.cpp
+  analysis/folding.cpp
   analysis/function_scope.cpp
   analysis/input_limits.cpp
   analysis/names.cpp

@@ -32,6 +32,20 @@ class BadInput(TestCase):
         self.write("a.cu", GAIN + "__constant__ Gain gain(undeclared);\n")
         self.fails(r"a\.cu:2:24: error: .*'undeclared'", "a.cu", "-o", "out.cu")
 
+    def test_mistakes_that_leave_clang_with_no_type(self):
+        for text in (
+            "__constant__ Unknown up(0, 1, 0);",
+            "__constant__ auto deduced = undeclared;",
+            "struct T { int v; }; const char* const name = nullptr; __device__ T t(name);",
+        ):
+            with self.subTest(text):
+                self.write("a.cu", text + "\n")
+                self.fails(r"a\.cu:1:\d+: error: ", "--shared", "a.cu", "-o", "out.cu")
+
+    def test_constructor_that_delegates_to_itself_is_left_for_nvcc_to_report(self):
+        self.write("a.cu", "struct T { int v; T(int v = 1) : T(v) {} }; __constant__ T t(1);\n")
+        self.assertRegex(self.cuctor("--list", "a.cu").stdout, "t +constant +4 +upload")
+
     def test_missing_header(self):
         self.write("a.cu", '#include "missing.cuh"\n')
         self.fails(r"a\.cu:1:10: .*error: .*missing\.cuh", "a.cu", "-o", "out.cu")

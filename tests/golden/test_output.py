@@ -124,6 +124,28 @@ class Output(unittest.TestCase):
         self.run_here(CUCTOR, *NVCC, "main.cu", "-o", "program", *STAND_IN)
         self.assertEqual(self.run_here("./program"), "2 4 4 6 part.cuh main.cu:18")
 
+    def test_a_table_of_bytes_is_copied_past_its_zeros(self):
+        self.write("other.cpp", "extern const unsigned char table[] = {7, 0, 0, 0, 0, 9};\n")
+        for declaration, start in (
+            ("constexpr std::array<unsigned char, 6> table = {7, 0, 0, 0, 0, 9};", "table.data()"),
+            ("extern const unsigned char table[];", "table"),
+        ):
+            with self.subTest(declaration):
+                self.write(
+                    "main.cu",
+                    f"""#include <array>
+                    #include <cstdio>
+                    {declaration}
+                    __constant__ const unsigned char* start = {start};
+                    int main() {{
+                      const unsigned char* on_device = nullptr;
+                      cudaMemcpyFromSymbol(&on_device, start, sizeof on_device);
+                      std::printf("%d %d", on_device != {start}, on_device[5]);
+                    }}""",
+                )
+                self.run_here(CUCTOR, *NVCC, "main.cu", "other.cpp", "-o", "program", *STAND_IN)
+                self.assertEqual(self.run_here("./program"), "1 9")
+
     def test_compiler_messages_name_the_users_lines(self):
         self.write("part.cuh", "__constant__ T b(2);\n__device__ void f() { int in_header; }\n")
         self.write(

@@ -158,7 +158,7 @@ TEST(Plan, KnowsWhatDeviceCodeMayUse) {
   };
   std::vector<Snippet> snippets;
   for (const char* value : {"tan(f)", "std::sqrt(f)", "std::pow(f, 2)", "std::isnan(f)",
-                            "std::modf(f, &f)", "r", "g.y", "float3(g).x"}) {
+                            "std::modf(f, &f)", "r", "g.y", "float3(g).x", "(float3() = g).x"}) {
     snippets.push_back({"device", in_constructor(value)});
   }
   expect(snippets);
@@ -188,6 +188,13 @@ TEST(Plan, WarnsOfHostAccess) {
       {"upload", "__device__ Host x; void f(Host h) { cudaMemcpyToSymbol(x, &h, sizeof h); }"},
       {"warning: will not see it", "__constant__ Host x; void f() { x.v = 2; }"},
       {"warning: as constructed", "__device__ Host x; int f() { return x.v; }"},
+      {"warning: as constructed", "__device__ Host x; void f() { int copy[] = {x.v}; }"},
+      {"warning: reads zeros",
+       "__device__ Device x[2]; void show(const Device*); void f() { show(x); }"},
+      {"warning: reads zeros", "__device__ Device x; void f(void* to) { memcpy(to, &x, 4); }"},
+      {"device", "__device__ Device x; void fetch(const void*); void f() { fetch(&x); }"},
+      {"device", "__device__ Device x; const void* symbol = &x;"},
+      {"device", "__device__ Device x[2]; long f() { return std::size(x); }"},
   });
 }
 
@@ -205,6 +212,9 @@ TEST(Plan, RefusesWhatItCannotBuild) {
       {"error: 'double'", "struct T { long double v; T() : v(1) {} }; __constant__ T x;"},
       {"error: differently", "struct T { int v[PASS]; T() : v{} {} }; __constant__ T x;"},
       {"error: host code cannot use", "__constant__ Device x; int f() { return x.v; }"},
+      {"error: host code cannot use", "__constant__ Device x; int2 f() { return {x.v, 0}; }"},
+      {"error: address in host memory",
+       "struct T { __device__ T(const int*) {} }; int all[2]; __device__ T x(all + 1);"},
       {"error: constant expression", "__device__ Host x; constexpr Host* p = &x;"},
       {"error: decltype(auto)", "__device__ Host x; __device__ decltype(auto) f() { return x; }"},
       {"error: alignof", "alignas(64) __device__ Host x; int n = __alignof__(x);"},

@@ -37,6 +37,12 @@ bool takes_a_symbol(const clang::FunctionDecl& function, const Unit& unit) {
          function.getName().contains("Symbol") && unit.map.in_toolchain(function);
 }
 
+bool is_untyped(const clang::Stmt* address) {
+  const auto* expression = dyn_cast<Expr>(address);
+  return expression != nullptr && !expression->getType().isNull() &&
+         expression->getType()->isVoidPointerType();
+}
+
 std::optional<Treatment> treatment_by_call(const clang::CallExpr& call, const clang::Stmt* operand,
                                            const Unit& unit) {
   const clang::FunctionDecl* callee = call.getDirectCallee();
@@ -50,7 +56,13 @@ std::optional<Treatment> treatment_by_call(const clang::CallExpr& call, const cl
   // A template that takes any type is more likely a wrapper of the symbol calls.
   const bool is_generic =
       callee->getPrimaryTemplate() != nullptr && !callee->isOverloadedOperator();
-  return Treatment{Access::address, cast<Expr>(operand)->isGLValue() && !is_generic};
+  Treatment treatment{Access::address, cast<Expr>(operand)->isGLValue() && !is_generic};
+  // Of the system's functions, only the likes of `std::size` leave their argument unread.
+  treatment.is_only_named =
+      unit.map.manager().isInSystemHeader(callee->getLocation())
+          ? is_generic && callee->isConstexpr() && call.getType()->isIntegerType()
+          : is_generic || is_untyped(operand);
+  return treatment;
 }
 
 std::optional<Treatment> classify(Ancestry ancestry, const Unit& unit) {
@@ -97,7 +109,9 @@ std::optional<Treatment> classify(Ancestry ancestry, const Unit& unit) {
     return treatment_by_call(*call, operand, unit);
   }
   // What is left are references, among them the hidden one of a range-based `for`.
-  return Treatment{Access::address, isa<clang::DeclStmt, clang::CXXForRangeStmt>(user)};
+  Treatment treatment{Access::address, isa<clang::DeclStmt, clang::CXXForRangeStmt>(user)};
+  treatment.is_only_named = is_untyped(operand) || is_untyped(ancestry.back());
+  return treatment;
 }
 
 /// Whether an address, by the time it is stored or passed on, no longer allows a write.

@@ -18,6 +18,8 @@ struct Treatment {
   bool is_lent = false;
   /// For an address: whether it is passed on as a pointer or reference to const.
   bool is_const = false;
+  /// For an address: whether it likely goes unread, as to a wrapper of the symbol calls.
+  bool is_only_named = false;
 };
 
 /// How the lvalue at the end of `ancestry` is used, through any member or element of it. Absent if

@@ -71,6 +71,13 @@ class Walker : public Base {
     return true;
   }
 
+  /// As it is written, a list does not show how its elements are converted, and so read.
+  bool TraverseInitListExpr(clang::InitListExpr* list) override {
+    if (list->getSemanticForm() != nullptr) list = list->getSemanticForm();
+    for (clang::Stmt* element : list->children()) TraverseStmt(element);
+    return true;
+  }
+
   bool TraverseTemplateArgumentLoc(const clang::TemplateArgumentLoc& argument) override {
     const llvm::SaveAndRestore restore(context_.must_be_constant, true);
     return Base::TraverseTemplateArgumentLoc(argument);

@@ -1,5 +1,7 @@
 #include "analysis/parse.h"
 
+#include <clang/Sema/Sema.h>
+
 #include "analysis/demand.h"
 #include "analysis/preamble.h"
 #include "analysis/reader.h"
@@ -22,6 +24,8 @@ class Inspector : public Reader::Client {
   }
 
   void end(Unit& unit, llvm::function_ref<void()> finish) override {
+    // The analysis follows constructors, so those that lead to themselves must be known as errors.
+    unit.sema.CheckDelegatingCtorCycles();
     Census census = take_census_below_preamble(unit);
     if (!instantiate_on_demand(census, unit)) {
       finish();

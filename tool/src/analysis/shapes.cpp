@@ -12,13 +12,6 @@ namespace {
 using clang::CXXRecordDecl;
 using clang::QualType;
 
-bool is_usable(QualType type) {
-  const clang::Type* element = type->getBaseElementTypeUnsafe();
-  const clang::TagDecl* tag = element->getAsTagDecl();
-  return !element->isIncompleteType() && !element->containsErrors() &&
-         (tag == nullptr || !tag->isInvalidDecl());
-}
-
 const clang::ClassTemplateSpecializationDecl* as_std(QualType type, llvm::StringRef name) {
   const auto* instance =
       dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
@@ -288,6 +281,14 @@ class ShapeBuilder {
 };
 
 }  // namespace
+
+bool is_usable(QualType type) {
+  const clang::Type* element = type->getBaseElementTypeUnsafe();
+  const clang::TagDecl* tag = element->getAsTagDecl();
+  return !type->isDependentType() && !element->isIncompleteType() && !element->containsErrors() &&
+         !element->isUndeducedType() && !element->isPlaceholderType() &&
+         (tag == nullptr || !tag->isInvalidDecl());
+}
 
 std::shared_ptr<const Shape> Shapes::of(QualType type, bool keeps_host_pointers) {
   auto& shape = known_[{type.getCanonicalType().getTypePtr(), keeps_host_pointers}];

@@ -9,6 +9,9 @@
 
 namespace cuctor {
 
+/// Whether the type, or an array's element, has a layout. After an error, many have none.
+bool is_usable(clang::QualType type);
+
 class Shapes {
  public:
   explicit Shapes(const Unit& unit) : unit_(unit) {}

@@ -35,8 +35,26 @@ class Splitter {
     Effects effects = reach_.of(summarize(expression, unit_));
     if (!effects.host_only) return;
     const Note cause = *effects.host_only;
-    if (pass_in(expression, user, is_in_place, std::move(effects))) return;
+    if (is_host_address(expression)) {
+      split_.obstacle = unit_.map.note_at(
+          expression.getExprLoc(),
+          "this is an address in host memory; name a whole array, and the device gets a copy");
+      return;
+    }
+    if (may_refer_to_operands(expression)) {
+      const Split before = split_;
+      divide_operands(expression, user, is_in_place, cause);
+      if (!split_.obstacle) return;
+      const std::optional<Note> obstacle = std::exchange(split_, before).obstacle;
+      if (!pass_in(expression, user, is_in_place, std::move(effects))) split_.obstacle = obstacle;
+    } else if (!pass_in(expression, user, is_in_place, std::move(effects))) {
+      divide_operands(expression, user, is_in_place, cause);
+    }
+  }
 
+ private:
+  void divide_operands(const Expr& expression, const Expr& user, bool is_in_place,
+                       const Note& cause) {
     const size_t known = split_.arguments.size();
     const bool is_implicit = expression.IgnoreImplicit() != &expression;
     const bool stays_in_place =
@@ -49,7 +67,29 @@ class Splitter {
     split_.obstacle = split_.arguments.size() == known ? cause : own_obstacle(expression);
   }
 
- private:
+  /// Text is copied along with a pointer to it, and nothing else is.
+  bool is_host_address(const Expr& expression) const {
+    Expr::EvalResult result;
+    if (!is_self_contained(expression) || !expression.isPRValue() ||
+        !expression.getType()->isObjectPointerType() ||
+        expression.getType()->getPointeeType()->isAnyCharacterType() ||
+        expression.isValueDependent() || !expression.EvaluateAsRValue(result, unit_.ast)) {
+      return false;
+    }
+    const auto* target = dyn_cast_or_null<clang::VarDecl>(
+        result.Val.getLValueBase().dyn_cast<const clang::ValueDecl*>());
+    return target != nullptr && !memory_of(*target, unit_);
+  }
+
+  /// Such as a view, or one of Eigen's lazy expressions, which the device should make for itself.
+  bool may_refer_to_operands(const Expr& expression) const {
+    if (!is_self_contained(expression) || !expression.isPRValue() ||
+        !expression.getType()->isRecordType())
+      return false;
+    const std::shared_ptr<const Shape> shape = shapes_.of(expression.getType());
+    return !shape->fields.empty() && !shape->container;
+  }
+
   bool pass_in(const Expr& expression, const Expr& user, bool is_in_place, Effects effects) {
     if (!is_self_contained(expression) || effects.device_only || effects.prefers_device ||
         expression.getType()->isIncompleteType()) {

@@ -3,7 +3,9 @@
 #include <llvm/ADT/Hashing.h>
 
 #include "analysis/constants.h"
+#include "analysis/folding.h"
 #include "analysis/names.h"
+#include "analysis/shapes.h"
 #include "analysis/spaces.h"
 #include "analysis/verdict.h"
 
@@ -35,6 +37,8 @@ class Summarizer {
     if (const auto* list = dyn_cast<clang::InitListExpr>(statement)) {
       if (!list->isSemanticForm()) statement = list->getSemanticForm();
     }
+    // Clang leaves some expressions without a type, after an error.
+    if (isa<Expr>(statement) && cast<Expr>(statement)->getType().isNull()) return;
     ancestry_.push_back(statement);
     hash(*statement);
     note_address_facts(ancestry_, unit_, summary_.addresses);
@@ -161,43 +165,22 @@ class Summarizer {
             {key_of(*variable, unit_), treatment->access, unit_.map.place_of(location)});
       }
     } else {
-      const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-      const bool is_tag =
-          is_const && record != nullptr && record->hasDefinition() && record->isEmpty();
-      if (!is_tag && (value == nullptr || !is_folded(*variable, *value))) {
-        note(summary_.host_only, location, name + " is a host variable");
-      }
-      if (value == nullptr || !type->isArithmeticType())
-        summary_.host_variables.push_back(variable);
-      if (is_const && type->isArrayType() &&
-          type->getBaseElementTypeUnsafe()->isAnyCharacterType()) {
-        note_text(type);
-      }
+      visit_host_variable(*variable, is_const, value, location);
     }
   }
 
-  /// Whether nvcc replaces this use of a host constant with a value, as device code needs it to.
-  bool is_folded(const VarDecl& constant, const clang::APValue& value) const {
-    const QualType type = constant.getType();
-    if (type->isArrayType() && !constant.isStaticDataMember()) return false;
-    const std::optional<Treatment> treatment = treatment_of(ancestry_, unit_);
-    if (!treatment) return true;
-    if (type->isScalarType() && treatment->access == Access::read) {
-      return !value.isLValue() ||
-             isa_and_nonnull<clang::StringLiteral>(value.getLValueBase().dyn_cast<const Expr*>());
-    }
-    for (const Stmt* outer : llvm::reverse(ancestry_)) {
-      const auto* user = dyn_cast<Expr>(outer);
-      if (user == nullptr || user->isValueDependent()) break;
-      const bool is_value =
-          user->isPRValue() && !user->hasPlaceholderType() && !user->getType()->isPointerType();
-      if (!is_value) continue;
-      // A constructor that is not trivial needs the address even where it could be evaluated.
-      const auto* construction = dyn_cast<clang::CXXConstructExpr>(user);
-      return (construction == nullptr || construction->getConstructor()->isTrivial()) &&
-             user->isEvaluatable(unit_.ast);
-    }
-    return false;
+  void visit_host_variable(const VarDecl& variable, bool is_const, const clang::APValue* value,
+                           SourceLocation location) {
+    const QualType type = variable.getType();
+    if (value == nullptr || !type->isArithmeticType()) summary_.host_variables.push_back(&variable);
+    const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    const bool is_tag =
+        is_const && record != nullptr && record->hasDefinition() && record->isEmpty();
+    if (is_tag || (value != nullptr && is_folded(variable, *value, ancestry_, unit_))) return;
+    note(summary_.host_only, location, quote(display_name(variable)) + " is a host variable");
+    if (unit_.map.in_toolchain(variable)) return;
+    if (is_const && !type->isPointerType()) note_text(type);
+    if (!variable.hasDefinition()) note_unseen_bytes(type);
   }
 
   void visit_call(const clang::CallExpr& invocation) {
@@ -220,6 +203,8 @@ class Summarizer {
       note(summary_.allocation, invocation.getExprLoc(), "its construction calls 'malloc'");
     }
     if (callee->isDefined()) return;
+    if (!unit_.map.manager().isInSystemHeader(callee->getLocation()))
+      note_unseen_bytes(callee->getReturnType());
     // Code that cannot be seen is taken to use whatever it is handed.
     for (const Expr* argument : invocation.arguments()) {
       const QualType passed =
@@ -300,10 +285,23 @@ class Summarizer {
     if (!fact) fact = unit_.map.note_at(location, text);
   }
 
-  void note_text(QualType array) {
-    if (array->isIncompleteType()) return;
-    summary_.text_extent =
-        std::max<uint64_t>(summary_.text_extent, unit_.ast.getTypeSizeInChars(array).getQuantity());
+  /// A pointer to characters may lead into a constant of this type, and on past any zero in it.
+  void note_text(QualType type) {
+    if (type->isIncompleteArrayType() && !type->getBaseElementTypeUnsafe()->isAnyCharacterType())
+      return;
+    const bool has_size = is_usable(type) && !type->isIncompleteArrayType();
+    summary_.text_extent = std::max<uint64_t>(
+        summary_.text_extent,
+        has_size ? unit_.ast.getTypeSizeInChars(type).getQuantity() : unknown_text_extent);
+  }
+
+  /// From another file, a pointer to `char` is taken for a string, and one to bytes for a table.
+  void note_unseen_bytes(QualType pointer) {
+    const QualType target = pointer->getPointeeType();
+    if (!target.isNull() && (target->isSpecificBuiltinType(clang::BuiltinType::UChar) ||
+                             target->isSpecificBuiltinType(clang::BuiltinType::SChar))) {
+      summary_.text_extent = unknown_text_extent;
+    }
   }
 
   template <class... Values>

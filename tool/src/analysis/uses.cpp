@@ -113,7 +113,8 @@ class Finder {
     }
     use.access = reference.treatment->is_lent ? Access::read : reference.treatment->access;
     use.may_change = reference.treatment->access != Access::read && !reference.treatment->is_const;
-    if (use.access == Access::address && !use.may_change) return;
+    use.may_follow = use.access == Access::address && !reference.treatment->is_only_named;
+    if (use.access == Access::address && !use.may_change && !use.may_follow) return;
     use.is_expected = reference.treatment->is_lent;
     if (const clang::FunctionDecl* function = reference.function) {
       const Side side = body_side_of(*function, unit_);

@@ -51,7 +51,9 @@ bool is_empty_construction(const CXXConstructExpr* construction, const Unit& uni
   if (construction == nullptr || construction->getNumArgs() != 0) return false;
   const clang::FunctionDecl* definition = construction->getConstructor();
   if (definition->isTrivial()) return true;
-  if (!definition->isDefined(definition) || !has_empty_body(*definition)) return false;
+  if (!definition->isDefined(definition) || definition->isInvalidDecl() ||
+      !has_empty_body(*definition))
+    return false;
   const auto& constructor = cast<clang::CXXConstructorDecl>(*definition);
   if (constructor.getParent()->isDynamicClass()) return false;
   return llvm::all_of(constructor.inits(), [&](const clang::CXXCtorInitializer* initializer) {
@@ -119,6 +121,7 @@ bool calls_library(const clang::Stmt* statement) {
 /// In C++20 Clang takes a constructor that leaves members alone for `constexpr`. nvcc does not.
 bool initializes_all_members(const clang::CXXConstructorDecl& constructor) {
   const CXXRecordDecl& record = *constructor.getParent();
+  if (constructor.getMostRecentDecl()->isInvalidDecl()) return false;
   if (constructor.isTrivial()) return !constructor.isDefaultConstructor() || record.isEmpty();
   const clang::FunctionDecl* definition = nullptr;
   if (!constructor.hasBody(definition) && constructor.isDefaulted()) {

@@ -91,6 +91,8 @@ struct Use {
   bool is_expected = false;
   /// For a host access: whether it writes, or hands out the means to.
   bool may_change = false;
+  /// For an address that host code takes: whether it may well follow it.
+  bool may_follow = false;
   /// For an unpreservable use: what it is, and the way out.
   std::string what;
   std::string way_out;

@@ -66,6 +66,9 @@ struct Mention {
   Place place;
 };
 
+/// More than any read-only segment of a binary holds, so that all of one is copied.
+constexpr uint64_t unknown_text_extent = uint64_t{1} << 40;
+
 /// What running some code involves, through every function that it calls.
 struct Effects {
   /// Why it cannot run on the device.
@@ -91,7 +94,7 @@ struct Effects {
   std::set<std::string> stores;
   /// The classes to which it converts a pointer to a larger, derived one.
   std::set<std::string> upcasts;
-  /// The size of the largest text with a null character inside it.
+  /// The size of the largest constant that it names and that may have a zero byte inside it.
   uint64_t text_extent = 0;
   /// Equal in two passes if the user's code that decides the value is the same in both.
   uint64_t fingerprint = 0;

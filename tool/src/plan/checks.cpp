@@ -32,7 +32,17 @@ void check_host_access(const Use& use, const Variable& variable,
   }
   const Object& object = instance->object();
   const std::string name = quote(object.name);
-  if (instance->decision.strategy == Strategy::device) {
+  if (use.may_follow) {
+    if (instance->decision.strategy != Strategy::device) return;
+    diagnostics.push_back(
+        {Diagnostic::Severity::warning,
+         use.place,
+         "host code reads zeros through this address, as " + name + " is built on the device",
+         {{object.place, instance->decision.reason},
+          {{},
+           "copy it with cudaMemcpyFromSymbol; cast the address to 'const void*' if it only names "
+           "the symbol"}}});
+  } else if (instance->decision.strategy == Strategy::device) {
     diagnostics.push_back({Diagnostic::Severity::error,
                            use.place,
                            "host code cannot use " + name + ", which is built on the device",
@@ -77,7 +87,10 @@ Diagnostic warning(const Object& object, const llvm::Twine& text, const llvm::Tw
 Diagnostic refusal_by_both_sides(const Object& object, const Objection& against_host,
                                  const Objection& against_device, const PlanOptions& options) {
   Objection notes = against_device;
-  llvm::append_range(notes, against_host);
+  for (const Note& note : against_host) {
+    if (llvm::none_of(notes, [&](const Note& other) { return other.text == note.text; }))
+      notes.push_back(note);
+  }
   // Causes have a place, and come before the ways out.
   const auto is_cause = [](const Note& note) { return note.place.line != 0; };
   std::stable_partition(notes.begin(), notes.end(), is_cause);
@@ -163,7 +176,7 @@ std::optional<Diagnostic> check_layout(const Candidate& candidate) {
 void check_uses(const Variable& variable, bool has_host_code,
                 std::vector<Diagnostic>& diagnostics) {
   for (const Use* use : variable.uses) {
-    if (use->is_host_read_or_write() && has_host_code) {
+    if ((use->is_host_read_or_write() || use->may_follow) && has_host_code) {
       check_host_access(*use, variable, diagnostics);
     }
     if (use->kind != Use::Kind::unpreservable) continue;
