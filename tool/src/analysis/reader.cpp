@@ -59,9 +59,9 @@ class CompilerIdentity : public clang::PPCallbacks {
       if (shown != nullptr) {
         preprocessor_.appendDefMacroDirective(identifier, shown, location);
       } else if (hidden != nullptr) {
+        void* at = preprocessor_.getPreprocessorAllocator().Allocate<clang::UndefMacroDirective>();
         preprocessor_.appendMacroDirective(identifier,
-                                           new (preprocessor_.getPreprocessorAllocator())
-                                               clang::UndefMacroDirective(location));
+                                           new (at) clang::UndefMacroDirective(location));
       }
     }
   }
