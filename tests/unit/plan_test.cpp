@@ -152,19 +152,24 @@ TEST(Plan, ChoosesASide) {
 TEST(Plan, KnowsWhatDeviceCodeMayUse) {
   const auto in_constructor = [](const std::string& value) {
     return "constexpr float3 g{1, 2, 3}; constexpr float r = 2, table[2] = {}; "
+           "constexpr struct { const char *on, *off; } n{\"1\", \"0\"}; "
            "BOTH float use(const float& f) { return f; } "
            "struct T { float v; __device__ T(float f) : v(" +
            value + ") {} }; __device__ T x(1);";
   };
   std::vector<Snippet> snippets;
-  for (const char* value : {"tan(f)", "std::sqrt(f)", "std::pow(f, 2)", "std::isnan(f)",
-                            "std::modf(f, &f)", "r", "g.y", "float3(g).x", "(float3() = g).x"}) {
+  for (const char* value :
+       {"tan(f)", "std::sqrt(f)", "std::pow(f, 2)", "std::isnan(f)", "std::modf(f, &f)", "r", "g.y",
+        "float3(g).x", "f > 0 ? g.x : g.y", "f > 0 ? (g).x : f", "(++f, g.x)",
+        "*(f > 0 ? n.on : n.off)", "(float3() = g).x"}) {
     snippets.push_back({"device", in_constructor(value)});
   }
   expect(snippets);
   expect({{"error: host-only", in_constructor("std::sqrt(int(f))")},
           {"error: host-only", in_constructor("std::min(f, f)")},
           {"error: host variable", in_constructor("use(r)")},
+          {"error: host variable", in_constructor("use(f > 0 ? g.x : g.y)")},
+          {"error: host variable", in_constructor("(f > 0 ? g : g).x")},
           {"error: host variable", in_constructor("table[int(f)]")}});
 }
 

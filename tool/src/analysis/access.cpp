@@ -28,6 +28,13 @@ const Expr* enclosing_lvalue(const clang::Stmt* part) {
   return view != nullptr && view->isGLValue() ? view->getSubExpr() : nullptr;
 }
 
+/// Whether `outer` is a choice or a comma whose result can be the lvalue `operand` itself.
+bool passes_on(const clang::Stmt* outer, const clang::Stmt* operand) {
+  if (const auto* choice = dyn_cast<clang::ConditionalOperator>(outer)) return choice->isGLValue();
+  const auto* binary = dyn_cast<clang::BinaryOperator>(outer);
+  return binary != nullptr && binary->isCommaOp() && binary->getRHS() == operand;
+}
+
 Access access_by_method(const clang::CXXMethodDecl& method) {
   return method.isConst() ? Access::read : Access::write;
 }
@@ -70,9 +77,7 @@ std::optional<Treatment> classify(Ancestry ancestry, const Unit& unit) {
   // An element's parent is two steps up, behind the array's decay to a pointer.
   for (size_t up = 1; up <= 2 && up <= ancestry.size(); ++up) {
     const clang::Stmt* outer = ancestry[ancestry.size() - up];
-    const auto* choice = dyn_cast<clang::ConditionalOperator>(outer);
-    if (enclosing_lvalue(outer) == operand ||
-        (up == 1 && choice != nullptr && choice->isGLValue())) {
+    if (enclosing_lvalue(outer) == operand || (up == 1 && passes_on(outer, operand))) {
       operand = outer;
       ancestry = ancestry.drop_back(up);
       up = 0;
