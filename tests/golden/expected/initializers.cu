@@ -13,6 +13,13 @@ struct Picky {
   Picky(long) : chosen(2) {}
   Picky(std::initializer_list<char>) : chosen(3) {}
 };
+struct Term {
+  Term(int = 0, int = 0) {}
+};
+struct Terms {
+  std::size_t count;
+  Terms(std::initializer_list<Term> terms) : count(terms.size()) {}
+};
 struct Pair {
   Twice first;
   int second;
@@ -55,12 +62,12 @@ CUCTOR_REFERENCE(cuctor_type_by_default, by_default, cuctor_storage_by_default::
 }
 using cuctor_storage_by_default::cuctor_name::by_default;
 static void cuctor_init_by_default(void* cuctor_at) {
-#line 45
+#line 52
   ::new (cuctor_at) cuctor_type_by_default;
 }
 static const cuctor::v1::Object cuctor_object_by_default(cuctor::v1::built_on_host<cuctor_type_by_default>(
-    {"by_default", __FILE__, 45}, cuctor::v1::constant_memory, &cuctor_storage_by_default::by_default, cuctor_init_by_default));
-#line 46
+    {"by_default", __FILE__, 52}, cuctor::v1::constant_memory, &cuctor_storage_by_default::by_default, cuctor_init_by_default));
+#line 53
 typedef Twice cuctor_type_parentheses;
 // 'parentheses' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_parentheses {
@@ -71,12 +78,12 @@ CUCTOR_REFERENCE(cuctor_type_parentheses, parentheses, cuctor_storage_parenthese
 }
 using cuctor_storage_parentheses::cuctor_name::parentheses;
 static void cuctor_init_parentheses(void* cuctor_at) {
-#line 46
+#line 53
   ::new (cuctor_at) cuctor_type_parentheses(1);
 }
 static const cuctor::v1::Object cuctor_object_parentheses(cuctor::v1::built_on_host<cuctor_type_parentheses>(
-    {"parentheses", __FILE__, 46}, cuctor::v1::constant_memory, &cuctor_storage_parentheses::parentheses, cuctor_init_parentheses));
-#line 47
+    {"parentheses", __FILE__, 53}, cuctor::v1::constant_memory, &cuctor_storage_parentheses::parentheses, cuctor_init_parentheses));
+#line 54
 typedef Twice cuctor_type_braces;
 // 'braces' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_braces {
@@ -87,12 +94,12 @@ CUCTOR_REFERENCE(cuctor_type_braces, braces, cuctor_storage_braces::braces);
 }
 using cuctor_storage_braces::cuctor_name::braces;
 static void cuctor_init_braces(void* cuctor_at) {
-#line 47
+#line 54
   ::new (cuctor_at) cuctor_type_braces{2};
 }
 static const cuctor::v1::Object cuctor_object_braces(cuctor::v1::built_on_host<cuctor_type_braces>(
-    {"braces", __FILE__, 47}, cuctor::v1::constant_memory, &cuctor_storage_braces::braces, cuctor_init_braces));
-#line 48
+    {"braces", __FILE__, 54}, cuctor::v1::constant_memory, &cuctor_storage_braces::braces, cuctor_init_braces));
+#line 55
 typedef Twice cuctor_type_copied;
 // 'copied' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_copied {
@@ -103,12 +110,12 @@ CUCTOR_REFERENCE(cuctor_type_copied, copied, cuctor_storage_copied::copied);
 }
 using cuctor_storage_copied::cuctor_name::copied;
 static void cuctor_init_copied(void* cuctor_at) {
-#line 48
+#line 55
   struct CuctorHolder { cuctor_type_copied cuctor_value = 3; }; ::new (cuctor_at) CuctorHolder;
 }
 static const cuctor::v1::Object cuctor_object_copied(cuctor::v1::built_on_host<cuctor_type_copied>(
-    {"copied", __FILE__, 48}, cuctor::v1::constant_memory, &cuctor_storage_copied::copied, cuctor_init_copied));
-#line 49
+    {"copied", __FILE__, 55}, cuctor::v1::constant_memory, &cuctor_storage_copied::copied, cuctor_init_copied));
+#line 56
 typedef Twice cuctor_type_listed;
 // 'listed' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_listed {
@@ -119,12 +126,12 @@ CUCTOR_REFERENCE(cuctor_type_listed, listed, cuctor_storage_listed::listed);
 }
 using cuctor_storage_listed::cuctor_name::listed;
 static void cuctor_init_listed(void* cuctor_at) {
-#line 49
+#line 56
   ::new (cuctor_at) cuctor_type_listed{4};
 }
 static const cuctor::v1::Object cuctor_object_listed(cuctor::v1::built_on_host<cuctor_type_listed>(
-    {"listed", __FILE__, 49}, cuctor::v1::constant_memory, &cuctor_storage_listed::listed, cuctor_init_listed));
-#line 50
+    {"listed", __FILE__, 56}, cuctor::v1::constant_memory, &cuctor_storage_listed::listed, cuctor_init_listed));
+#line 57
 typedef Twice cuctor_type_temporary;
 // 'temporary' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_temporary {
@@ -135,12 +142,12 @@ CUCTOR_REFERENCE(cuctor_type_temporary, temporary, cuctor_storage_temporary::tem
 }
 using cuctor_storage_temporary::cuctor_name::temporary;
 static void cuctor_init_temporary(void* cuctor_at) {
-#line 50
+#line 57
   ::new (cuctor_at) cuctor_type_temporary(Twice(5));
 }
 static const cuctor::v1::Object cuctor_object_temporary(cuctor::v1::built_on_host<cuctor_type_temporary>(
-    {"temporary", __FILE__, 50}, cuctor::v1::constant_memory, &cuctor_storage_temporary::temporary, cuctor_init_temporary));
-#line 51
+    {"temporary", __FILE__, 57}, cuctor::v1::constant_memory, &cuctor_storage_temporary::temporary, cuctor_init_temporary));
+#line 58
 typedef Twice cuctor_type_from_other;
 // 'from_other' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_from_other {
@@ -151,12 +158,12 @@ CUCTOR_REFERENCE(cuctor_type_from_other, from_other, cuctor_storage_from_other::
 }
 using cuctor_storage_from_other::cuctor_name::from_other;
 static void cuctor_init_from_other(void* cuctor_at) {
-#line 51
+#line 58
   struct CuctorHolder { cuctor_type_from_other cuctor_value = parentheses; }; ::new (cuctor_at) CuctorHolder;
 }
 static const cuctor::v1::Object cuctor_object_from_other(cuctor::v1::built_on_host<cuctor_type_from_other>(
-    {"from_other", __FILE__, 51}, cuctor::v1::constant_memory, &cuctor_storage_from_other::from_other, cuctor_init_from_other));
-#line 52
+    {"from_other", __FILE__, 58}, cuctor::v1::constant_memory, &cuctor_storage_from_other::from_other, cuctor_init_from_other));
+#line 59
 typedef Picky cuctor_type_direct;
 // 'direct' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_direct {
@@ -167,12 +174,12 @@ CUCTOR_REFERENCE(cuctor_type_direct, direct, cuctor_storage_direct::direct);
 }
 using cuctor_storage_direct::cuctor_name::direct;
 static void cuctor_init_direct(void* cuctor_at) {
-#line 52
+#line 59
   ::new (cuctor_at) cuctor_type_direct(1);
 }
 static const cuctor::v1::Object cuctor_object_direct(cuctor::v1::built_on_host<cuctor_type_direct>(
-    {"direct", __FILE__, 52}, cuctor::v1::constant_memory, &cuctor_storage_direct::direct, cuctor_init_direct));
-#line 53
+    {"direct", __FILE__, 59}, cuctor::v1::constant_memory, &cuctor_storage_direct::direct, cuctor_init_direct));
+#line 60
 typedef Picky cuctor_type_converted;
 // 'converted' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_converted {
@@ -183,12 +190,12 @@ CUCTOR_REFERENCE(cuctor_type_converted, converted, cuctor_storage_converted::con
 }
 using cuctor_storage_converted::cuctor_name::converted;
 static void cuctor_init_converted(void* cuctor_at) {
-#line 53
+#line 60
   struct CuctorHolder { cuctor_type_converted cuctor_value = 1; }; ::new (cuctor_at) CuctorHolder;
 }
 static const cuctor::v1::Object cuctor_object_converted(cuctor::v1::built_on_host<cuctor_type_converted>(
-    {"converted", __FILE__, 53}, cuctor::v1::constant_memory, &cuctor_storage_converted::converted, cuctor_init_converted));
-#line 54
+    {"converted", __FILE__, 60}, cuctor::v1::constant_memory, &cuctor_storage_converted::converted, cuctor_init_converted));
+#line 61
 typedef Picky cuctor_type_from_list;
 // 'from_list' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_from_list {
@@ -199,12 +206,87 @@ CUCTOR_REFERENCE(cuctor_type_from_list, from_list, cuctor_storage_from_list::fro
 }
 using cuctor_storage_from_list::cuctor_name::from_list;
 static void cuctor_init_from_list(void* cuctor_at) {
-#line 54
-  ::new (cuctor_at) cuctor_type_from_list{1};
+#line 61
+  ::new (cuctor_at) cuctor_type_from_list({1});
 }
 static const cuctor::v1::Object cuctor_object_from_list(cuctor::v1::built_on_host<cuctor_type_from_list>(
-    {"from_list", __FILE__, 54}, cuctor::v1::constant_memory, &cuctor_storage_from_list::from_list, cuctor_init_from_list));
-#line 55
+    {"from_list", __FILE__, 61}, cuctor::v1::constant_memory, &cuctor_storage_from_list::from_list, cuctor_init_from_list));
+#line 62
+typedef Terms cuctor_type_two_terms;
+// 'two_terms' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
+namespace cuctor_storage_two_terms {
+struct Pod { CUCTOR_BYTES(cuctor_type_two_terms); };
+static_assert(cuctor::v1::is_pod<Pod>, "storage must be a POD");
+extern "C" { __constant__ Pod two_terms; }
+CUCTOR_REFERENCE(cuctor_type_two_terms, two_terms, cuctor_storage_two_terms::two_terms);
+}
+using cuctor_storage_two_terms::cuctor_name::two_terms;
+static void cuctor_init_two_terms(void* cuctor_at) {
+#line 62
+  ::new (cuctor_at) cuctor_type_two_terms({1, 2});
+}
+static const cuctor::v1::Object cuctor_object_two_terms(cuctor::v1::built_on_host<cuctor_type_two_terms>(
+    {"two_terms", __FILE__, 62}, cuctor::v1::constant_memory, &cuctor_storage_two_terms::two_terms, cuctor_init_two_terms));
+#line 63
+typedef Terms cuctor_type_nested_terms;
+// 'nested_terms' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
+namespace cuctor_storage_nested_terms {
+struct Pod { CUCTOR_BYTES(cuctor_type_nested_terms); };
+static_assert(cuctor::v1::is_pod<Pod>, "storage must be a POD");
+extern "C" { __constant__ Pod nested_terms; }
+CUCTOR_REFERENCE(cuctor_type_nested_terms, nested_terms, cuctor_storage_nested_terms::nested_terms);
+}
+using cuctor_storage_nested_terms::cuctor_name::nested_terms;
+static void cuctor_init_nested_terms(void* cuctor_at) {
+#line 63
+  ::new (cuctor_at) cuctor_type_nested_terms({{1}, {2}});
+}
+static const cuctor::v1::Object cuctor_object_nested_terms(cuctor::v1::built_on_host<cuctor_type_nested_terms>(
+    {"nested_terms", __FILE__, 63}, cuctor::v1::constant_memory, &cuctor_storage_nested_terms::nested_terms, cuctor_init_nested_terms));
+#line 64
+typedef Terms cuctor_type_no_terms;
+// 'no_terms' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
+namespace cuctor_storage_no_terms {
+struct Pod { CUCTOR_BYTES(cuctor_type_no_terms); };
+static_assert(cuctor::v1::is_pod<Pod>, "storage must be a POD");
+extern "C" { __constant__ Pod no_terms; }
+CUCTOR_REFERENCE(cuctor_type_no_terms, no_terms, cuctor_storage_no_terms::no_terms);
+}
+using cuctor_storage_no_terms::cuctor_name::no_terms;
+static void cuctor_init_no_terms(void* cuctor_at) {
+#line 64
+  ::new (cuctor_at) cuctor_type_no_terms({});
+}
+static const cuctor::v1::Object cuctor_object_no_terms(cuctor::v1::built_on_host<cuctor_type_no_terms>(
+    {"no_terms", __FILE__, 64}, cuctor::v1::constant_memory, &cuctor_storage_no_terms::no_terms, cuctor_init_no_terms));
+#line 65
+typedef Terms cuctor_type_wrapped_terms;
+// 'wrapped_terms' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
+namespace cuctor_storage_wrapped_terms {
+struct Pod { CUCTOR_BYTES(cuctor_type_wrapped_terms); };
+static_assert(cuctor::v1::is_pod<Pod>, "storage must be a POD");
+extern "C" { __constant__ Pod wrapped_terms; }
+CUCTOR_REFERENCE(cuctor_type_wrapped_terms, wrapped_terms, cuctor_storage_wrapped_terms::wrapped_terms);
+}
+using cuctor_storage_wrapped_terms::cuctor_name::wrapped_terms;
+static void cuctor_init_wrapped_terms(void* cuctor_at) {
+#line 65
+  struct CuctorHolder { cuctor_type_wrapped_terms cuctor_value = {Terms{1, 2}}; }; ::new (cuctor_at) CuctorHolder;
+}
+static const cuctor::v1::Object cuctor_object_wrapped_terms(cuctor::v1::built_on_host<cuctor_type_wrapped_terms>(
+    {"wrapped_terms", __FILE__, 65}, cuctor::v1::constant_memory, &cuctor_storage_wrapped_terms::wrapped_terms, cuctor_init_wrapped_terms));
+#line 66
+namespace { template <int N> struct cuctor_recipe_some_terms { typedef 
+ Terms cuctor_type;
+static void cuctor_init(void* cuctor_at) {
+#line 67
+  ::new (cuctor_at) cuctor_type({N, 2});
+}
+}; }
+// 'some_terms' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
+#line 66
+template <int N> __constant__ cuctor::v1::Storage<typename cuctor_recipe_some_terms<N>::cuctor_type> some_terms;
+#line 68
 typedef Pair cuctor_type_elided[2];
 // 'elided' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_elided {
@@ -215,12 +297,12 @@ CUCTOR_REFERENCE(cuctor_type_elided, elided, cuctor_storage_elided::elided);
 }
 using cuctor_storage_elided::cuctor_name::elided;
 static void cuctor_init_elided(void* cuctor_at) {
-#line 55
+#line 68
   ::new (cuctor_at) cuctor_type_elided{1, 2, 3, 4};
 }
 static const cuctor::v1::Object cuctor_object_elided(cuctor::v1::built_on_host<cuctor_type_elided>(
-    {"elided", __FILE__, 55}, cuctor::v1::constant_memory, &cuctor_storage_elided::elided, cuctor_init_elided));
-#line 56
+    {"elided", __FILE__, 68}, cuctor::v1::constant_memory, &cuctor_storage_elided::elided, cuctor_init_elided));
+#line 69
 typedef Twice cuctor_type_grid[2][3];
 // 'grid' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_grid {
@@ -231,12 +313,12 @@ CUCTOR_REFERENCE(cuctor_type_grid, grid, cuctor_storage_grid::grid);
 }
 using cuctor_storage_grid::cuctor_name::grid;
 static void cuctor_init_grid(void* cuctor_at) {
-#line 56
+#line 69
   ::new (cuctor_at) cuctor_type_grid{{1, 2}, {3}};
 }
 static const cuctor::v1::Object cuctor_object_grid(cuctor::v1::built_on_host<cuctor_type_grid>(
-    {"grid", __FILE__, 56}, cuctor::v1::constant_memory, &cuctor_storage_grid::grid, cuctor_init_grid));
-#line 57
+    {"grid", __FILE__, 69}, cuctor::v1::constant_memory, &cuctor_storage_grid::grid, cuctor_init_grid));
+#line 70
 typedef Named cuctor_type_named;
 // 'named' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_named {
@@ -247,12 +329,12 @@ CUCTOR_REFERENCE(cuctor_type_named, named, cuctor_storage_named::named);
 }
 using cuctor_storage_named::cuctor_name::named;
 static void cuctor_init_named(void* cuctor_at) {
-#line 57
+#line 70
   ::new (cuctor_at) cuctor_type_named{"abc", seven()};
 }
 static const cuctor::v1::Object cuctor_object_named(cuctor::v1::built_on_host<cuctor_type_named>(
-    {"named", __FILE__, 57}, cuctor::v1::constant_memory, &cuctor_storage_named::named, cuctor_init_named));
-#line 58
+    {"named", __FILE__, 70}, cuctor::v1::constant_memory, &cuctor_storage_named::named, cuctor_init_named));
+#line 71
 typedef Partial cuctor_type_partial;
 // 'partial' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_partial {
@@ -263,12 +345,12 @@ CUCTOR_REFERENCE(cuctor_type_partial, partial, cuctor_storage_partial::partial);
 }
 using cuctor_storage_partial::cuctor_name::partial;
 static void cuctor_init_partial(void* cuctor_at) {
-#line 58
+#line 71
   ::new (cuctor_at) cuctor_type_partial;
 }
 static const cuctor::v1::Object cuctor_object_partial(cuctor::v1::built_on_host<cuctor_type_partial>(
-    {"partial", __FILE__, 58}, cuctor::v1::constant_memory, &cuctor_storage_partial::partial, cuctor_init_partial));
-#line 59
+    {"partial", __FILE__, 71}, cuctor::v1::constant_memory, &cuctor_storage_partial::partial, cuctor_init_partial));
+#line 72
 typedef Complete cuctor_type_complete[2][2];
 // 'complete' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_complete {
@@ -279,13 +361,13 @@ CUCTOR_REFERENCE(cuctor_type_complete, complete, cuctor_storage_complete::comple
 }
 using cuctor_storage_complete::cuctor_name::complete;
 static void cuctor_init_complete(void* cuctor_at) {
-#line 59
+#line 72
   ::new (cuctor_at) cuctor_type_complete;
 }
 __attribute__((init_priority(101)))
 static const cuctor::v1::Object cuctor_object_complete(cuctor::v1::built_on_host<cuctor_type_complete>(
-    {"complete", __FILE__, 59}, cuctor::v1::constant_memory, &cuctor_storage_complete::complete, cuctor_init_complete));
-#line 60
+    {"complete", __FILE__, 72}, cuctor::v1::constant_memory, &cuctor_storage_complete::complete, cuctor_init_complete));
+#line 73
 typedef Inward cuctor_type_inward;
 // 'inward' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_inward {
@@ -296,7 +378,7 @@ CUCTOR_REFERENCE(cuctor_type_inward, inward, cuctor_storage_inward::inward);
 }
 using cuctor_storage_inward::cuctor_name::inward;
 static void cuctor_init_inward(void* cuctor_at) {
-#line 60
+#line 73
   ::new (cuctor_at) cuctor_type_inward(Inward(1));
 }
 static_assert(sizeof(cuctor_type_inward) == 16, "the type has changed: run cuctor again");
@@ -305,9 +387,9 @@ static constexpr cuctor::v1::Field cuctor_fields_inward[] = {
     cuctor::v1::Field::end(),
 };
 static const cuctor::v1::Object cuctor_object_inward(cuctor::v1::built_on_host<cuctor_type_inward>(
-    {"inward", __FILE__, 60}, cuctor::v1::constant_memory, &cuctor_storage_inward::inward, cuctor_init_inward)
+    {"inward", __FILE__, 73}, cuctor::v1::constant_memory, &cuctor_storage_inward::inward, cuctor_init_inward)
     .with_pointers(cuctor_fields_inward));
-#line 61
+#line 74
 typedef Bits cuctor_type_bits;
 // 'bits' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_bits {
@@ -318,12 +400,12 @@ CUCTOR_REFERENCE(cuctor_type_bits, bits, cuctor_storage_bits::bits);
 }
 using cuctor_storage_bits::cuctor_name::bits;
 static void cuctor_init_bits(void* cuctor_at) {
-#line 61
+#line 74
   ::new (cuctor_at) cuctor_type_bits(0x3f800000);
 }
 static const cuctor::v1::Object cuctor_object_bits(cuctor::v1::built_on_host<cuctor_type_bits>(
-    {"bits", __FILE__, 61}, cuctor::v1::constant_memory, &cuctor_storage_bits::bits, cuctor_init_bits));
-#line 62
+    {"bits", __FILE__, 74}, cuctor::v1::constant_memory, &cuctor_storage_bits::bits, cuctor_init_bits));
+#line 75
 typedef int cuctor_type_scalar;
 // 'scalar' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_scalar {
@@ -334,12 +416,12 @@ CUCTOR_REFERENCE(cuctor_type_scalar, scalar, cuctor_storage_scalar::scalar);
 }
 using cuctor_storage_scalar::cuctor_name::scalar;
 static void cuctor_init_scalar(void* cuctor_at) {
-#line 62
+#line 75
   ::new (cuctor_at) cuctor_type_scalar(sum<1, 2>());
 }
 static const cuctor::v1::Object cuctor_object_scalar(cuctor::v1::built_on_host<cuctor_type_scalar>(
-    {"scalar", __FILE__, 62}, cuctor::v1::constant_memory, &cuctor_storage_scalar::scalar, cuctor_init_scalar));
-#line 63
+    {"scalar", __FILE__, 75}, cuctor::v1::constant_memory, &cuctor_storage_scalar::scalar, cuctor_init_scalar));
+#line 76
 typedef short cuctor_type_narrowed;
 // 'narrowed' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_narrowed {
@@ -350,12 +432,12 @@ CUCTOR_REFERENCE(cuctor_type_narrowed, narrowed, cuctor_storage_narrowed::narrow
 }
 using cuctor_storage_narrowed::cuctor_name::narrowed;
 static void cuctor_init_narrowed(void* cuctor_at) {
-#line 63
+#line 76
   ::new (cuctor_at) cuctor_type_narrowed(seven() * 1.5);
 }
 static const cuctor::v1::Object cuctor_object_narrowed(cuctor::v1::built_on_host<cuctor_type_narrowed>(
-    {"narrowed", __FILE__, 63}, cuctor::v1::constant_memory, &cuctor_storage_narrowed::narrowed, cuctor_init_narrowed));
-#line 64
+    {"narrowed", __FILE__, 76}, cuctor::v1::constant_memory, &cuctor_storage_narrowed::narrowed, cuctor_init_narrowed));
+#line 77
 typedef Mode cuctor_type_mode;
 // 'mode' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_mode {
@@ -366,12 +448,12 @@ CUCTOR_REFERENCE(cuctor_type_mode, mode, cuctor_storage_mode::mode);
 }
 using cuctor_storage_mode::cuctor_name::mode;
 static void cuctor_init_mode(void* cuctor_at) {
-#line 64
+#line 77
   ::new (cuctor_at) cuctor_type_mode(best());
 }
 static const cuctor::v1::Object cuctor_object_mode(cuctor::v1::built_on_host<cuctor_type_mode>(
-    {"mode", __FILE__, 64}, cuctor::v1::constant_memory, &cuctor_storage_mode::mode, cuctor_init_mode));
-#line 65
+    {"mode", __FILE__, 77}, cuctor::v1::constant_memory, &cuctor_storage_mode::mode, cuctor_init_mode));
+#line 78
 typedef int cuctor_type_numbers[3];
 // 'numbers' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_numbers {
@@ -382,12 +464,12 @@ CUCTOR_REFERENCE(cuctor_type_numbers, numbers, cuctor_storage_numbers::numbers);
 }
 using cuctor_storage_numbers::cuctor_name::numbers;
 static void cuctor_init_numbers(void* cuctor_at) {
-#line 65
+#line 78
   ::new (cuctor_at) cuctor_type_numbers{seven(), 1, sum<2, 2>()};
 }
 static const cuctor::v1::Object cuctor_object_numbers(cuctor::v1::built_on_host<cuctor_type_numbers>(
-    {"numbers", __FILE__, 65}, cuctor::v1::constant_memory, &cuctor_storage_numbers::numbers, cuctor_init_numbers));
-#line 66
+    {"numbers", __FILE__, 78}, cuctor::v1::constant_memory, &cuctor_storage_numbers::numbers, cuctor_init_numbers));
+#line 79
 typedef Twice cuctor_type_deduced;
 // 'deduced' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_deduced {
@@ -398,12 +480,12 @@ CUCTOR_REFERENCE(cuctor_type_deduced, deduced, cuctor_storage_deduced::deduced);
 }
 using cuctor_storage_deduced::cuctor_name::deduced;
 static void cuctor_init_deduced(void* cuctor_at) {
-#line 66
+#line 79
   ::new (cuctor_at) cuctor_type_deduced(Twice(6));
 }
 static const cuctor::v1::Object cuctor_object_deduced(cuctor::v1::built_on_host<cuctor_type_deduced>(
-    {"deduced", __FILE__, 66}, cuctor::v1::constant_memory, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
-#line 67
+    {"deduced", __FILE__, 79}, cuctor::v1::constant_memory, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
+#line 80
 typedef int cuctor_type_from_lambda;
 // 'from_lambda' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_from_lambda {
@@ -414,7 +496,7 @@ CUCTOR_REFERENCE(cuctor_type_from_lambda, from_lambda, cuctor_storage_from_lambd
 }
 using cuctor_storage_from_lambda::cuctor_name::from_lambda;
 static void cuctor_init_from_lambda(void* cuctor_at) {
-#line 67
+#line 80
   ::new (cuctor_at) cuctor_type_from_lambda([] {
   int total = 0;
   for (int i = 1; i <= 4; ++i) total += i;
@@ -422,8 +504,8 @@ static void cuctor_init_from_lambda(void* cuctor_at) {
 }());
 }
 static const cuctor::v1::Object cuctor_object_from_lambda(cuctor::v1::built_on_host<cuctor_type_from_lambda>(
-    {"from_lambda", __FILE__, 67}, cuctor::v1::constant_memory, &cuctor_storage_from_lambda::from_lambda, cuctor_init_from_lambda));
-#line 72
+    {"from_lambda", __FILE__, 80}, cuctor::v1::constant_memory, &cuctor_storage_from_lambda::from_lambda, cuctor_init_from_lambda));
+#line 85
 typedef int cuctor_type_own_size;
 // 'own_size' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_own_size {
@@ -434,12 +516,12 @@ CUCTOR_REFERENCE(cuctor_type_own_size, own_size, cuctor_storage_own_size::own_si
 }
 using cuctor_storage_own_size::cuctor_name::own_size;
 static void cuctor_init_own_size(void* cuctor_at) {
-#line 72
+#line 85
   ::new (cuctor_at) cuctor_type_own_size(sizeof(own_size) + seven());
 }
 static const cuctor::v1::Object cuctor_object_own_size(cuctor::v1::built_on_host<cuctor_type_own_size>(
-    {"own_size", __FILE__, 72}, cuctor::v1::constant_memory, &cuctor_storage_own_size::own_size, cuctor_init_own_size));
-#line 73
+    {"own_size", __FILE__, 85}, cuctor::v1::constant_memory, &cuctor_storage_own_size::own_size, cuctor_init_own_size));
+#line 86
 typedef Twice /* a */ cuctor_type_commented;
 // 'commented' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_commented {
@@ -450,13 +532,13 @@ CUCTOR_REFERENCE(cuctor_type_commented, commented, cuctor_storage_commented::com
 }
 using cuctor_storage_commented::cuctor_name::commented;
 static void cuctor_init_commented(void* cuctor_at) {
-#line 73
+#line 86
   ::new (cuctor_at) cuctor_type_commented/* b */ ( // c
     8 /* d */) /* e */;
 }
 static const cuctor::v1::Object cuctor_object_commented(cuctor::v1::built_on_host<cuctor_type_commented>(
-    {"commented", __FILE__, 73}, cuctor::v1::constant_memory, &cuctor_storage_commented::commented, cuctor_init_commented));
-#line 75
+    {"commented", __FILE__, 86}, cuctor::v1::constant_memory, &cuctor_storage_commented::commented, cuctor_init_commented));
+#line 88
 typedef int cuctor_type_raw;
 // 'raw' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_raw {
@@ -467,18 +549,20 @@ CUCTOR_REFERENCE(cuctor_type_raw, raw, cuctor_storage_raw::raw);
 }
 using cuctor_storage_raw::cuctor_name::raw;
 static void cuctor_init_raw(void* cuctor_at) {
-#line 75
+#line 88
   ::new (cuctor_at) cuctor_type_raw(R"(;
 )"[0] + seven());
 }
 static const cuctor::v1::Object cuctor_object_raw(cuctor::v1::built_on_host<cuctor_type_raw>(
-    {"raw", __FILE__, 75}, cuctor::v1::constant_memory, &cuctor_storage_raw::raw, cuctor_init_raw));
-#line 77
+    {"raw", __FILE__, 88}, cuctor::v1::constant_memory, &cuctor_storage_raw::raw, cuctor_init_raw));
+#line 90
 
 __global__ void check() {
   assert(by_default.value == 42 && parentheses.value == 2 && braces.value == 4);
   assert(copied.value == 6 && listed.value == 8 && temporary.value == 10 && from_other.value == 2);
   assert(direct.chosen == 1 && converted.chosen == 2 && from_list.chosen == 3);
+  assert(two_terms.count == 2 && nested_terms.count == 2 && no_terms.count == 0);
+  assert(wrapped_terms.count == 2 && some_terms<1>.object().count == 2);
   assert(elided[1].first.value == 6 && elided[1].second == 4);
   assert(grid[0][1].value == 4 && grid[0][2].value == 42 && grid[1][0].value == 6);
   assert(named.name[2] == 'c' && named.name[7] == 0 && named.id == 7);
@@ -490,4 +574,7 @@ __global__ void check() {
 
 int main() { RUN(check); }
 
+static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_some_terms<1>::cuctor_type>>, "storage must be a POD");
+static const cuctor::v1::Object cuctor_object_some_terms_2(cuctor::v1::built_on_host<::cuctor_recipe_some_terms<1>::cuctor_type>(
+    {"some_terms<1>", "fixtures/initializers.cu", 67}, cuctor::v1::constant_memory, &::some_terms<1>, ::cuctor_recipe_some_terms<1>::cuctor_init));
 static const cuctor::v1::EndOfConstruction cuctor_end_of_construction;

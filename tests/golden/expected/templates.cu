@@ -92,18 +92,37 @@ static void cuctor_init(void* cuctor_at) {
 template <int N> __constant__ cuctor::v1::Storage<typename cuctor_recipe_chained<N>::cuctor_type> chained;
 #line 31
 
+namespace { template <int cuctor_parameter_1 , class T, class  cuctor_parameter_3 = void, char... cuctor_parameter_4 > struct cuctor_recipe_tagged { typedef 
+ Box<T> cuctor_type;
+static void cuctor_init(void* cuctor_at) {
+#line 33
+  ::new (cuctor_at) cuctor_type(T(1));
+}
+}; }
+// 'tagged' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
+#line 32
+template <int cuctor_parameter_1 , class T, class  cuctor_parameter_3 = void, char... cuctor_parameter_4 > __constant__ cuctor::v1::Storage<typename cuctor_recipe_tagged<cuctor_parameter_1, T, cuctor_parameter_3, cuctor_parameter_4...>::cuctor_type> tagged;
+#line 34
+namespace { template <class T> struct cuctor_recipe_tagged<0, T, int> { typedef 
+ Box<double> cuctor_type;
+static void cuctor_init(void* cuctor_at) {
+#line 35
+  ::new (cuctor_at) cuctor_type{2.25};
+}
+}; }
+#line 36
 namespace tables {
 namespace { template <class T> struct cuctor_recipe_sized { typedef 
  Twice cuctor_type;
 static void cuctor_init(void* cuctor_at) {
-#line 34
+#line 38
   ::new (cuctor_at) cuctor_type(sizeof(T));
 }
 }; }
 // 'sized' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
-#line 33
+#line 37
 template <class T> __constant__ cuctor::v1::Storage<typename cuctor_recipe_sized<T>::cuctor_type> sized;
-#line 35
+#line 39
 }
 
 typedef Box<double> cuctor_type_deduced;
@@ -116,12 +135,12 @@ CUCTOR_REFERENCE(cuctor_type_deduced, deduced, cuctor_storage_deduced::deduced);
 }
 using cuctor_storage_deduced::cuctor_name::deduced;
 static void cuctor_init_deduced(void* cuctor_at) {
-#line 37
+#line 41
   ::new (cuctor_at) cuctor_type_deduced(1.5);
 }
 static const cuctor::v1::Object cuctor_object_deduced(cuctor::v1::built_on_host<cuctor_type_deduced>(
-    {"deduced", __FILE__, 37}, cuctor::v1::constant_memory, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
-#line 38
+    {"deduced", __FILE__, 41}, cuctor::v1::constant_memory, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
+#line 42
 typedef Options cuctor_type_designated;
 // 'designated' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_designated {
@@ -132,12 +151,12 @@ CUCTOR_REFERENCE(cuctor_type_designated, designated, cuctor_storage_designated::
 }
 using cuctor_storage_designated::cuctor_name::designated;
 static void cuctor_init_designated(void* cuctor_at) {
-#line 38
+#line 42
   ::new (cuctor_at) cuctor_type_designated{.width = 1, .height = 2};
 }
 static const cuctor::v1::Object cuctor_object_designated(cuctor::v1::built_on_host<cuctor_type_designated>(
-    {"designated", __FILE__, 38}, cuctor::v1::constant_memory, &cuctor_storage_designated::designated, cuctor_init_designated));
-#line 39
+    {"designated", __FILE__, 42}, cuctor::v1::constant_memory, &cuctor_storage_designated::designated, cuctor_init_designated));
+#line 43
 typedef Options cuctor_type_parenthesized;
 // 'parenthesized' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_parenthesized {
@@ -148,12 +167,12 @@ CUCTOR_REFERENCE(cuctor_type_parenthesized, parenthesized, cuctor_storage_parent
 }
 using cuctor_storage_parenthesized::cuctor_name::parenthesized;
 static void cuctor_init_parenthesized(void* cuctor_at) {
-#line 39
+#line 43
   ::new (cuctor_at) cuctor_type_parenthesized(3, 4);
 }
 static const cuctor::v1::Object cuctor_object_parenthesized(cuctor::v1::built_on_host<cuctor_type_parenthesized>(
-    {"parenthesized", __FILE__, 39}, cuctor::v1::constant_memory, &cuctor_storage_parenthesized::parenthesized, cuctor_init_parenthesized));
-#line 40
+    {"parenthesized", __FILE__, 43}, cuctor::v1::constant_memory, &cuctor_storage_parenthesized::parenthesized, cuctor_init_parenthesized));
+#line 44
 constinit __constant__ int untouched = 5;
 
 static_assert(std::is_same<cuctor::v1::Declared<decltype(boxed<int>.object())>, Box<int> >::value, "decltype(boxed<int>), Box<int>");
@@ -174,12 +193,12 @@ static __device__ Pod table;
 CUCTOR_REFERENCE(cuctor_type_table, table, cuctor_storage_table::table);
 }
 static void cuctor_init_table(void* cuctor_at) {
-#line 52
+#line 56
   ::new (cuctor_at) cuctor_type_table{1, 2};
 }
 static const cuctor::v1::Object cuctor_object_table(cuctor::v1::built_on_host<cuctor_type_table>(
-    {"table", __FILE__, 52}, cuctor::v1::device_memory, &cuctor_storage_table::table, cuctor_init_table));
-#line 51
+    {"table", __FILE__, 56}, cuctor::v1::device_memory, &cuctor_storage_table::table, cuctor_init_table));
+#line 55
 __device__ int from_host() {
   using cuctor_storage_table::cuctor_name::table;
   return table[1].value;
@@ -214,6 +233,7 @@ __global__ void check() {
   assert(several<>.object()[1].value == 42 && several<3>.object()[2].value == 42);
   assert((packed<1, 2, 3>.object()[2].value == 6) && constrained<short>.object().value == 4);
   assert(chained<1>.object().value == 10 && tables::sized<double>.object().value == 16);
+  assert((tagged<0, char>.object().value == 2 && tagged<0, char, int>.object().value == 4.5));
   assert(deduced.value == 3 && designated.height.value == 4 && parenthesized.height.value == 8);
   assert(untouched == 5 && count() == 4 && count() == 5 && from_host() == 4);
   assert(first_argument(2) == 4 && first_argument(3) == 4 && Method::read() == 25);
@@ -249,7 +269,13 @@ static const cuctor::v1::Object cuctor_object_constrained_2(cuctor::v1::built_on
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_chained<1>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_chained_2(cuctor::v1::built_on_host<::cuctor_recipe_chained<1>::cuctor_type>(
     {"chained<1>", "fixtures/templates.cu", 30}, cuctor::v1::constant_memory, &::chained<1>, ::cuctor_recipe_chained<1>::cuctor_init));
+static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_tagged<0, char, void>::cuctor_type>>, "storage must be a POD");
+static const cuctor::v1::Object cuctor_object_tagged_2(cuctor::v1::built_on_host<::cuctor_recipe_tagged<0, char, void>::cuctor_type>(
+    {"tagged<0, char, void>", "fixtures/templates.cu", 33}, cuctor::v1::constant_memory, &::tagged<0, char, void>, ::cuctor_recipe_tagged<0, char, void>::cuctor_init));
+static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::cuctor_recipe_tagged<0, char, int>::cuctor_type>>, "storage must be a POD");
+static const cuctor::v1::Object cuctor_object_tagged_3(cuctor::v1::built_on_host<::cuctor_recipe_tagged<0, char, int>::cuctor_type>(
+    {"tagged<0, char, int>", "fixtures/templates.cu", 35}, cuctor::v1::constant_memory, &::tagged<0, char, int>, ::cuctor_recipe_tagged<0, char, int>::cuctor_init));
 static_assert(cuctor::v1::is_pod<cuctor::v1::Storage<::tables::cuctor_recipe_sized<double>::cuctor_type>>, "storage must be a POD");
 static const cuctor::v1::Object cuctor_object_sized_2(cuctor::v1::built_on_host<::tables::cuctor_recipe_sized<double>::cuctor_type>(
-    {"tables::sized<double>", "fixtures/templates.cu", 34}, cuctor::v1::constant_memory, &::tables::sized<double>, ::tables::cuctor_recipe_sized<double>::cuctor_init));
+    {"tables::sized<double>", "fixtures/templates.cu", 38}, cuctor::v1::constant_memory, &::tables::sized<double>, ::tables::cuctor_recipe_sized<double>::cuctor_init));
 static const cuctor::v1::EndOfConstruction cuctor_end_of_construction;

@@ -52,6 +52,25 @@ bool has_lambda(const clang::Stmt* statement) {
          (isa<clang::LambdaExpr>(statement) || llvm::any_of(statement->children(), has_lambda));
 }
 
+/// Where an initializer-list constructor is called, nvcc hands `new T{a, b}` and `new T{T{a, b}}`
+/// to the host compiler as `new T{{a, b}}`. The forms chosen here reach it unharmed.
+Declarator::Form form_of_braces(const VarDecl& variable) {
+  using Form = Declarator::Form;
+  const clang::CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition() || record->isAggregate() ||
+      !variable.hasInit()) {
+    return Form::direct;
+  }
+  const clang::Expr* braces = variable.getInit()->IgnoreImplicit();
+  if (const auto* call = dyn_cast<clang::CXXConstructExpr>(braces)) {
+    if (call->isStdInitListInitialization()) return Form::value;
+    return call->isElidable() ? Form::convert : Form::direct;
+  }
+  // Braces that call no constructor hold a value of the class itself.
+  return braces->getType()->isRecordType() && !braces->isTypeDependent() ? Form::convert
+                                                                         : Form::direct;
+}
+
 /// Whether `T x(e)` is sure to mean what `T x = e` does.
 bool is_same_as_direct(const VarDecl& variable, const clang::ASTContext& ast) {
   const clang::Expr* written = variable.getInit()->IgnoreImplicit();
@@ -117,10 +136,15 @@ class DeclarationReader {
     check(variable.isFirstDecl() && variable.getMostRecentDecl() == &variable);
     std::vector<std::string> arguments;
     for (const clang::NamedDecl* parameter : *parameters) {
-      check(parameter->getIdentifier() != nullptr || parameter == parameters->asArray().back());
-      if (parameter->getIdentifier() == nullptr) continue;
-      arguments.push_back(parameter->getNameAsString() +
-                          (parameter->isParameterPack() ? "..." : ""));
+      std::string name = parameter->getNameAsString();
+      if (name.empty()) {
+        name = "cuctor_parameter_" + std::to_string(arguments.size() + 1);
+        // Its location is that of the token which would follow the name.
+        const Index next = index_of(parameter->getLocation());
+        check(tokens_[next].isNot(tok::greatergreater));
+        declaration_.added_names.emplace_back(span(next, next).begin, name);
+      }
+      arguments.push_back(name + (parameter->isParameterPack() ? "..." : ""));
     }
     declaration_.own_arguments = "<" + llvm::join(arguments, ", ") + ">";
     return last + 1;
@@ -258,6 +282,7 @@ class DeclarationReader {
       }
     }
     check(tokens_[first].isOneOf(tok::l_paren, tok::l_brace));
+    if (tokens_[first].is(tok::l_brace)) declarator.form = form_of_braces(variable);
     return tokens_.closer_of(first) + 1;
   }
 

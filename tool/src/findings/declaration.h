@@ -17,7 +17,7 @@ struct Declarator {
   enum class Form {
     none,     ///< `T x;`
     direct,   ///< `T x(a)`, `T x{a}` and `T x = {a}`: the text follows the type as it is.
-    value,    ///< `T x = a`, where `T x(a)` means the same.
+    value,    ///< `T x = a` and `T x{a}`, where `T x(a)` or `T x({a})` means the same.
     text,     ///< `char x[] = "a"`
     convert,  ///< `T x = a`, which must not consider explicit constructors.
   };
@@ -55,6 +55,8 @@ struct Declaration {
   /// `template <...>`, and a primary template's parameters as arguments: "<T, N>".
   Span template_header;
   std::string own_arguments;
+  /// The names that `own_arguments` gives to unnamed parameters, and where they go in the header.
+  std::vector<std::pair<Position, std::string>> added_names;
   /// The words that say where objects live, which a typedef cannot have: `static`, `__constant__`.
   std::vector<Span> specifiers;
   /// `alignas` and other attributes, which move to the storage.

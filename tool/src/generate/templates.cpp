@@ -6,10 +6,24 @@
 #include "generate/writer.h"
 
 namespace cuctor {
+namespace {
+
+/// `template <...>` with a name for every parameter, so that all can be passed on to the recipe.
+std::string header_of(const Declaration& declaration, Editor& editor) {
+  std::string header;
+  Span rest = declaration.template_header;
+  for (const auto& [position, name] : declaration.added_names) {
+    header += editor.text({rest.begin, position}) + " " + name + " ";
+    rest.begin = position;
+  }
+  return header + editor.text(rest);
+}
+
+}  // namespace
 
 std::string Writer::write_template(const Site& site) {
   const auto& [declaration, declarator, spelling, variable] = site;
-  const std::string header = editor_.text(declaration.template_header);
+  const std::string header = header_of(declaration, editor_);
   const std::string arguments = editor_.text(declarator.template_arguments);
   const Decision* specialization = nullptr;
   bool on_host = false;
