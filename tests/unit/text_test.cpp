@@ -12,7 +12,7 @@ namespace {
 class Document {
  public:
   explicit Document(std::string text) {
-    sources_[sources_.intern("a.cu", 0).first].text = std::move(text);
+    sources_[sources_.intern("a.cu", 0)].text = std::move(text);
   }
 
   Span span_of(llvm::StringRef part) const {

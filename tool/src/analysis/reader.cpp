@@ -224,7 +224,6 @@ class Reader::Action : public clang::ASTFrontendAction {
   }
 
   Reader& reader_;
-
   Client& client_;
   std::optional<SourceMap> map_;
   std::optional<Tokens> tokens_;

@@ -57,7 +57,7 @@ class SourceMap::Callbacks : public clang::PPCallbacks {
                    clang::SrcMgr::CharacteristicKind /*kind*/) override {
     const std::string real_path = map_.real_path_of(file);
     if (map_.entries_.count(real_path) != 0) {
-      map_.resolve_directive(map_.sources().intern(real_path, 0).first);
+      map_.resolve_directive(map_.sources().intern(real_path, 0));
     }
   }
 
@@ -90,7 +90,7 @@ void SourceMap::enter(clang::FileID file, bool is_system) {
   const clang::OptionalFileEntryRef entry = manager_.getFileEntryRefForID(file);
   if (!entry) return;
   const std::string real_path = real_path_of(*entry);
-  const SourceId id = sources().intern(real_path, entries_[real_path]++).first;
+  const SourceId id = sources().intern(real_path, entries_[real_path]++);
   ids_[file] = id;
   starts_.emplace_back(manager_.getLocForStartOfFile(file), id);
   Source& source = sources()[id];
@@ -119,7 +119,7 @@ void SourceMap::enter(clang::FileID file, bool is_system) {
 
 void SourceMap::adopt(clang::SourceLocation start, Source source) {
   observe_(source);
-  const SourceId id = sources().intern(source.real_path, entries_[source.real_path]++).first;
+  const SourceId id = sources().intern(source.real_path, entries_[source.real_path]++);
   adopted_[start] = id;
   sources()[id] = std::move(source);
 }

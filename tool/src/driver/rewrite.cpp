@@ -61,7 +61,7 @@ llvm::Expected<Rewrite> unchanged(const std::string& source,
   if (!text) return text.takeError();
   if (!findings) {
     auto minimal = std::make_unique<Findings>();
-    minimal->sources[minimal->sources.intern(resolve(source), 0).first].path = source;
+    minimal->sources[minimal->sources.intern(resolve(source), 0)].path = source;
     findings = std::move(minimal);
   }
   Rewrite result{std::move(findings)};

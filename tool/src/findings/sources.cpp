@@ -11,7 +11,6 @@ bool mentions_architecture(llvm::StringRef text) {
                                        "NV_IS_",           "DEVICE_CODE",
                                        "HOST_CODE",        "DEVICE_COMPILATION",
                                        "HOST_COMPILATION", "CUDA_DOUBLE_MATH_FUNCTIONS"};
-
   return llvm::any_of(words, [&](llvm::StringRef word) { return text.contains(word); });
 }
 
@@ -21,7 +20,7 @@ std::vector<SourceId> Sources::absorb(Sources other) {
   const SourceId first_new = size();
   std::vector<SourceId> ids;
   for (const auto& [source, entry] : llvm::zip_equal(other.all_, entries)) {
-    ids.push_back(intern(source.real_path, entry).first);
+    ids.push_back(intern(source.real_path, entry));
   }
 
   for (auto [source, id] : llvm::zip_equal(other.all_, ids)) {

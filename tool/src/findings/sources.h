@@ -88,11 +88,11 @@ bool mentions_architecture(llvm::StringRef text);
 
 class Sources {
  public:
-  /// The source for the `entry`th time that a pass enters a file, and whether it is new.
-  std::pair<SourceId, bool> intern(const std::string& real_path, unsigned entry) {
+  /// The source for the `entry`th time that a pass enters a file.
+  SourceId intern(const std::string& real_path, unsigned entry) {
     const auto [found, is_new] = ids_.try_emplace({real_path, entry}, all_.size());
     if (is_new) all_.emplace_back().real_path = real_path;
-    return {found->second, is_new};
+    return found->second;
   }
 
   /// Adds what another pass has seen, and returns the id that each of its sources has here.

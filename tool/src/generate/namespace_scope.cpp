@@ -127,7 +127,6 @@ std::string Writer::write_arguments(const Site& site, std::vector<Substitution>&
       text += llvm::formatv("{0}typedef cuctor::v1::Declared<decltype(({1}))> {2};\n", line,
                             expression, names.type());
       statement = "cuctor::v1::copy_argument(cuctor_at, " + expression + ");";
-
     } else {
       const std::string evaluate = "cuctor_evaluate_" + names.stem;
       text += llvm::formatv("{0}static auto {1}() {{ return {2}; }\ntypedef decltype({1}()) {3};\n",

@@ -37,7 +37,7 @@ __constant__ Rig rig{twice(2), Camera(radius, 0.5f)};
 __global__ void check() {
   assert(rig.count == 4 && rig.camera.fall == -9.5f);
   assert(total.value == 7 && total.initial == 't');
-assert(close_to(rig.camera.height, 3.092605));
+  assert(close_to(rig.camera.height, 3.092605));
 }
 
 int main() { RUN(check); }
