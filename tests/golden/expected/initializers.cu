@@ -314,11 +314,27 @@ CUCTOR_REFERENCE(cuctor_type_grid, grid, cuctor_storage_grid::grid);
 using cuctor_storage_grid::cuctor_name::grid;
 static void cuctor_init_grid(void* cuctor_at) {
 #line 69
-  ::new (cuctor_at) cuctor_type_grid{{1, 2}, {3}};
+  struct CuctorHolder { cuctor_type_grid cuctor_value = {{1, 2}, {3}}; }; ::new (cuctor_at) CuctorHolder;
 }
 static const cuctor::v1::Object cuctor_object_grid(cuctor::v1::built_on_host<cuctor_type_grid>(
     {"grid", __FILE__, 69}, cuctor::v1::constant_memory, &cuctor_storage_grid::grid, cuctor_init_grid));
 #line 70
+typedef Picky cuctor_type_full_grid[2][2];
+// 'full_grid' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
+namespace cuctor_storage_full_grid {
+struct Pod { CUCTOR_BYTES(cuctor_type_full_grid); };
+static_assert(cuctor::v1::is_pod<Pod>, "storage must be a POD");
+extern "C" { __constant__ Pod full_grid; }
+CUCTOR_REFERENCE(cuctor_type_full_grid, full_grid, cuctor_storage_full_grid::full_grid);
+}
+using cuctor_storage_full_grid::cuctor_name::full_grid;
+static void cuctor_init_full_grid(void* cuctor_at) {
+#line 70
+  struct CuctorHolder { cuctor_type_full_grid cuctor_value = {{1, 2}, {3, {'a'}}}; }; ::new (cuctor_at) CuctorHolder;
+}
+static const cuctor::v1::Object cuctor_object_full_grid(cuctor::v1::built_on_host<cuctor_type_full_grid>(
+    {"full_grid", __FILE__, 70}, cuctor::v1::constant_memory, &cuctor_storage_full_grid::full_grid, cuctor_init_full_grid));
+#line 71
 typedef Named cuctor_type_named;
 // 'named' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_named {
@@ -329,12 +345,12 @@ CUCTOR_REFERENCE(cuctor_type_named, named, cuctor_storage_named::named);
 }
 using cuctor_storage_named::cuctor_name::named;
 static void cuctor_init_named(void* cuctor_at) {
-#line 70
+#line 71
   ::new (cuctor_at) cuctor_type_named{"abc", seven()};
 }
 static const cuctor::v1::Object cuctor_object_named(cuctor::v1::built_on_host<cuctor_type_named>(
-    {"named", __FILE__, 70}, cuctor::v1::constant_memory, &cuctor_storage_named::named, cuctor_init_named));
-#line 71
+    {"named", __FILE__, 71}, cuctor::v1::constant_memory, &cuctor_storage_named::named, cuctor_init_named));
+#line 72
 typedef Partial cuctor_type_partial;
 // 'partial' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_partial {
@@ -345,12 +361,12 @@ CUCTOR_REFERENCE(cuctor_type_partial, partial, cuctor_storage_partial::partial);
 }
 using cuctor_storage_partial::cuctor_name::partial;
 static void cuctor_init_partial(void* cuctor_at) {
-#line 71
+#line 72
   ::new (cuctor_at) cuctor_type_partial;
 }
 static const cuctor::v1::Object cuctor_object_partial(cuctor::v1::built_on_host<cuctor_type_partial>(
-    {"partial", __FILE__, 71}, cuctor::v1::constant_memory, &cuctor_storage_partial::partial, cuctor_init_partial));
-#line 72
+    {"partial", __FILE__, 72}, cuctor::v1::constant_memory, &cuctor_storage_partial::partial, cuctor_init_partial));
+#line 73
 typedef Complete cuctor_type_complete[2][2];
 // 'complete' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_complete {
@@ -361,13 +377,13 @@ CUCTOR_REFERENCE(cuctor_type_complete, complete, cuctor_storage_complete::comple
 }
 using cuctor_storage_complete::cuctor_name::complete;
 static void cuctor_init_complete(void* cuctor_at) {
-#line 72
+#line 73
   ::new (cuctor_at) cuctor_type_complete;
 }
 __attribute__((init_priority(101)))
 static const cuctor::v1::Object cuctor_object_complete(cuctor::v1::built_on_host<cuctor_type_complete>(
-    {"complete", __FILE__, 72}, cuctor::v1::constant_memory, &cuctor_storage_complete::complete, cuctor_init_complete));
-#line 73
+    {"complete", __FILE__, 73}, cuctor::v1::constant_memory, &cuctor_storage_complete::complete, cuctor_init_complete));
+#line 74
 typedef Inward cuctor_type_inward;
 // 'inward' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_inward {
@@ -378,7 +394,7 @@ CUCTOR_REFERENCE(cuctor_type_inward, inward, cuctor_storage_inward::inward);
 }
 using cuctor_storage_inward::cuctor_name::inward;
 static void cuctor_init_inward(void* cuctor_at) {
-#line 73
+#line 74
   ::new (cuctor_at) cuctor_type_inward(Inward(1));
 }
 static_assert(sizeof(cuctor_type_inward) == 16, "the type has changed: run cuctor again");
@@ -387,9 +403,9 @@ static constexpr cuctor::v1::Field cuctor_fields_inward[] = {
     cuctor::v1::Field::end(),
 };
 static const cuctor::v1::Object cuctor_object_inward(cuctor::v1::built_on_host<cuctor_type_inward>(
-    {"inward", __FILE__, 73}, cuctor::v1::constant_memory, &cuctor_storage_inward::inward, cuctor_init_inward)
+    {"inward", __FILE__, 74}, cuctor::v1::constant_memory, &cuctor_storage_inward::inward, cuctor_init_inward)
     .with_pointers(cuctor_fields_inward));
-#line 74
+#line 75
 typedef Bits cuctor_type_bits;
 // 'bits' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_bits {
@@ -400,12 +416,12 @@ CUCTOR_REFERENCE(cuctor_type_bits, bits, cuctor_storage_bits::bits);
 }
 using cuctor_storage_bits::cuctor_name::bits;
 static void cuctor_init_bits(void* cuctor_at) {
-#line 74
+#line 75
   ::new (cuctor_at) cuctor_type_bits(0x3f800000);
 }
 static const cuctor::v1::Object cuctor_object_bits(cuctor::v1::built_on_host<cuctor_type_bits>(
-    {"bits", __FILE__, 74}, cuctor::v1::constant_memory, &cuctor_storage_bits::bits, cuctor_init_bits));
-#line 75
+    {"bits", __FILE__, 75}, cuctor::v1::constant_memory, &cuctor_storage_bits::bits, cuctor_init_bits));
+#line 76
 typedef int cuctor_type_scalar;
 // 'scalar' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_scalar {
@@ -416,12 +432,12 @@ CUCTOR_REFERENCE(cuctor_type_scalar, scalar, cuctor_storage_scalar::scalar);
 }
 using cuctor_storage_scalar::cuctor_name::scalar;
 static void cuctor_init_scalar(void* cuctor_at) {
-#line 75
+#line 76
   ::new (cuctor_at) cuctor_type_scalar(sum<1, 2>());
 }
 static const cuctor::v1::Object cuctor_object_scalar(cuctor::v1::built_on_host<cuctor_type_scalar>(
-    {"scalar", __FILE__, 75}, cuctor::v1::constant_memory, &cuctor_storage_scalar::scalar, cuctor_init_scalar));
-#line 76
+    {"scalar", __FILE__, 76}, cuctor::v1::constant_memory, &cuctor_storage_scalar::scalar, cuctor_init_scalar));
+#line 77
 typedef short cuctor_type_narrowed;
 // 'narrowed' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_narrowed {
@@ -432,12 +448,12 @@ CUCTOR_REFERENCE(cuctor_type_narrowed, narrowed, cuctor_storage_narrowed::narrow
 }
 using cuctor_storage_narrowed::cuctor_name::narrowed;
 static void cuctor_init_narrowed(void* cuctor_at) {
-#line 76
+#line 77
   ::new (cuctor_at) cuctor_type_narrowed(seven() * 1.5);
 }
 static const cuctor::v1::Object cuctor_object_narrowed(cuctor::v1::built_on_host<cuctor_type_narrowed>(
-    {"narrowed", __FILE__, 76}, cuctor::v1::constant_memory, &cuctor_storage_narrowed::narrowed, cuctor_init_narrowed));
-#line 77
+    {"narrowed", __FILE__, 77}, cuctor::v1::constant_memory, &cuctor_storage_narrowed::narrowed, cuctor_init_narrowed));
+#line 78
 typedef Mode cuctor_type_mode;
 // 'mode' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_mode {
@@ -448,12 +464,12 @@ CUCTOR_REFERENCE(cuctor_type_mode, mode, cuctor_storage_mode::mode);
 }
 using cuctor_storage_mode::cuctor_name::mode;
 static void cuctor_init_mode(void* cuctor_at) {
-#line 77
+#line 78
   ::new (cuctor_at) cuctor_type_mode(best());
 }
 static const cuctor::v1::Object cuctor_object_mode(cuctor::v1::built_on_host<cuctor_type_mode>(
-    {"mode", __FILE__, 77}, cuctor::v1::constant_memory, &cuctor_storage_mode::mode, cuctor_init_mode));
-#line 78
+    {"mode", __FILE__, 78}, cuctor::v1::constant_memory, &cuctor_storage_mode::mode, cuctor_init_mode));
+#line 79
 typedef int cuctor_type_numbers[3];
 // 'numbers' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_numbers {
@@ -464,12 +480,12 @@ CUCTOR_REFERENCE(cuctor_type_numbers, numbers, cuctor_storage_numbers::numbers);
 }
 using cuctor_storage_numbers::cuctor_name::numbers;
 static void cuctor_init_numbers(void* cuctor_at) {
-#line 78
+#line 79
   ::new (cuctor_at) cuctor_type_numbers{seven(), 1, sum<2, 2>()};
 }
 static const cuctor::v1::Object cuctor_object_numbers(cuctor::v1::built_on_host<cuctor_type_numbers>(
-    {"numbers", __FILE__, 78}, cuctor::v1::constant_memory, &cuctor_storage_numbers::numbers, cuctor_init_numbers));
-#line 79
+    {"numbers", __FILE__, 79}, cuctor::v1::constant_memory, &cuctor_storage_numbers::numbers, cuctor_init_numbers));
+#line 80
 typedef Twice cuctor_type_deduced;
 // 'deduced' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_deduced {
@@ -480,12 +496,12 @@ CUCTOR_REFERENCE(cuctor_type_deduced, deduced, cuctor_storage_deduced::deduced);
 }
 using cuctor_storage_deduced::cuctor_name::deduced;
 static void cuctor_init_deduced(void* cuctor_at) {
-#line 79
+#line 80
   ::new (cuctor_at) cuctor_type_deduced(Twice(6));
 }
 static const cuctor::v1::Object cuctor_object_deduced(cuctor::v1::built_on_host<cuctor_type_deduced>(
-    {"deduced", __FILE__, 79}, cuctor::v1::constant_memory, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
-#line 80
+    {"deduced", __FILE__, 80}, cuctor::v1::constant_memory, &cuctor_storage_deduced::deduced, cuctor_init_deduced));
+#line 81
 typedef int cuctor_type_from_lambda;
 // 'from_lambda' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_from_lambda {
@@ -496,7 +512,7 @@ CUCTOR_REFERENCE(cuctor_type_from_lambda, from_lambda, cuctor_storage_from_lambd
 }
 using cuctor_storage_from_lambda::cuctor_name::from_lambda;
 static void cuctor_init_from_lambda(void* cuctor_at) {
-#line 80
+#line 81
   ::new (cuctor_at) cuctor_type_from_lambda([] {
   int total = 0;
   for (int i = 1; i <= 4; ++i) total += i;
@@ -504,8 +520,8 @@ static void cuctor_init_from_lambda(void* cuctor_at) {
 }());
 }
 static const cuctor::v1::Object cuctor_object_from_lambda(cuctor::v1::built_on_host<cuctor_type_from_lambda>(
-    {"from_lambda", __FILE__, 80}, cuctor::v1::constant_memory, &cuctor_storage_from_lambda::from_lambda, cuctor_init_from_lambda));
-#line 85
+    {"from_lambda", __FILE__, 81}, cuctor::v1::constant_memory, &cuctor_storage_from_lambda::from_lambda, cuctor_init_from_lambda));
+#line 86
 typedef int cuctor_type_own_size;
 // 'own_size' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_own_size {
@@ -516,12 +532,12 @@ CUCTOR_REFERENCE(cuctor_type_own_size, own_size, cuctor_storage_own_size::own_si
 }
 using cuctor_storage_own_size::cuctor_name::own_size;
 static void cuctor_init_own_size(void* cuctor_at) {
-#line 85
+#line 86
   ::new (cuctor_at) cuctor_type_own_size(sizeof(own_size) + seven());
 }
 static const cuctor::v1::Object cuctor_object_own_size(cuctor::v1::built_on_host<cuctor_type_own_size>(
-    {"own_size", __FILE__, 85}, cuctor::v1::constant_memory, &cuctor_storage_own_size::own_size, cuctor_init_own_size));
-#line 86
+    {"own_size", __FILE__, 86}, cuctor::v1::constant_memory, &cuctor_storage_own_size::own_size, cuctor_init_own_size));
+#line 87
 typedef Twice /* a */ cuctor_type_commented;
 // 'commented' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_commented {
@@ -532,13 +548,13 @@ CUCTOR_REFERENCE(cuctor_type_commented, commented, cuctor_storage_commented::com
 }
 using cuctor_storage_commented::cuctor_name::commented;
 static void cuctor_init_commented(void* cuctor_at) {
-#line 86
+#line 87
   ::new (cuctor_at) cuctor_type_commented/* b */ ( // c
     8 /* d */) /* e */;
 }
 static const cuctor::v1::Object cuctor_object_commented(cuctor::v1::built_on_host<cuctor_type_commented>(
-    {"commented", __FILE__, 86}, cuctor::v1::constant_memory, &cuctor_storage_commented::commented, cuctor_init_commented));
-#line 88
+    {"commented", __FILE__, 87}, cuctor::v1::constant_memory, &cuctor_storage_commented::commented, cuctor_init_commented));
+#line 89
 typedef int cuctor_type_raw;
 // 'raw' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_raw {
@@ -549,13 +565,13 @@ CUCTOR_REFERENCE(cuctor_type_raw, raw, cuctor_storage_raw::raw);
 }
 using cuctor_storage_raw::cuctor_name::raw;
 static void cuctor_init_raw(void* cuctor_at) {
-#line 88
+#line 89
   ::new (cuctor_at) cuctor_type_raw(R"(;
 )"[0] + seven());
 }
 static const cuctor::v1::Object cuctor_object_raw(cuctor::v1::built_on_host<cuctor_type_raw>(
-    {"raw", __FILE__, 88}, cuctor::v1::constant_memory, &cuctor_storage_raw::raw, cuctor_init_raw));
-#line 90
+    {"raw", __FILE__, 89}, cuctor::v1::constant_memory, &cuctor_storage_raw::raw, cuctor_init_raw));
+#line 91
 
 __global__ void check() {
   assert(by_default.value == 42 && parentheses.value == 2 && braces.value == 4);
@@ -565,6 +581,7 @@ __global__ void check() {
   assert(wrapped_terms.count == 2 && some_terms<1>.object().count == 2);
   assert(elided[1].first.value == 6 && elided[1].second == 4);
   assert(grid[0][1].value == 4 && grid[0][2].value == 42 && grid[1][0].value == 6);
+  assert(full_grid[1][0].chosen == 2 && full_grid[1][1].chosen == 3);
   assert(named.name[2] == 'c' && named.name[7] == 0 && named.id == 7);
   assert(partial.set == 5 && partial.unset == 0 && bits.real == 1.0f);
   assert(scalar == 3 && narrowed == 10 && mode == Mode::fast && numbers[2] == 4);

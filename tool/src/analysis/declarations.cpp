@@ -52,15 +52,25 @@ bool has_lambda(const clang::Stmt* statement) {
          (isa<clang::LambdaExpr>(statement) || llvm::any_of(statement->children(), has_lambda));
 }
 
+/// For these, g++ wants a default constructor in a new-expression, although none is called.
+bool lists_every_row(const VarDecl& variable) {
+  const clang::ArrayType* rows = variable.getType()->getAsArrayTypeUnsafe();
+  if (rows == nullptr || !rows->getElementType()->isArrayType() ||
+      rows->getBaseElementTypeUnsafe()->isScalarType()) {
+    return false;
+  }
+  const auto* list = dyn_cast<clang::InitListExpr>(variable.getInit()->IgnoreImplicit());
+  return list != nullptr && list->getNumInits() != 0 && !list->hasArrayFiller();
+}
+
 /// Where an initializer-list constructor is called, nvcc hands `new T{a, b}` and `new T{T{a, b}}`
 /// to the host compiler as `new T{{a, b}}`. The forms chosen here reach it unharmed.
 Declarator::Form form_of_braces(const VarDecl& variable) {
   using Form = Declarator::Form;
+  if (!variable.hasInit()) return Form::direct;
+  if (lists_every_row(variable)) return Form::convert;
   const clang::CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
-  if (record == nullptr || !record->hasDefinition() || record->isAggregate() ||
-      !variable.hasInit()) {
-    return Form::direct;
-  }
+  if (record == nullptr || !record->hasDefinition() || record->isAggregate()) return Form::direct;
   const clang::Expr* braces = variable.getInit()->IgnoreImplicit();
   if (const auto* call = dyn_cast<clang::CXXConstructExpr>(braces)) {
     if (call->isStdInitListInitialization()) return Form::value;

@@ -19,7 +19,7 @@ struct Declarator {
     direct,   ///< `T x(a)`, `T x{a}` and `T x = {a}`: the text follows the type as it is.
     value,    ///< `T x = a` and `T x{a}`, where `T x(a)` or `T x({a})` means the same.
     text,     ///< `char x[] = "a"`
-    convert,  ///< `T x = a`, which must not consider explicit constructors, and `T x{T{a}}`.
+    convert,  ///< `T x = a` without explicit constructors, and braces that `new` cannot take.
   };
 
   /// The `Object::variable` that this declares.
