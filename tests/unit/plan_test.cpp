@@ -138,6 +138,10 @@ TEST(Plan, ChoosesASide) {
       {"device", "__constant__ Virtual x;"},
       {"device", "struct T { Virtual parts[2]; }; __constant__ T x;"},
       {"device", "struct T : virtual Both {}; __device__ T x;"},
+      {"device", "struct T : virtual Both {}; __device__ T y; __device__ Both* x = &y;"},
+      {"device",
+       "struct T : virtual Both {}; BOTH Both* base(T& t) { return &static_cast<Both&>(t); } "
+       "__device__ T y; __device__ Both* x = base(y);"},
       {"device", "struct T { int* p; BOTH T() : p(new int) {} }; __device__ T x;"},
       {"device", "__constant__ Device y; __constant__ Both x(y.v);"},
       {"device", "__constant__ Both x(PASS);"},

@@ -117,6 +117,7 @@ class Summarizer {
            "device code has no exceptions or run-time type information");
     } else if (const auto* conversion = dyn_cast<clang::CastExpr>(&expression)) {
       note_upcast(*conversion);
+      note_virtual_base(*conversion);
       if (conversion->getCastKind() == clang::CK_IntegralToPointer &&
           !unit_.map.manager().isInSystemHeader(location)) {
         note(summary_.impurity, location, "it makes a pointer of a number");
@@ -254,6 +255,14 @@ class Summarizer {
     if (unit_.ast.getTypeSizeInCharsIfKnown(derived) != unit_.ast.getTypeSizeInCharsIfKnown(base)) {
       summary_.upcasts.insert(base.getCanonicalType().getTypePtr());
     }
+  }
+
+  /// Only the object itself can tell where its virtual base lies.
+  void note_virtual_base(const clang::CastExpr& conversion) {
+    const auto is_virtual = [](const clang::CXXBaseSpecifier* base) { return base->isVirtual(); };
+    if (llvm::none_of(conversion.path(), is_virtual)) return;
+    const QualType source = conversion.getSubExpr()->getType();
+    load(source->isPointerType() ? source->getPointeeType() : source);
   }
 
   void access(QualType type, Access kind) {
