@@ -142,7 +142,12 @@ class Planner {
     decision.arguments = candidate.on_devices.front()->split.arguments;
     provide_values(candidate);
     sides_.note_built_on_device(candidate);
-    note_prerequisites(candidate, sides_.device_contacts_of(candidate));
+    const std::vector<Contact> contacts = sides_.device_contacts_of(candidate);
+    note_prerequisites(candidate, contacts);
+    // nvcc takes the address of a virtual base for a constant, but it must wait for its object.
+    decision.is_early &= llvm::none_of(contacts, [](const Contact& contact) {
+      return contact.reads && contact.other->rejection();
+    });
   }
 
   /// nvcc leaves the host twin of an ordinary object at zero, unless it is const, and the runtime
