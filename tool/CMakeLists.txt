@@ -47,6 +47,7 @@ cuctor_tool_library(cuctor_core
   support/diagnostic.cpp
   support/diff.cpp
   support/files.cpp
+  support/heap.cpp
   support/process.cpp)
 
 cuctor_tool_library(cuctor_analysis

@@ -3,12 +3,14 @@
 #include "analysis/input_limits.h"
 #include "analysis/parse.h"
 #include "analysis/view.h"
+#include "support/heap.h"
 
 namespace cuctor {
 
 Pass::Pass(const std::string& path, const Arguments& flags, const AnalysisSetup& setup,
            const Cache& cache)
     : thread_(std::optional(analysis_stack_size), [&] {
+        const HugePages huge_pages;
         view_.emplace(read(path, flags, setup, cache));
         answer(false);
       }) {}

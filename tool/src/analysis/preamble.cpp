@@ -11,6 +11,7 @@
 #include "analysis/demand.h"
 #include "cache/observed_files.h"
 #include "support/files.h"
+#include "support/heap.h"
 
 namespace cuctor {
 namespace {
@@ -136,6 +137,9 @@ class Builder : public Reader::Client {
       return !unit.map.in_toolchain(*variable.decl);
     });
     if (has_objects_ || !can_outline(census, unit) || !survives_precompiling(unit)) return;
+    // Room that is not used costs nothing, while each doubling would leave a copy behind.
+    buffer_->Data.reserve(unit.ast.getASTAllocatedMemory());
+    advise_huge_pages(buffer_->Data.data(), buffer_->Data.capacity());
     generator_->HandleTranslationUnit(unit.ast);
     outline_ = write_outline(census, unit, generator_->getWriter());
   }
@@ -170,6 +174,7 @@ std::optional<Preamble> Preamble::obtain(const std::string& path, const Reading&
     reader.invocation()->getPreprocessorOpts().addRemappedFile(
         lines_path, llvm::MemoryBuffer::getMemBuffer(lines.text).release());
     Builder().build(reader, *files, key, cache);
+    release_free_pages();
     entry = load();
   }
   if (!entry || entry->parts.size() <= precompiled_part) return std::nullopt;
