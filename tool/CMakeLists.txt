@@ -59,6 +59,7 @@ cuctor_tool_library(cuctor_analysis
   analysis/demand.cpp
   analysis/errors.cpp
   analysis/folding.cpp
+  analysis/forecast.cpp
   analysis/function_scope.cpp
   analysis/input_limits.cpp
   analysis/names.cpp

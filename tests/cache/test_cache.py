@@ -136,6 +136,14 @@ class Preambles(Case):
         write("a.cu", SOURCE + check + "__constant__ char counted[COUNT + __GNUC__];\n")
         self.assert_result("constant +6 +upload", "-DCOUNT=2")
 
+    def test_pragmas_turn_no_warning_into_an_error(self):
+        for compiler in ("GCC", "clang"):
+            with self.subTest(compiler):
+                write("library/strict.h", f'#pragma {compiler} diagnostic error "-Wconversion"\n')
+                narrowed = "long wide();\n__constant__ short narrow = {wide()};\n"
+                write("a.cu", "#include <strict.h>\n" + SOURCE + narrowed)
+                self.assert_result("narrow +constant +2 +upload")
+
     def test_header_with_an_object_is_not_precompiled(self):
         write("library/table.h", LIBRARY + "__constant__ Table<int> inner;\n")
         self.assert_result("inner +constant +4 +upload")
@@ -210,6 +218,18 @@ class Passes(Case):
     def test_architecture_that_only_a_flag_names(self):
         write("a.cu", f"#if ARCH\n#define COUNT 2\n#endif\n{SOURCE}")
         self.assert_result("lay 'table' out differently", "-DARCH=__CUDA_ARCH__")
+
+    def test_pass_that_starts_on_a_wrong_guess_does_not_count(self):
+        write("unused.h", "#ifdef __CUDA_ARCH__\n#endif\n")
+        guess = '#if 0\n#include "unused.h"\n#endif\n'
+        built = "__device__ int only();\n__constant__ int built = only();\n"
+        for code, pattern in (("", "table +constant +1 +upload"), (built, "built .* device")):
+            with self.subTest(pattern):
+                write("a.cu", SOURCE + code + guess)
+                guessed = self.rewrite()
+                self.assertRegex(guessed, pattern)
+                write("a.cu", SOURCE + code + guess.replace("unused", "absent"))
+                self.assertEqual(guessed, self.rewrite().replace("absent", "unused"))
 
     def test_error_in_the_host_pass_while_a_device_pass_runs(self):
         write("a.cu", f'#ifndef __CUDA_ARCH__\n#include "missing.h"\n#endif\n{SOURCE}')

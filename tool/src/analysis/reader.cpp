@@ -101,6 +101,16 @@ class BodyFilter : public clang::ASTConsumer {
   const std::optional<SourceMap>& map_;
 };
 
+/// They are meant for other compilers. Once there is one, Clang also looks up the place of every
+/// warning that it might give, and keeps a record for every file.
+void ignore_diagnostic_pragmas(clang::Preprocessor& preprocessor) {
+  // Removal goes by the name, and leaks Clang's own handler, which cannot be asked for.
+  clang::EmptyPragmaHandler namesake("diagnostic");
+  for (const char* compiler : {"GCC", "clang"}) {
+    preprocessor.RemovePragmaHandler(compiler, &namesake);
+  }
+}
+
 bool is_cxx_library(llvm::StringRef directory) { return directory.contains("/c++"); }
 
 /// A compiler's own headers: intrinsics and <stddef.h>, which suit no other compiler.
@@ -201,6 +211,7 @@ class Reader::Action : public clang::ASTFrontendAction {
     auto callbacks = std::make_unique<CompilerIdentity>(preprocessor, setup.passes);
     CompilerIdentity& identity = *callbacks;
     preprocessor.addPPCallbacks(std::move(callbacks));
+    ignore_diagnostic_pragmas(preprocessor);
 
     compiler.createSema(client_.kind(), /*CompletionConsumer=*/nullptr);
     clang::Sema& sema = compiler.getSema();
