@@ -106,5 +106,6 @@ cuctor_project_settings(cuctor)
 target_compile_definitions(cuctor PRIVATE CUCTOR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cuctor PRIVATE cuctor_driver)
 set_target_properties(cuctor PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${cuctor_tree}/bin")
+cuctor_optimize_with_bolt(cuctor "${CMAKE_CURRENT_SOURCE_DIR}/training.cu")
 # The command links programs with the runtime.
 add_dependencies(cuctor cuctor_runtime)
