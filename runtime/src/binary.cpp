@@ -199,6 +199,7 @@ v1::Description withdraw_object(Record* record) {
   registry.withdraw(*record);
   if (registry.is_empty()) {
     hub.leave(member);
+    hub.advance_epoch();
     contexts.clear();
     registry.clear();
   }

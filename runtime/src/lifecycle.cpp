@@ -1,6 +1,5 @@
 #include "lifecycle.h"
 
-#include <array>
 #include <cstdio>
 #include <mutex>
 
@@ -11,27 +10,6 @@
 
 namespace cuctor::detail {
 namespace {
-
-using ContextId = unsigned long long;
-
-/// The contexts that this thread has seen ready. An id is never used again, even after a reset.
-class ReadyContexts {
- public:
-  bool is_from(std::uint64_t epoch) const { return epoch_ == epoch; }
-  bool has(ContextId id) const { return ids_[id % ids_.size()] == id + 1; }
-
-  void add(ContextId id, std::uint64_t epoch) {
-    if (epoch_ != epoch) ids_ = {};
-    epoch_ = epoch;
-    ids_[id % ids_.size()] = id + 1;
-  }
-
- private:
-  std::uint64_t epoch_ = 0;
-  std::array<ContextId, 16> ids_{};
-};
-
-thread_local ReadyContexts ready_contexts;
 
 enum class Unhandled : unsigned char { stop, print };
 
@@ -52,17 +30,6 @@ cudaError_t deliver(const Report& report, Unhandled unhandled) {
     std::fprintf(stderr, "%s\n", report.message.data());
   }
   return report.error;
-}
-
-/// Sets `context` to null for a default stream, which stands for the current context.
-CUresult find_context(const Driver& driver, cudaStream_t stream, CUcontext& context,
-                      ContextId& id) {
-  context = nullptr;
-  if (stream != nullptr && stream != cudaStreamLegacy && stream != cudaStreamPerThread) {
-    const CUresult result = driver.get_stream_context(stream, &context);
-    if (result != CUDA_SUCCESS) return result;
-  }
-  return driver.get_context_id(context, &id);
 }
 
 /// Whether the current context exists, but an earlier kernel's fault has left it unusable.
@@ -98,9 +65,10 @@ cudaError_t prepare_members(cudaStream_t stream, Report& report) {
   const Driver* driver = Driver::get();
   if (driver == nullptr) return without_context(cudaErrorInsufficientDriver, "cuGetProcAddress");
 
+  const ContextFinder finder{driver->get_stream_context, driver->get_context_id};
   CUcontext context = nullptr;
   ContextId id = 0;
-  if (const CUresult result = find_context(*driver, stream, context, id); result != CUDA_SUCCESS) {
+  if (const CUresult result = finder.find(stream, context, id); result != CUDA_SUCCESS) {
     return to_error(result);
   }
   std::optional<CurrentContext> current;
@@ -114,31 +82,16 @@ cudaError_t prepare_members(cudaStream_t stream, Report& report) {
   for (const Member* member = hub.first_member(); member != nullptr; member = member->next) {
     if (member->prepare(&this_member(), &report) != cudaSuccess) return report.error;
   }
-  ready_contexts.add(id, epoch);
+  ready_contexts.add(id, epoch, finder);
   return cudaSuccess;
 }
 
-/// Out of line, to keep the report out of the frame of every launch.
+/// Out of line, so that a launch in a program with no objects clears no report.
 __attribute__((noinline)) cudaError_t prepare(cudaStream_t stream, Unhandled unhandled) {
   require_cuda_runtime();
   Report report{};
   const cudaError_t error = prepare_members(stream, report);
   return report.error != cudaSuccess ? deliver(report, unhandled) : error;
-}
-
-cudaError_t make_ready(cudaStream_t stream, Unhandled unhandled) {
-  const Hub& hub = Hub::get();
-  if (!hub.has_members()) return cudaSuccess;
-  // A thread's first call, and its first after a reset, do not ask for a context that may not
-  // exist: compute-sanitizer would report the error.
-  if (const ReadyContexts& ready = ready_contexts; ready.is_from(hub.epoch())) {
-    CUcontext context = nullptr;
-    ContextId id = 0;
-    if (find_context(*Driver::get(), stream, context, id) == CUDA_SUCCESS && ready.has(id)) {
-      return cudaSuccess;
-    }
-  }
-  return prepare(stream, unhandled);
 }
 
 /// Sets `primary` to that of the current device, or to null if it is not active. Creates none.
@@ -213,11 +166,16 @@ cudaError_t end_context(Ending ending, Unhandled unhandled) {
 
 }  // namespace
 
-cudaError_t before_use(cudaStream_t stream) { return make_ready(stream, Unhandled::stop); }
+cudaError_t before_first_use(cudaStream_t stream) {
+  return Hub::get().has_members() ? prepare(stream, Unhandled::stop) : cudaSuccess;
+}
 
 void before_reset() { end_context(Ending::reset, Unhandled::stop); }
 
-cudaError_t initialize_current_context() { return make_ready(nullptr, Unhandled::print); }
+cudaError_t initialize_current_context() {
+  if (!Hub::get().has_members() || ready_contexts.has_context_of(nullptr)) return cudaSuccess;
+  return prepare(nullptr, Unhandled::print);
+}
 
 cudaError_t finalize_current_context() { return end_context(Ending::finalize, Unhandled::print); }
 

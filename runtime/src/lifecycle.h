@@ -3,11 +3,18 @@
 
 #include <driver_types.h>
 
+#include "ready_contexts.h"
+
 namespace cuctor::detail {
+
+/// The part of `before_use` for a context that this thread has not seen ready.
+[[gnu::cold]] cudaError_t before_first_use(cudaStream_t stream);
 
 /// Makes every object ready in the context that work in `stream` runs in, which need not be the
 /// current one. A failure stops the program, unless a handler is set.
-cudaError_t before_use(cudaStream_t stream);
+[[gnu::always_inline]] inline cudaError_t before_use(cudaStream_t stream) {
+  return ready_contexts.has_context_of(stream) ? cudaSuccess : before_first_use(stream);
+}
 
 /// Finalizes the context that cudaDeviceReset is about to destroy. Failures are as above.
 void before_reset();
