@@ -46,4 +46,15 @@ struct Range {
   bool reaches(Address address) const { return address - begin <= size; }
 };
 
+/// How far ahead of a pass over much memory to ask for it. The processor itself stops at each page.
+constexpr std::size_t prefetch_distance = 4096;
+
+/// The memory need not exist.
+inline void prefetch(Range range) {
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t done = 0; done < range.size; done += cache_line) {
+    __builtin_prefetch(pointer_to(range.begin + done), 0, 2);
+  }
+}
+
 }  // namespace cuctor::detail

@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
-bool is_mapped(std::size_t capacity) { return capacity >= huge_page; }
+/// From here on, the faults of small pages cost more than clearing a huge one.
+bool is_mapped(std::size_t capacity) { return capacity >= huge_page / 8; }
 
 }  // namespace
 

@@ -42,32 +42,15 @@ std::string join_briefly(const std::vector<std::string>& steps) {
 
 }  // namespace
 
-void Image::tie_unaligned(std::size_t slot) { unaligned_slots_.push_back(slot); }
-
 void Image::move_heap(Address address) {
-  const Address distance = address - heap_address_;
-  if (distance == 0) return;
-  unsigned char* const first = bytes.begin();
-  const auto shift = [=](std::size_t slot) {
-    store_word(first + slot, load_word(first + slot) + distance);
-  };
-  for (std::size_t group = 0; group != tied_words_.size(); ++group) {
-    std::uint64_t bits = tied_words_[group];
-    if (bits == ~std::uint64_t{0}) {
-      // Arrays of pointers are common, and this loop is vectorized.
-      for (std::size_t word = 0; word != 64; ++word) shift((group * 64 + word) * word_size);
-    } else {
-      for (; bits != 0; bits &= bits - 1) shift((group * 64 + __builtin_ctzll(bits)) * word_size);
-    }
-  }
-  for (const std::size_t slot : unaligned_slots_) shift(slot);
+  if (address != heap_address_) ties.shift(bytes.begin(), address - heap_address_);
   heap_address_ = address;
 }
 
 bool Image::blocks_are_current() const {
   // Owners come first, so the search ends before it would read a block that has been freed.
-  return std::all_of(blocks.begin(), blocks.end(),
-                     [](const Block& block) { return load_word(block.owner) == block.host.begin; });
+  return blocks.all_of(
+      [](const Block& block) { return load_word(block.owner) == block.host.begin; });
 }
 
 std::size_t Image::root_at(std::size_t slot) const {
@@ -84,12 +67,13 @@ Image::Path Image::path_to(std::size_t slot) const {
   if (root != roots.end()) {
     offsets.push_back(slot - root->start.value_or(0));
   } else {
-    const Block* block = std::find_if(blocks.begin(), blocks.end(), [&](const Block& other) {
+    const std::vector<Block> list = blocks.to_vector();
+    auto block = std::find_if(list.begin(), list.end(), [&](const Block& other) {
       return Range{heap_start + other.offset, other.host.size}.contains(slot);
     });
     offsets.push_back(slot - heap_start - block->offset);
     Address owner = block->owner;
-    while (block != blocks.begin()) {
+    while (block != list.begin()) {
       if (!(--block)->host.contains(owner)) continue;
       offsets.push_back(owner - block->host.begin);
       owner = block->owner;

@@ -11,7 +11,9 @@
 #include <vector>
 
 #include "address.h"
+#include "blocks.h"
 #include "buffer.h"
+#include "ties.h"
 
 namespace cuctor::detail {
 
@@ -21,15 +23,6 @@ struct Image {
     const v1::Description* object;
     /// None for a large object that is all zero, which is not copied.
     std::optional<std::size_t> start;
-  };
-
-  /// One allocation of a container.
-  struct Block {
-    Range host;
-    /// Where its copy is, from the start of the heap.
-    std::size_t offset;
-    /// The host address of the container's pointer to it.
-    Address owner;
   };
 
   /// A pointer that has not been tied to the heap, and what its field says of it.
@@ -47,7 +40,8 @@ struct Image {
   std::size_t heap_start = 0;
   std::size_t heap_alignment = 16;
   /// An owner always comes before what it owns.
-  Buffer<Block> blocks;
+  Blocks blocks;
+  Ties ties;
   /// In order of target.
   std::vector<Loose> loose;
 
@@ -57,15 +51,16 @@ struct Image {
   /// Adds zero bytes.
   void extend_to(std::size_t size) {
     bytes.extend_to(size);
-    tied_words_.extend_to(size / word_size / 64 + 1);
+    ties.extend_to(size);
   }
 
-  /// Makes a pointer follow the heap. Only before the first `move_heap`.
-  void tie(std::size_t slot, std::size_t heap_offset) {
-    store_word(&bytes[slot], heap_offset);
-    if (slot % word_size != 0) return tie_unaligned(slot);
-    const std::size_t word = slot / word_size;
-    tied_words_[word / 64] |= std::uint64_t{1} << (word % 64);
+  /// Makes a pointer follow the heap for each offset: the one at `slot`, and those next to it. Only
+  /// before the first `move_heap`.
+  template <class... Offsets>
+  [[gnu::always_inline]] void tie(std::size_t slot, Offsets... heap_offsets) {
+    unsigned char* at = &bytes[slot];
+    ((store_word(at, heap_offsets), at += word_size), ...);
+    ties.add<sizeof...(Offsets)>(slot);
   }
 
   /// Shifts every tied pointer for a heap at `address`.
@@ -87,30 +82,7 @@ struct Image {
   Path path_to(std::size_t slot) const;
 
  private:
-  [[gnu::cold]] void tie_unaligned(std::size_t slot);
-
-  Buffer<std::uint64_t> tied_words_;
-  std::vector<std::size_t> unaligned_slots_;
   Address heap_address_ = 0;
 };
-
-/// Calls `visit(pointer, block)` wherever one of `pointers`, which are in order of target, leads
-/// into a block or to its end. There are often millions of blocks and few pointers, so the blocks
-/// need not be in order.
-template <class Pointers, class Visit>
-void match(Pointers& pointers, const Buffer<Image::Block>& blocks, Visit visit) {
-  if (pointers.empty()) return;
-  const Address lowest = pointers.front().target;
-  const Address highest = pointers.back().target;
-  for (const Image::Block& block : blocks) {
-    if (block.host.begin > highest || block.host.end() < lowest) continue;
-    auto pointer = std::partition_point(pointers.begin(), pointers.end(), [&](const auto& other) {
-      return other.target < block.host.begin;
-    });
-    for (; pointer != pointers.end() && pointer->target <= block.host.end(); ++pointer) {
-      visit(*pointer, block);
-    }
-  }
-}
 
 }  // namespace cuctor::detail

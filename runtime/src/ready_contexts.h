@@ -15,7 +15,8 @@ namespace cuctor::detail {
 /// Never used again, even after a reset.
 using ContextId = unsigned long long;
 
-/// Asks the driver in which context a stream's work runs.
+/// Asks the driver in which context a stream's work runs. Remembering streams by their id would
+/// save a call, but cuStreamGetId invalidates a capture.
 struct ContextFinder {
   CUresult (*get_stream_context)(CUstream, CUcontext*);
   decltype(&cuCtxGetId) get_context_id;

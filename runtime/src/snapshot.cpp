@@ -35,7 +35,7 @@ bool may_be_owned(const Link& link, const Symbols& symbols) {
 /// Links those of `links` that lead into the blocks of `owner`, the snapshot with that `index`.
 void link_to_heap(std::vector<Link>& links, const Image& owner, std::size_t index) {
   std::optional<bool> is_current;
-  match(links, owner.blocks, [&](Link& link, const Image::Block& block) {
+  owner.blocks.match(links, [&](Link& link, const Block& block) {
     if (link.kind != Link::Kind::unowned && link.kind != Link::Kind::other_heap) return;
     // If the owner has since let a block go, its address may now be that of something else.
     if (!is_current) is_current = owner.blocks_are_current();
@@ -71,10 +71,10 @@ void take_snapshot(const std::vector<const v1::Description*>& objects, const Sym
   for (std::size_t index = 0; index != snapshots.size(); ++index) {
     Snapshot& earlier = snapshots[index];
     if (looks_for_owner) link_to_heap(links, earlier.image, index);
-    if (image.blocks.size() != 0 && has_stray_link(earlier)) {
+    if (!image.blocks.is_empty() && has_stray_link(earlier)) {
       link_to_heap(earlier.links, image, snapshots.size());
     }
-    match(ends, earlier.image.blocks, [&](const Loose& pointer, const Image::Block& block) {
+    earlier.image.blocks.match(ends, [&](const Loose& pointer, const Block& block) {
       if (pointer.target == block.host.begin) {
         ambiguous.push_back({pointer.target, pointer.slot, Link::Kind::ambiguous});
       }

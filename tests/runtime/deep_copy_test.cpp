@@ -1,7 +1,9 @@
 // What containers own, and the pointers into it.
 
+#include <algorithm>
 #include <array>
 #include <memory>
+#include <random>
 
 #include "fixture.h"
 
@@ -55,6 +57,37 @@ TEST_F(DeepCopy, FollowsCyclesAndEndsInEveryContext) {
         EXPECT_EQ(*peek(node->out.data()), nodes + i / 2);
       }
       ASSERT_CUDA(cuctor::finalize());
+    }
+  }
+}
+
+TEST_F(DeepCopy, CopiesEveryPointerOfAnIrregularGraph) {
+  constexpr std::size_t size = 1500;
+  const Graph& graph = define<Graph>("graph", constant_symbol(0), graph_fields, [](Graph& x) {
+    x.nodes.resize(size);
+    std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
+    const auto pick = [&]() -> const Node* {
+      const std::size_t choices[] = {0, size, random() % size, random() % size, random() % size};
+      return random() % 6 == 0 ? nullptr : x.nodes.data() + choices[random() % 5];
+    };
+    for (Node& node : x.nodes) {
+      node.next = pick();
+      node.out.reserve(random() % 3);
+      std::generate_n(std::back_inserter(node.out), random() % 4, pick);
+    }
+  });
+  end_file();
+  const Node* nodes = read(graph)->nodes.data();
+  const auto moved = [&](const Node* node) {
+    return node == nullptr ? nullptr : nodes + (node - graph.nodes.data());
+  };
+  for (const Node& node : graph.nodes) {
+    const Bytes<Node> copy = peek(moved(&node));
+    ASSERT_EQ(copy->next, moved(node.next));
+    ASSERT_EQ(copy->out.size(), node.out.size());
+    ASSERT_EQ(copy->out.capacity(), node.out.capacity());
+    for (std::size_t i = 0; i != node.out.size(); ++i) {
+      ASSERT_EQ(*peek(copy->out.data() + i), moved(node.out[i]));
     }
   }
 }

@@ -2,8 +2,9 @@
 #include <cuctor/generated.h>
 #include <malloc.h>
 
+#include <algorithm>
+#include <numeric>
 #include <random>
-#include <string>
 #include <vector>
 
 #include "benchmark.h"
@@ -41,11 +42,23 @@ constexpr Field graph_fields[] = {
 
 __constant__ Storage<Graph> storage;
 
-Graph make_graph(std::size_t node_count, std::size_t degree) {
-  Graph graph{std::vector<Node>(node_count), std::vector<Edge>(node_count * degree)};
+struct Shape {
+  const char* name;
+  std::size_t fewest_edges;
+  std::size_t most_edges;
+};
+
+Graph make_graph(std::size_t node_count, const Shape& shape) {
   std::minstd_rand random;
+  std::uniform_int_distribution pick_degree(shape.fewest_edges, shape.most_edges);
+  std::vector<std::size_t> degrees(node_count);
+  std::generate(degrees.begin(), degrees.end(), [&] { return pick_degree(random); });
+
+  Graph graph{std::vector<Node>(node_count),
+              std::vector<Edge>(std::reduce(degrees.begin(), degrees.end()))};
   Edge* edge = graph.edges.data();
   for (Node& node : graph.nodes) {
+    const std::size_t degree = degrees[&node - graph.nodes.data()];
     node.out.reserve(degree);
     for (std::size_t i = 0; i != degree; ++i, ++edge) {
       *edge = {&node, &graph.nodes[random() % node_count]};
@@ -104,11 +117,14 @@ double time_flattening(const Graph& graph) {
 void measure_deep_copy() {
   // A program does this once, so no round may reuse the pages of the one before.
   mallopt(M_MMAP_THRESHOLD, 128 << 10);
-  for (const std::size_t degree : {1, 4}) {
-    Graph graph = make_graph(1'000'000, degree);
-    compare(("A graph of a million nodes, " + std::to_string(degree) + " edge(s) each").c_str(), 9,
-            1e3, "ms", [&] { return time_deep_copy(graph); },
-            [&] { return time_flattening(graph); });
+  for (const Shape& shape :
+       {Shape{"A graph of a million nodes, with 1 edge each", 1, 1},
+        Shape{"The same with 4 edges each", 4, 4}, Shape{"The same with 0 to 2 edges each", 0, 2},
+        Shape{"The same with 0 to 8 edges each", 0, 8}}) {
+    Graph graph = make_graph(1'000'000, shape);
+    compare(
+        shape.name, 9, 1e3, "ms", [&] { return time_deep_copy(graph); },
+        [&] { return time_flattening(graph); });
   }
 }
 

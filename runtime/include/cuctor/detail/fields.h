@@ -2,7 +2,7 @@
 //
 // A table is an array of rows. The rows from index 0 to the first `end()` describe the object. A
 // row for an array or a container gives the index where its element's rows start in the same table,
-// so a table can describe a recursive type.
+// so a table can describe a recursive type. No two rows describe the same pointer.
 #pragma once
 
 #include <cstddef>
