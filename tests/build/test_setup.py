@@ -1,4 +1,4 @@
-"""What someone is told when cuctor cannot be built on their machine."""
+"""What happens on a machine where cuctor cannot be built as usual."""
 
 import os
 
@@ -15,6 +15,14 @@ class Setup(TestCase):
             CMAKE, "-S", CHECKOUT, "-B", "build", f"-DLLVM_ROOT={WORK}/llvm", succeeds=False
         )
         self.assertRegex(unwrapped(output), r"needs LLVM and Clang 22, but .* is version 19\.1\.7")
+
+    def test_linker_flags_that_bolt_cannot_take_turn_it_off(self):
+        for variable in ("EXE_LINKER_FLAGS", "EXE_LINKER_FLAGS_RELEASE", "CXX_FLAGS_RELEASE"):
+            with self.subTest(variable):
+                options = [f"-DCMAKE_{variable}=-s", "-DCUCTOR_BUILD_TESTS=OFF"]
+                options += [f"-DCUCTOR_LLVM_CONFIG={os.environ['TEST_LLVM_CONFIG']}"]
+                run(CMAKE, "-S", CHECKOUT, "-B", variable, "-G", "Ninja", *options)
+                self.assertNotIn("--emit-relocs", (WORK / variable / "build.ninja").read_text())
 
     def test_what_is_missing_is_listed(self):
         env = {"CUCTOR_SOURCES": "", "CUCTOR_BUILD_DIR": WORK / "demo", "CUDACXX": os.devnull}
