@@ -1,6 +1,7 @@
 """Bad input gets a message that names the cause, the documented status, and no output."""
 
 import os
+import resource
 import unittest
 
 from harness import GAIN, NVCC, REFUSED, TestCase
@@ -131,6 +132,17 @@ class Limits(TestCase):
         self.assertEqual(self.objects("a.cu")["gain"]["strategy"], "upload")
         nested(1100)
         self.fails("error: .*nesting.*1024", "a.cu")
+
+    def test_address_space(self):
+        def limited(kind, mebibytes):
+            return {"preexec_fn": lambda: resource.setrlimit(kind, (mebibytes << 20,) * 2)}
+
+        self.write("a.cu", f"#ifdef __CUDA_ARCH__\n#endif\n{REFUSED}")
+        expected = self.cuctor("a.cu").stdout
+        for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA):
+            with self.subTest(kind):
+                self.assertEqual(self.cuctor("a.cu", **limited(kind, 2000)).stdout, expected)
+                self.fails("(?s)error: .*address space.*ulimit", "a.cu", **limited(kind, 1000))
 
     def test_long_expression(self):
         self.write("a.cu", f"{GAIN}int f();\n__constant__ Gain gain(f(){' + 1' * 20000});\n")

@@ -10,9 +10,6 @@
 namespace cuctor {
 namespace {
 
-/// Each holds an AST. Two take less memory than nvcc does for the same file.
-constexpr size_t most_passes_at_once = 2;
-
 /// Whether the object can be uploaded with no question about what the device could run. The
 /// toolkit's headers answer that question only in a device pass.
 bool is_plain_upload(const Object& object) {
@@ -34,11 +31,13 @@ bool needs_device_view(const Object& object) {
 llvm::Expected<Findings> analyze(const std::string& path, const AnalysisSetup& setup) {
   auto cache = Cache::from_environment();
   if (!cache) return cache.takeError();
+  size_t at_once = 0;
+  if (auto error = Pass::most_at_once().moveInto(at_once)) return error;
   Findings findings;
   std::deque<Pass> running;
   llvm::ArrayRef<Arguments> waiting;
   const auto finish_next = [&] {
-    for (; running.size() < most_passes_at_once && !waiting.empty(); waiting.consume_front()) {
+    for (; running.size() < at_once && !waiting.empty(); waiting.consume_front()) {
       running.emplace_back(path, waiting.front(), setup, *cache);
     }
     llvm::Expected<View> view = running.front().finish(findings.sources);
@@ -48,7 +47,7 @@ llvm::Expected<Findings> analyze(const std::string& path, const AnalysisSetup& s
 
   const llvm::ArrayRef<Arguments> devices = setup.passes.devices;
   const Pass& host = running.emplace_back(path, setup.passes.host, setup, *cache);
-  const size_t started_early = may_meet_architecture(path, setup.passes) ? 1 : 0;
+  const size_t started_early = at_once > 1 && may_meet_architecture(path, setup.passes) ? 1 : 0;
   if (started_early != 0) running.emplace_back(path, devices.front(), setup, *cache);
   const bool can_differ = host.meets_architecture();
   if (can_differ) waiting = devices.drop_front(started_early);

@@ -1,11 +1,35 @@
 #include "analysis/pass.h"
 
+#include <sys/mman.h>
+
 #include "analysis/input_limits.h"
 #include "analysis/parse.h"
 #include "analysis/view.h"
+#include "support/diagnostic.h"
 #include "support/heap.h"
 
 namespace cuctor {
+namespace {
+
+bool can_reserve(size_t size) {
+  void* block = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return block != MAP_FAILED && munmap(block, size) == 0;
+}
+
+}  // namespace
+
+llvm::Expected<size_t> Pass::most_at_once() {
+  constexpr size_t stack = analysis_stack_size;
+  constexpr size_t least_heap = size_t{256} << 20;
+  constexpr size_t ample_heap = size_t{1} << 30;
+  // Each holds an AST. Two take less memory than nvcc does for the same file.
+  if (can_reserve(2 * (stack + ample_heap))) return 2;
+  if (can_reserve(stack + least_heap)) return 1;
+  return input_error("cannot reserve " + llvm::Twine((stack + least_heap) >> 20) +
+                         " MiB of address space for parsing",
+                     "raise the limit that 'ulimit -v' or 'ulimit -d' sets");
+}
 
 Pass::Pass(const std::string& path, const Arguments& flags, const AnalysisSetup& setup,
            const Cache& cache)

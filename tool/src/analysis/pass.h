@@ -17,6 +17,9 @@ namespace cuctor {
 
 class Pass {
  public:
+  /// How many may exist together. Fails if the process has no address space for even one.
+  static llvm::Expected<size_t> most_at_once();
+
   /// Starts to parse. The arguments must outlive the pass.
   Pass(const std::string& path, const Arguments& flags, const AnalysisSetup& setup,
        const Cache& cache);
