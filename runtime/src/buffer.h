@@ -55,11 +55,6 @@ class Buffer {
     size_ = size;
   }
 
-  void push_back(const T& value) {
-    extend_to(size_ + 1);
-    end()[-1] = value;
-  }
-
  private:
   Pages pages_;
   std::size_t size_ = 0;

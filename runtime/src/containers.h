@@ -31,7 +31,8 @@ struct Extent {
   std::size_t used;
 };
 
-/// What the container at `at` has allocated, which must be something. None if that is not known.
+/// What the container at `at` has allocated, or none if that is not known. Only a vector may have
+/// allocated nothing.
 inline std::optional<Extent> find_extent(Address at, v1::Field::Kind kind,
                                          const v1::Element& element) {
   const Address begin = word_at(at, 0);
