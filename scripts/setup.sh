@@ -25,7 +25,6 @@ need cmake "CMake 3.25 or later" cmake cmake cmake
 need ninja Ninja ninja-build ninja ninja
 need clang "LLVM and Clang 22, with their headers" \
   "clang-22 libclang-22-dev libclang-cpp22-dev llvm-22-dev" "clangdev=22 llvmdev=22 gcc=13 gxx=13"
-need bolt "BOLT 22, which makes the command faster" bolt-22 ""
 need nvcc "the CUDA toolkit, 12 or later" "" \
   "cuda-version=13.0 cuda-nvcc cuda-cudart-dev cuda-driver-dev cuda-cuobjdump libcurand-dev gcc=13 gxx=13" \
   "cuda-toolkit[nvcc,cudart,cccl,curand]==13.0.*"
@@ -66,7 +65,6 @@ has_nvcc() { at_least 12.0 "${CUDACXX:-nvcc}" --version; }
 has_python3() { at_least 3.9 python3 --version; }
 has_sccache() { at_least 0.9 sccache --version; }
 has_newest_cmake() { [[ -x $venv/bin/cmake ]]; }
-has_bolt() { command -v llvm-bolt-22 >/dev/null || command -v llvm-bolt >/dev/null; }
 has_gtest() { has_header gtest/gtest.h && has_header gmock/gmock.h; }
 has_eigen() { has_header eigen3/Eigen/Core; }
 has_glm() { has_header glm/glm.hpp; }

@@ -2,9 +2,9 @@
 #include <gtest/gtest.h>
 
 #include "driver/options.h"
-#include "nvcc/command.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
+#include "toolchain/nvcc/command.h"
 
 namespace cuctor {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <deque>
 
-#include "analysis/forecast.h"
 #include "analysis/pass.h"
 
 namespace cuctor {
@@ -47,14 +46,12 @@ llvm::Expected<Findings> analyze(const std::string& path, const AnalysisSetup& s
 
   const llvm::ArrayRef<Arguments> devices = setup.passes.devices;
   const Pass& host = running.emplace_back(path, setup.passes.host, setup, *cache);
-  const size_t started_early = at_once > 1 && may_meet_architecture(path, setup.passes) ? 1 : 0;
-  if (started_early != 0) running.emplace_back(path, devices.front(), setup, *cache);
   const bool can_differ = host.meets_architecture();
-  if (can_differ) waiting = devices.drop_front(started_early);
+  if (can_differ) waiting = devices;
   if (auto error = finish_next().moveInto(findings.host)) return error;
   if (!can_differ) {
     if (llvm::none_of(findings.host.objects, needs_device_view)) return findings;
-    waiting = devices.take_front().drop_front(started_early);
+    waiting = devices.take_front();
   }
   while (!running.empty() || !waiting.empty()) {
     if (auto error = finish_next().moveInto(findings.devices.emplace_back())) return error;

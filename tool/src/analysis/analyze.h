@@ -5,9 +5,9 @@
 
 #include <string>
 
-#include "findings/findings.h"
-#include "nvcc/passes.h"
-#include "nvcc/refusals.h"
+#include "model/findings.h"
+#include "toolchain/passes.h"
+#include "toolchain/refusals.h"
 
 namespace cuctor {
 

@@ -2,9 +2,9 @@
 
 #include <clang/Sema/Sema.h>
 
-#include "analysis/demand.h"
-#include "analysis/preamble.h"
-#include "analysis/reader.h"
+#include "analysis/frontend/reader.h"
+#include "analysis/objects/lazy_instantiation.h"
+#include "analysis/preamble/preamble.h"
 
 namespace cuctor {
 namespace {

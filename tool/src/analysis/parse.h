@@ -3,8 +3,8 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
-#include "analysis/census.h"
-#include "analysis/reader.h"
+#include "analysis/frontend/reader.h"
+#include "analysis/objects/object_index.h"
 #include "cache/cache.h"
 
 namespace cuctor {

@@ -2,11 +2,10 @@
 
 #include <sys/mman.h>
 
-#include "analysis/input_limits.h"
+#include "analysis/collect_findings.h"
+#include "analysis/frontend/input_limits.h"
 #include "analysis/parse.h"
-#include "analysis/view.h"
 #include "support/diagnostic.h"
-#include "support/heap.h"
 
 namespace cuctor {
 namespace {
@@ -34,7 +33,6 @@ llvm::Expected<size_t> Pass::most_at_once() {
 Pass::Pass(const std::string& path, const Arguments& flags, const AnalysisSetup& setup,
            const Cache& cache)
     : thread_(std::optional(analysis_stack_size), [&] {
-        const HugePages huge_pages;
         view_.emplace(read(path, flags, setup, cache));
         answer(false);
       }) {}

@@ -10,8 +10,8 @@
 #include <string>
 
 #include "generate/generate.h"
-#include "nvcc/command.h"
 #include "support/files.h"
+#include "toolchain/nvcc/command.h"
 
 namespace cuctor {
 

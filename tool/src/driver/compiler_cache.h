@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "findings/sources.h"
-#include "nvcc/command.h"
+#include "model/sources.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "toolchain/nvcc/command.h"
 
 namespace cuctor {
 

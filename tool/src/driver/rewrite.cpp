@@ -5,7 +5,7 @@
 #include <llvm/Support/FileSystem.h>
 
 #include "analysis/analyze.h"
-#include "analysis/input_limits.h"
+#include "analysis/frontend/input_limits.h"
 #include "bake/bake.h"
 
 namespace cuctor {

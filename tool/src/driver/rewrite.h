@@ -10,9 +10,9 @@
 #include "driver/installation.h"
 #include "driver/options.h"
 #include "generate/generate.h"
-#include "nvcc/command.h"
-#include "nvcc/refusals.h"
 #include "plan/plan.h"
+#include "toolchain/nvcc/command.h"
+#include "toolchain/refusals.h"
 
 namespace cuctor {
 

@@ -8,9 +8,9 @@
 
 #include "driver/listing.h"
 #include "driver/rewrite.h"
-#include "nvcc/database.h"
 #include "support/depfile.h"
 #include "support/diff.h"
+#include "toolchain/nvcc/database.h"
 
 namespace cuctor {
 namespace {

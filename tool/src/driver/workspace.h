@@ -7,8 +7,8 @@
 #include <string>
 
 #include "driver/rewrite.h"
-#include "nvcc/command.h"
 #include "support/files.h"
+#include "toolchain/nvcc/command.h"
 
 namespace cuctor {
 

@@ -8,7 +8,7 @@
 #include <set>
 #include <string>
 
-#include "findings/sources.h"
+#include "model/sources.h"
 
 namespace cuctor {
 

@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "findings/declaration.h"
 #include "generate/editor.h"
+#include "model/declaration.h"
 
 namespace cuctor {
 

@@ -3,7 +3,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include "plan/sides.h"
+#include "plan/choose_side.h"
 
 namespace cuctor {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "findings/findings.h"
+#include "model/findings.h"
 #include "plan/plan.h"
 
 namespace cuctor {

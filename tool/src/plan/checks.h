@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "plan/candidates.h"
-#include "plan/sides.h"
+#include "plan/choose_side.h"
 
 namespace cuctor {
 

@@ -7,8 +7,8 @@
 #include "plan/baking.h"
 #include "plan/candidates.h"
 #include "plan/checks.h"
+#include "plan/choose_side.h"
 #include "plan/in_function.h"
-#include "plan/sides.h"
 
 namespace cuctor {
 namespace {

@@ -1,0 +1,241 @@
+#include "analysis/objects/object_index.h"
+
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "analysis/rules/execution_space.h"
+
+namespace cuctor {
+namespace {
+
+using clang::FunctionDecl;
+using clang::VarDecl;
+
+bool is_decltype_auto(clang::QualType type) {
+  const clang::AutoType* placeholder = type.isNull() ? nullptr : type->getContainedAutoType();
+  return placeholder != nullptr && placeholder->isDecltypeAuto();
+}
+
+using Base = clang::DynamicRecursiveASTVisitor;
+
+class Walker : public Base {
+ public:
+  Walker(const Unit& unit, Census& census) : unit_(unit), census_(census) {
+    ShouldVisitTemplateInstantiations = true;
+  }
+
+  bool TraverseDecl(clang::Decl* decl) override {
+    if (decl == nullptr) return true;
+    if (!isa<clang::TranslationUnitDecl, clang::NamespaceDecl, clang::LinkageSpecDecl>(decl) &&
+        unit_.map.in_toolchain(*decl)) {
+      return !isa<VarDecl>(decl) || VisitVarDecl(cast<VarDecl>(decl));
+    }
+    Context inner = context_;
+    if (const auto* function = dyn_cast<FunctionDecl>(decl)) {
+      inner = {function};
+    } else if (const auto* variable = dyn_cast<VarDecl>(decl)) {
+      inner.variable = variable;
+      inner.must_be_constant = variable->isConstexpr();
+    } else if (isa<clang::StaticAssertDecl>(decl)) {
+      inner.must_be_constant = true;
+    }
+    const llvm::SaveAndRestore restore(context_, inner);
+    return Base::TraverseDecl(decl);
+  }
+
+  bool TraverseStmt(clang::Stmt* statement) override {
+    if (statement == nullptr) return true;
+    ancestry_.push_back(statement);
+    Base::TraverseStmt(statement);
+    ancestry_.pop_back();
+    return true;
+  }
+
+  bool TraverseLambdaExpr(clang::LambdaExpr* lambda) override {
+    const FunctionDecl* function = lambda->getCallOperator();
+    if (!function->isTemplated() && body_side_of(*function, unit_) == Side::host) {
+      census_.indirect_targets.push_back(function);
+    }
+    census_.bodies.push_back(lambda->getSourceRange());
+    Context inner = context_;
+    inner.function = function;
+    inner.must_be_constant = false;
+    const llvm::SaveAndRestore restore(context_, inner);
+    Base::TraverseLambdaExpr(lambda);
+    if (const clang::FunctionTemplateDecl* generic = function->getDescribedFunctionTemplate()) {
+      for (FunctionDecl* instance : generic->specializations()) {
+        context_.function = instance;
+        TraverseStmt(instance->getBody());
+      }
+    }
+    return true;
+  }
+
+  /// As it is written, a list does not show how its elements are converted, and so read.
+  bool TraverseInitListExpr(clang::InitListExpr* list) override {
+    if (list->getSemanticForm() != nullptr) list = list->getSemanticForm();
+    for (clang::Stmt* element : list->children()) TraverseStmt(element);
+    return true;
+  }
+
+  bool TraverseTemplateArgumentLoc(const clang::TemplateArgumentLoc& argument) override {
+    const llvm::SaveAndRestore restore(context_.must_be_constant, true);
+    return Base::TraverseTemplateArgumentLoc(argument);
+  }
+
+  bool TraverseConstantArrayTypeLoc(clang::ConstantArrayTypeLoc type,
+                                    bool with_qualifier) override {
+    const llvm::SaveAndRestore restore(context_.must_be_constant, true);
+    return Base::TraverseConstantArrayTypeLoc(type, with_qualifier);
+  }
+
+  /// An explicit instantiation is in no scope's list of declarations, so no traversal finds it.
+  bool VisitVarTemplateDecl(clang::VarTemplateDecl* primary) override {
+    for (clang::VarTemplateSpecializationDecl* instance : primary->specializations()) {
+      if (primary->isCanonicalDecl() && instance->isExplicitInstantiationOrSpecialization() &&
+          !instance->isExplicitSpecialization()) {
+        VisitVarDecl(instance);
+      }
+    }
+    return true;
+  }
+
+  bool VisitDecl(clang::Decl* decl) override {
+    // `T x(undeclared);` is recovered as a function, which accounts for no memory space.
+    if (isa<FunctionDecl>(decl)) return true;
+    for (const clang::Attr* attribute : decl->attrs()) {
+      if (!mark_of(*attribute).empty()) census_.marks.insert(attribute->getLocation());
+    }
+    return true;
+  }
+
+  bool VisitVarDecl(VarDecl* variable) override {
+    if (memory_of(*variable, unit_)) {
+      census_.variables.push_back({variable, ancestry_});
+    } else if (variable->isFileVarDecl() && variable->hasInit() && !variable->isTemplated() &&
+               !unit_.map.in_toolchain(*variable)) {
+      census_.host_code.push_back(variable);
+    }
+    return true;
+  }
+
+  bool VisitFunctionDecl(FunctionDecl* function) override {
+    if (const auto* method = dyn_cast<clang::CXXMethodDecl>(function)) {
+      for (const clang::CXXMethodDecl* overridden : method->overridden_methods()) {
+        census_.overriders[overridden->getCanonicalDecl()].push_back(method);
+      }
+    }
+    if (!function->doesThisDeclarationHaveABody()) return true;
+    census_.bodies.push_back(function->getSourceRange());
+    if (!function->isTemplated() && side_of(*function, unit_) == Side::host) {
+      census_.host_code.push_back(function);
+    }
+    return true;
+  }
+
+  bool VisitDecltypeTypeLoc(clang::DecltypeTypeLoc type) override {
+    census_.decltype_operands.insert(type.getUnderlyingExpr()->getBeginLoc());
+    return true;
+  }
+
+  bool VisitDeclRefExpr(clang::DeclRefExpr* name) override {
+    if (const auto* function = dyn_cast<FunctionDecl>(name->getDecl())) {
+      if (!is_callee(*name)) census_.indirect_targets.push_back(function);
+    } else if (const auto* variable = dyn_cast<VarDecl>(name->getDecl())) {
+      note_reference(*name, *variable, name->isNonOdrUse() != clang::NOUR_Unevaluated);
+    }
+    return true;
+  }
+
+  bool VisitUnresolvedLookupExpr(clang::UnresolvedLookupExpr* name) override {
+    if (name->getNumDecls() != 1) return true;
+    if (const auto* found =
+            dyn_cast<clang::VarTemplateDecl>(name->decls_begin()->getUnderlyingDecl())) {
+      note_reference(*name, *found->getTemplatedDecl(), false);
+    }
+    return true;
+  }
+
+ private:
+  struct Context {
+    const FunctionDecl* function = nullptr;
+    /// The variable whose declaration is being walked.
+    const VarDecl* variable = nullptr;
+    bool must_be_constant = false;
+  };
+
+  bool is_callee(const clang::Expr& name) const {
+    for (const clang::Stmt* outer : llvm::reverse(ancestry_)) {
+      if (const auto* call = dyn_cast<clang::CallExpr>(outer)) {
+        return call->getCallee()->IgnoreParenImpCasts() == &name;
+      }
+    }
+    return false;
+  }
+
+  const clang::CallExpr* enclosing_call() const {
+    for (const clang::Stmt* outer : llvm::reverse(ancestry_)) {
+      if (!isa<clang::DeclRefExpr, clang::MemberExpr, clang::ArraySubscriptExpr, clang::ParenExpr,
+               clang::ImplicitCastExpr>(outer)) {
+        return dyn_cast<clang::CallExpr>(outer);
+      }
+    }
+    return nullptr;
+  }
+
+  /// Whether `name`, with no parentheses, is all of a `decltype(auto)` initializer or result.
+  bool is_deduced_by_decltype_auto(const clang::Expr& name) const {
+    const auto is_all_of = [&](const clang::Expr* whole) {
+      return whole != nullptr && whole->getSourceRange() == name.getSourceRange();
+    };
+    if (context_.variable != nullptr && context_.variable->getTypeSourceInfo() != nullptr &&
+        is_decltype_auto(context_.variable->getTypeSourceInfo()->getType()) &&
+        is_all_of(context_.variable->getInit())) {
+      return true;
+    }
+    return context_.function != nullptr &&
+           is_decltype_auto(context_.function->getDeclaredReturnType()) &&
+           llvm::any_of(ancestry_, [&](const clang::Stmt* outer) {
+             const auto* result = dyn_cast<clang::ReturnStmt>(outer);
+             return result != nullptr && is_all_of(result->getRetValue());
+           });
+  }
+
+  void note_reference(const clang::Expr& name, const VarDecl& variable, bool is_evaluated) {
+    if (!variable.hasGlobalStorage() && !variable.hasAttrs()) return;
+    if (!memory_of(variable, unit_)) return;
+    Census::Reference reference{&name, &variable};
+    const bool is_templated = (context_.function != nullptr && context_.function->isTemplated()) ||
+                              (context_.variable != nullptr && context_.variable->isTemplated());
+    if (is_evaluated && !is_templated) reference.treatment = treatment_of(ancestry_, unit_);
+    reference.is_address_compared = reference.treatment && is_address_compared(ancestry_);
+    reference.function = context_.function;
+    reference.initializes_device_object =
+        context_.variable != nullptr && memory_of(*context_.variable, unit_).has_value();
+    reference.must_be_constant =
+        is_evaluated &&
+        (context_.must_be_constant || llvm::any_of(ancestry_, llvm::IsaPred<clang::ConstantExpr>));
+    const bool initializes_constant = context_.variable != nullptr &&
+                                      context_.variable->getType().isConstQualified() &&
+                                      context_.variable->getType()->isIntegralOrEnumerationType();
+    if (reference.must_be_constant || (is_evaluated && initializes_constant))
+      reference.constant_call = enclosing_call();
+    reference.is_deduced_by_decltype_auto = is_deduced_by_decltype_auto(name);
+    census_.references.push_back(reference);
+  }
+
+  const Unit& unit_;
+  Census& census_;
+  Context context_;
+  std::vector<const clang::Stmt*> ancestry_;
+};
+
+}  // namespace
+
+Census take_census(const Unit& unit) {
+  Census census;
+  Walker(unit, census).TraverseAST(unit.ast);
+  return census;
+}
+
+}  // namespace cuctor

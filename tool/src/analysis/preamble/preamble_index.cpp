@@ -1,0 +1,120 @@
+#include "analysis/preamble/preamble_index.h"
+
+#include <clang/Serialization/ASTReader.h>
+#include <clang/Serialization/ASTWriter.h>
+
+#include "analysis/objects/relevant_errors.h"
+#include "cache/record.h"
+
+namespace cuctor {
+namespace {
+
+/// Invalid if there is none.
+clang::SourceRange body_around(const Errors::Error& error, const Census& census, const Unit& unit) {
+  for (const clang::SourceRange body : census.bodies) {
+    if (unit.errors.is_within(error, body)) return body;
+  }
+  return {};
+}
+
+void write_note(const Note& note, RecordWriter& record) {
+  record.add(note.place.file);
+  record.add(note.place.line);
+  record.add(note.place.column);
+  record.add(note.text);
+}
+
+Note read_note(RecordReader& record) {
+  Note note;
+  note.place.file = record.text();
+  note.place.line = record.number();
+  note.place.column = record.number();
+  note.text = record.text();
+  return note;
+}
+
+}  // namespace
+
+bool can_outline(const Census& census, const Unit& unit) {
+  const auto is_contained = [&](const Errors::Error& error) {
+    return error.kind == Errors::Error::Kind::semantic &&
+           body_around(error, census, unit).isValid();
+  };
+  return llvm::all_of(unit.errors.all(), is_contained) &&
+         relevant_errors(census, unit, Reach(unit, census)).empty();
+}
+
+std::string write_outline(const Census& census, const Unit& unit, clang::ASTWriter& writer) {
+  RecordWriter record;
+  // The first source only holds the preamble's lines.
+  const auto starts = llvm::ArrayRef(unit.map.starts()).drop_front();
+  record.add(starts.size());
+  for (const auto& [start, id] : starts) {
+    const Source& source = unit.map.sources()[id];
+    record.add(start.getRawEncoding());
+    record.add(source.path);
+    record.add(source.real_path);
+    record.add(static_cast<uint64_t>(source.origin));
+    record.add(source.text);
+  }
+
+  record.add(unit.errors.all().size());
+  for (const Errors::Error& error : unit.errors.all()) {
+    const clang::SourceRange body = body_around(error, census, unit);
+    record.add(body.getBegin().getRawEncoding());
+    record.add(body.getEnd().getRawEncoding());
+    record.add(error.location.getRawEncoding());
+    write_note({error.diagnostic.place, error.diagnostic.text}, record);
+    record.add(error.diagnostic.notes.size());
+    for (const Note& note : error.diagnostic.notes) write_note(note, record);
+  }
+
+  record.add(census.variables.size());
+  for (const Census::Variable& variable : census.variables) {
+    record.add(writer.getDeclID(variable.decl).getRawValue());
+  }
+  return record.bytes();
+}
+
+Outline read_outline(llvm::StringRef bytes, clang::ASTReader& reader, SourceMap& map,
+                     Errors& errors) {
+  clang::serialization::ModuleFile& file = reader.getModuleManager().getPrimaryModule();
+  RecordReader record(bytes);
+  const auto read_location = [&] {
+    return reader.TranslateSourceLocation(
+        file, clang::SourceLocation::getFromRawEncoding(record.number()));
+  };
+
+  for (uint64_t count = record.number(); count != 0; --count) {
+    const clang::SourceLocation start = read_location();
+    Source source;
+    source.path = record.text();
+    source.real_path = record.text();
+    source.origin = static_cast<Source::Origin>(record.number());
+    source.text = record.text();
+    map.adopt(start, std::move(source));
+  }
+
+  Outline outline;
+  outline.bodies_with_errors.resize(record.number());
+  for (clang::SourceRange& body : outline.bodies_with_errors) {
+    body.setBegin(read_location());
+    body.setEnd(read_location());
+    const clang::SourceLocation location = read_location();
+    auto [place, text] = read_note(record);
+    std::vector<Note> notes(record.number());
+    for (Note& note : notes) note = read_note(record);
+    errors.adopt(
+        {Errors::Error::Kind::semantic,
+         location,
+         {Diagnostic::Severity::error, std::move(place), std::move(text), std::move(notes)}});
+  }
+
+  outline.variables.resize(record.number());
+  for (clang::Decl*& variable : outline.variables) {
+    variable = reader.GetLocalDecl(file, clang::LocalDeclID::get(reader, file, record.number()));
+  }
+  return outline;
+}
+
+}  // namespace cuctor

@@ -1,0 +1,90 @@
+#include "analysis/rules/constant_values.h"
+
+namespace cuctor {
+namespace {
+
+using clang::APValue;
+using clang::VarDecl;
+
+bool depends_on_caller(const clang::Stmt* statement) {
+  if (statement == nullptr) return false;
+  if (const auto* lambda = dyn_cast<clang::LambdaExpr>(statement))
+    return lambda->capture_size() != 0;
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(statement)) {
+    const auto* variable = dyn_cast<VarDecl>(name->getDecl());
+    return variable != nullptr && variable->hasLocalStorage() &&
+           name->isNonOdrUse() == clang::NOUR_None;
+  }
+  return isa<clang::CXXThisExpr>(statement) ||
+         llvm::any_of(statement->children(), depends_on_caller);
+}
+
+bool is_fixed_throughout(const VarDecl& variable, llvm::DenseSet<const VarDecl*>& seen) {
+  if (!seen.insert(variable.getCanonicalDecl()).second) return true;
+  const clang::QualType element = variable.getASTContext().getBaseElementType(variable.getType());
+  const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl();
+  if (!element.isConstQualified() || element.isVolatileQualified() ||
+      (record != nullptr && record->hasDefinition() && record->hasMutableFields())) {
+    return false;
+  }
+  const APValue* value = constant_value(variable);
+  if (value == nullptr) {
+    // Its function initializes it, by code that is judged with the function's own. What it points
+    // to could be changed by one call and seen by the next.
+    const bool owns_nothing = record != nullptr
+                                  ? record->hasDefinition() && record->hasTrivialDestructor()
+                                  : !element->isPointerType();
+    return variable.isStaticLocal() && owns_nothing && !depends_on_caller(variable.getInit());
+  }
+  const auto leads_to_fixed = [&](const APValue& scalar) {
+    if (!scalar.isLValue()) return true;
+    const APValue::LValueBase base = scalar.getLValueBase();
+    if (const auto* target = dyn_cast_or_null<VarDecl>(base.dyn_cast<const clang::ValueDecl*>())) {
+      return is_fixed_throughout(*target, seen);
+    }
+    const auto* temporary =
+        dyn_cast_or_null<clang::MaterializeTemporaryExpr>(base.dyn_cast<const clang::Expr*>());
+    return temporary == nullptr || temporary->getType().isConstant(variable.getASTContext());
+  };
+  // Compilers fold arithmetic on constants even where C++ does not require it.
+  return (variable.isStaticLocal() || element->isArithmeticType() ||
+          variable.getInitializingDeclaration()->hasConstantInitialization()) &&
+         all_scalars(*value, leads_to_fixed);
+}
+
+}  // namespace
+
+const APValue* constant_value(const VarDecl& variable) {
+  const VarDecl* initialized = nullptr;
+  const clang::Expr* initializer = variable.getAnyInitializer(initialized);
+  return initializer == nullptr || initializer->isValueDependent() ? nullptr
+                                                                   : initialized->evaluateValue();
+}
+
+bool all_scalars(const APValue& value, llvm::function_ref<bool(const APValue&)> passes) {
+  const auto all = [&](unsigned count, auto part) {
+    return llvm::all_of(llvm::seq(count), [&](unsigned i) { return all_scalars(part(i), passes); });
+  };
+  switch (value.getKind()) {
+    case APValue::Union:
+      return value.getUnionField() == nullptr || all_scalars(value.getUnionValue(), passes);
+    case APValue::Array:
+      return all(value.getArrayInitializedElts(),
+                 [&](unsigned i) -> auto& { return value.getArrayInitializedElt(i); }) &&
+             (!value.hasArrayFiller() || all_scalars(value.getArrayFiller(), passes));
+    case APValue::Struct:
+      return all(value.getStructNumBases(),
+                 [&](unsigned i) -> auto& { return value.getStructBase(i); }) &&
+             all(value.getStructNumFields(),
+                 [&](unsigned i) -> auto& { return value.getStructField(i); });
+    default:
+      return passes(value);
+  }
+}
+
+bool is_fixed(const VarDecl& variable) {
+  llvm::DenseSet<const VarDecl*> seen;
+  return is_fixed_throughout(variable, seen);
+}
+
+}  // namespace cuctor

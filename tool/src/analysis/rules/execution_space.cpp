@@ -1,0 +1,121 @@
+#include "analysis/rules/execution_space.h"
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/Basic/Builtins.h>
+
+namespace cuctor {
+namespace {
+
+using clang::FunctionDecl;
+
+/// nvcc redeclares <cmath>'s overloads in `std` for the device, in ways that Clang rejects. Nearly
+/// all have a namesake in the global namespace. Of the templates for other types, it has only
+/// `pow`.
+bool is_device_math(const FunctionDecl& function, const Unit& unit) {
+  if (!function.isInStdNamespace() || function.getIdentifier() == nullptr) return false;
+  const auto is_arithmetic = [](const clang::ParmVarDecl* parameter) {
+    return parameter->getType().getNonReferenceType()->isScalarType();
+  };
+  const llvm::StringRef name = function.getName();
+  if ((function.isTemplateInstantiation() && name != "pow") ||
+      !llvm::all_of(function.parameters(), is_arithmetic)) {
+    return false;
+  }
+  if (llvm::is_contained({"isfinite", "isinf", "isnan", "signbit"}, name)) return true;
+  return llvm::any_of(unit.ast.getTranslationUnitDecl()->lookup(function.getDeclName()),
+                      [&](const clang::NamedDecl* namesake) {
+                        // The C library's headers declare it again.
+                        return has_mark(*namesake, "device") &&
+                               llvm::any_of(namesake->redecls(), [&](const clang::Decl* each) {
+                                 return unit.map.in_toolchain(*each);
+                               });
+                      });
+}
+
+bool is_on_both_sides_by_decree(const FunctionDecl& function, const Unit& unit) {
+  if (function.isReplaceableGlobalAllocationFunction() ||
+      function.isReservedGlobalPlacementOperator()) {
+    return true;
+  }
+  if (const unsigned builtin = function.getBuiltinID()) {
+    // Clang counts std::move and std::forward among its built-ins, and nvcc exempts them too.
+    if (!unit.ast.BuiltinInfo.isPredefinedLibFunction(builtin) ||
+        unit.ast.BuiltinInfo.isInStdNamespace(builtin)) {
+      return true;
+    }
+  }
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(&function)) {
+    const clang::CXXRecordDecl& owner = *method->getParent();
+    return owner.isInStdNamespace() && owner.getName() == "initializer_list";
+  }
+  return is_device_math(function, unit);
+}
+
+}  // namespace
+
+llvm::StringRef mark_of(const clang::Attr& attribute) {
+  if (isa<clang::CUDAConstantAttr>(attribute) && !attribute.isImplicit()) return "constant";
+  if (isa<clang::CUDADeviceAttr>(attribute) && !attribute.isImplicit()) return "device";
+  if (isa<clang::CUDAHostAttr>(attribute) && !attribute.isImplicit()) return "host";
+  const auto* annotation = dyn_cast<clang::AnnotateAttr>(&attribute);
+  llvm::StringRef text = annotation != nullptr ? annotation->getAnnotation() : "";
+  return text.consume_front("cuctor.") ? text : "";
+}
+
+bool has_mark(const clang::Decl& decl, llvm::StringRef mark) {
+  return llvm::any_of(decl.redecls(), [&](const clang::Decl* redeclaration) {
+    return llvm::any_of(redeclaration->attrs(),
+                        [&](const clang::Attr* attribute) { return mark_of(*attribute) == mark; });
+  });
+}
+
+Side side_of(const FunctionDecl& function, const Unit& unit) {
+  if (function.hasAttr<clang::CUDAGlobalAttr>()) return Side::kernel;
+  // nvcc ignores the spaces on a member that is defaulted where it is first declared.
+  if (isa<clang::CXXMethodDecl>(function) &&
+      (function.isImplicit() || function.getCanonicalDecl()->isDefaulted())) {
+    return Side::inferred;
+  }
+  const FunctionDecl* pattern = function.getTemplateInstantiationPattern(/*ForDefinition=*/false);
+  const auto is_marked = [&](llvm::StringRef mark) {
+    return has_mark(function, mark) || (pattern != nullptr && has_mark(*pattern, mark));
+  };
+  const bool on_host = is_marked("host");
+  const bool on_device = is_marked("device");
+  if (on_host && on_device) return Side::both;
+  if (is_on_both_sides_by_decree(function, unit)) return Side::both;
+  if (!on_host && !on_device && function.getParentFunctionOrMethod() != nullptr &&
+      isa<clang::CXXMethodDecl>(function)) {
+    return Side::inferred;
+  }
+  if (!on_host && !on_device && clang::isLambdaCallOperator(&function)) return Side::inferred;
+  if (function.isConstexpr() && unit.passes.relaxed_constexpr) return Side::inferred;
+  return on_device ? Side::device : Side::host;
+}
+
+Side body_side_of(const FunctionDecl& function, const Unit& unit) {
+  const Side side = side_of(function, unit);
+  if (side != Side::inferred) return side;
+  if (has_mark(function, "device")) return has_mark(function, "host") ? Side::both : Side::device;
+  if (const auto* outer = dyn_cast_or_null<FunctionDecl>(function.getParentFunctionOrMethod())) {
+    return body_side_of(*outer, unit);
+  }
+  return clang::isLambdaCallOperator(&function) ? Side::host : Side::both;
+}
+
+std::optional<Memory> memory_of(const clang::VarDecl& variable, const Unit& unit) {
+  if (isa<clang::ParmVarDecl>(variable)) return std::nullopt;
+  const clang::VarDecl* pattern = variable.getTemplateInstantiationPattern();
+  for (const Memory memory : {Memory::shared, Memory::managed, Memory::constant, Memory::device}) {
+    if (has_mark(variable, name_of(memory)) ||
+        (pattern != nullptr && has_mark(*pattern, name_of(memory)))) {
+      return memory;
+    }
+  }
+  if (!variable.isStaticLocal()) return std::nullopt;
+  const auto* function = dyn_cast_or_null<FunctionDecl>(variable.getParentFunctionOrMethod());
+  if (function == nullptr || body_side_of(*function, unit) == Side::host) return std::nullopt;
+  return Memory::device;
+}
+
+}  // namespace cuctor

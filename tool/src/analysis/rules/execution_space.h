@@ -1,0 +1,35 @@
+// Memory spaces, execution spaces and cuctor's marks, read back from their annotations.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "analysis/source/unit.h"
+#include "model/object.h"
+
+namespace cuctor {
+
+/// The name of the space or mark that an attribute stands for, or nothing.
+llvm::StringRef mark_of(const clang::Attr& attribute);
+
+/// Whether any declaration of the entity has a mark: "device", "no_init".
+bool has_mark(const clang::Decl& decl, llvm::StringRef mark);
+
+enum class Side {
+  host,
+  device,
+  both,
+  kernel,
+  /// Runs wherever its caller does, if its body allows: an implicit member, for instance.
+  inferred,
+};
+
+Side side_of(const clang::FunctionDecl& function, const Unit& unit);
+
+/// The side on which a function's body is compiled. A lambda's is that of the function around it.
+Side body_side_of(const clang::FunctionDecl& function, const Unit& unit);
+
+/// Where a variable lives, if it is a device object.
+std::optional<Memory> memory_of(const clang::VarDecl& variable, const Unit& unit);
+
+}  // namespace cuctor

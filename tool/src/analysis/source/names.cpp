@@ -1,0 +1,166 @@
+#include "analysis/source/names.h"
+
+#include <clang/AST/Mangle.h>
+
+namespace cuctor {
+namespace {
+
+using clang::QualType;
+using clang::TemplateArgument;
+using clang::VarDecl;
+
+clang::PrintingPolicy policy_of(const clang::ASTContext& ast) {
+  clang::PrintingPolicy policy = ast.getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  policy.AnonymousTagLocations = false;
+  policy.SuppressTagKeyword = true;
+  return policy;
+}
+
+bool can_be_named(llvm::ArrayRef<TemplateArgument> arguments);
+
+bool can_be_named(const clang::TagDecl& tag) {
+  if (tag.getIdentifier() == nullptr && tag.getTypedefNameForAnonDecl() == nullptr) return false;
+  if (tag.getAccess() == clang::AS_private || tag.getAccess() == clang::AS_protected) return false;
+  if (const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(&tag)) {
+    if (!can_be_named(instance->getTemplateArgs().asArray())) return false;
+  }
+  if (const auto* outer = dyn_cast<clang::TagDecl>(tag.getDeclContext())) {
+    return can_be_named(*outer);
+  }
+  return !tag.getDeclContext()->isFunctionOrMethod();
+}
+
+bool can_be_named(QualType type) {
+  if (!type->getPointeeType().isNull()) return can_be_named(type->getPointeeType());
+  if (const auto* array = type->getAsArrayTypeUnsafe())
+    return can_be_named(array->getElementType());
+  const clang::TagDecl* tag = type->getAsTagDecl();
+  return tag == nullptr || can_be_named(*tag);
+}
+
+bool can_be_named(llvm::ArrayRef<TemplateArgument> arguments) {
+  return llvm::all_of(arguments, [](const TemplateArgument& argument) {
+    switch (argument.getKind()) {
+      case TemplateArgument::Type:
+        return can_be_named(argument.getAsType());
+      case TemplateArgument::Pack:
+        return can_be_named(argument.pack_elements());
+      case TemplateArgument::Integral:
+        return can_be_named(argument.getIntegralType());
+      default:
+        return true;
+    }
+  });
+}
+
+std::string identity_of(const clang::NamedDecl& decl) {
+  std::string name;
+  llvm::raw_string_ostream out(name);
+  decl.getNameForDiagnostic(out, decl.getASTContext().getPrintingPolicy(), /*Qualified=*/true);
+  return name;
+}
+
+std::string position_text(const clang::Decl& decl, const Unit& unit) {
+  const Place place = unit.map.place_of(decl.getLocation());
+  return "@" + place.file + ":" + std::to_string(place.line) + ":" + std::to_string(place.column);
+}
+
+}  // namespace
+
+std::string display_name(const clang::NamedDecl& decl) {
+  std::string name;
+  llvm::raw_string_ostream out(name);
+  const auto* variable = dyn_cast<VarDecl>(&decl);
+  const bool is_local = variable != nullptr && variable->isLocalVarDecl();
+  decl.getNameForDiagnostic(out, policy_of(decl.getASTContext()), /*Qualified=*/!is_local);
+  return name;
+}
+
+std::string display_name(QualType type, const clang::ASTContext& ast) {
+  return type.getUnqualifiedType().getAsString(policy_of(ast));
+}
+
+const VarDecl* pattern_of(const VarDecl& variable) {
+  if (const VarDecl* pattern = variable.getTemplateInstantiationPattern()) return pattern;
+  const auto* function =
+      dyn_cast_or_null<clang::FunctionDecl>(variable.getParentFunctionOrMethod());
+  const clang::FunctionDecl* pattern =
+      function != nullptr ? function->getTemplateInstantiationPattern() : nullptr;
+  if (pattern == nullptr) return nullptr;
+  for (const clang::Decl* local : pattern->decls()) {
+    if (isa<VarDecl>(local) && local->getLocation() == variable.getLocation()) {
+      return cast<VarDecl>(local);
+    }
+  }
+  return nullptr;
+}
+
+std::string variable_of(const VarDecl& variable, const Unit& unit) {
+  if (variable.isLocalVarDecl() && !variable.isLocalExternDecl()) {
+    return variable.getNameAsString() + position_text(variable, unit);
+  }
+  // Two unnamed namespaces' objects differ in their qualified names only if those show them.
+  return variable.getCanonicalDecl()->getQualifiedNameAsString();
+}
+
+std::string key_of(const VarDecl& variable, const Unit& unit) {
+  if (!variable.isLocalVarDecl() || variable.isLocalExternDecl()) {
+    return identity_of(*variable.getCanonicalDecl());
+  }
+  std::string key = variable_of(variable, unit);
+  for (const clang::DeclContext* outer = variable.getDeclContext(); outer != nullptr;
+       outer = outer->getParent()) {
+    if (const auto* function = dyn_cast<clang::FunctionDecl>(outer)) {
+      key += " in " + identity_of(*function);
+    }
+  }
+  return key;
+}
+
+std::string scope_of(const VarDecl& variable) {
+  std::string scope = "::";
+  for (const clang::DeclContext* outer = variable.getDeclContext(); outer != nullptr;
+       outer = outer->getParent()) {
+    const auto* space = dyn_cast<clang::NamespaceDecl>(outer);
+    if (space != nullptr && !space->isAnonymousNamespace()) {
+      scope.insert(0, "::" + space->getNameAsString());
+    }
+  }
+  return scope;
+}
+
+std::string symbol_of(const VarDecl& variable, clang::ASTContext& ast) {
+  if (variable.isLocalVarDecl()) return "";
+  if (!variable.hasExternalFormalLinkage() || variable.isInAnonymousNamespace()) {
+    const bool is_global = variable.getDeclContext()->getRedeclContext()->isTranslationUnit();
+    return is_global ? variable.getNameAsString() : "";
+  }
+  const std::unique_ptr<clang::MangleContext> mangler(
+      clang::ItaniumMangleContext::create(ast, ast.getDiagnostics()));
+  if (!mangler->shouldMangleCXXName(&variable)) return variable.getNameAsString();
+  std::string symbol;
+  llvm::raw_string_ostream out(symbol);
+  mangler->mangleCXXName(&variable, out);
+  return symbol;
+}
+
+std::optional<std::string> spell(QualType type, llvm::StringRef placeholder,
+                                 const clang::ASTContext& ast) {
+  if (type->isDependentType() || type->isUndeducedType() || !can_be_named(type))
+    return std::nullopt;
+  std::string text = placeholder.str();
+  type.getCanonicalType().getAsStringInternal(text, policy_of(ast));
+  return text;
+}
+
+std::optional<std::string> spell(llvm::ArrayRef<TemplateArgument> arguments,
+                                 const clang::ASTContext& ast) {
+  if (!can_be_named(arguments)) return std::nullopt;
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  clang::printTemplateArgumentList(out, arguments, policy_of(ast));
+  return text;
+}
+
+}  // namespace cuctor

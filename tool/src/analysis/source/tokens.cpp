@@ -1,0 +1,227 @@
+#include "analysis/source/tokens.h"
+
+#include <clang/Lex/Lexer.h>
+#include <clang/Lex/TokenConcatenation.h>
+
+namespace cuctor {
+
+using clang::SourceLocation;
+namespace tok = clang::tok;
+
+Tokens::Tokens(clang::Preprocessor& preprocessor, const SourceMap& map)
+    : preprocessor_(preprocessor), map_(map), manager_(map.manager()) {
+  end_of_file_.startToken();
+  end_of_file_.setKind(tok::eof);
+  preprocessor.setTokenWatcher([this](const clang::Token& token) {
+    if (!map_.is_reading_toolchain() && !token.isAnnotation() &&
+        !token.isOneOf(tok::eof, tok::eod)) {
+      tokens_.push_back(token);
+    }
+  });
+}
+
+std::optional<Tokens::Index> Tokens::find(SourceLocation location) {
+  if (location.isInvalid()) return std::nullopt;
+  if (indices_.empty()) {
+    indices_.reserve(size());
+    for (Index i = 0; i < size(); ++i) indices_[tokens_[i].getLocation()] = i;
+  }
+  if (const auto found = indices_.find(location); found != indices_.end()) return found->second;
+
+  // The parser splits `>>` and `>>>` where they close template arguments.
+  if (location.isMacroID() && !manager_.getImmediateExpansionRange(location).isTokenRange()) {
+    return find(manager_.getImmediateExpansionRange(location).getBegin());
+  }
+  for (const int back : {1, 2}) {
+    const auto found = indices_.find(location.getLocWithOffset(-back));
+    if (found != indices_.end() &&
+        tokens_[found->second].isOneOf(tok::greatergreater, tok::greatergreatergreater)) {
+      return found->second;
+    }
+  }
+  return std::nullopt;
+}
+
+Tokens::Index Tokens::closer_of(Index open) const {
+  unsigned depth = 0;
+  for (Index i = open; i < size(); ++i) {
+    if (tokens_[i].isOneOf(tok::l_paren, tok::l_square, tok::l_brace)) ++depth;
+    if (tokens_[i].isOneOf(tok::r_paren, tok::r_square, tok::r_brace) && --depth == 0) return i;
+  }
+  return size();
+}
+
+std::optional<Span> Tokens::span(Index first, Index last) {
+  const std::optional<Position> begin = before(first);
+  const std::optional<Position> end = after(last);
+  if (!begin || !end || begin->source != end->source) return std::nullopt;
+  return Span{*begin, *end};
+}
+
+std::optional<Span> Tokens::span(clang::SourceRange range) {
+  const std::optional<Index> first = find(range.getBegin());
+  const std::optional<Index> last = find(range.getEnd());
+  if (!first || !last) return std::nullopt;
+  return span(*first, *last);
+}
+
+std::optional<Position> Tokens::before(Index index) {
+  const SourceLocation location = (*this)[index].getLocation();
+  if (location.isFileID()) return map_.position_of(location);
+  const auto found = invocation_of(index);
+  if (!found) return std::nullopt;
+  const auto [first, invocation] = *found;
+  Position position = invocation->begin_position;
+  if (index == first) return position;
+  if (invocation->ranges[index - first] == invocation->ranges[index - first - 1]) {
+    return std::nullopt;
+  }
+  position.inner = invocation->ranges[index - first].first;
+  return position;
+}
+
+std::optional<Position> Tokens::after(Index index) {
+  const clang::Token& token = (*this)[index];
+  if (token.getLocation().isInvalid()) return std::nullopt;
+  if (token.getLocation().isFileID()) return map_.position_of(token.getEndLoc());
+  const auto found = invocation_of(index);
+  if (!found) return std::nullopt;
+  const auto [first, invocation] = *found;
+  if (index + 1 == invocation->end) return invocation->end_position;
+  if (invocation->ranges[index - first] == invocation->ranges[index - first + 1]) {
+    return std::nullopt;
+  }
+  Position position = invocation->begin_position;
+  position.inner = invocation->ranges[index - first].second;
+  return position;
+}
+
+std::optional<Span> Tokens::span_in_argument(Index first, Index last) {
+  const auto written = [&](Index index) {
+    SourceLocation location = tokens_[index].getLocation();
+    while (location.isMacroID() && manager_.isMacroArgExpansion(location)) {
+      location = manager_.getImmediateSpellingLoc(location);
+    }
+    return location;
+  };
+  if (tokens_[first].getLocation().isFileID()) return std::nullopt;
+  for (Index i = first; i <= last; ++i) {
+    if (written(i).isMacroID()) return std::nullopt;
+  }
+  const auto found = invocation_of(first);
+  if (!found || last >= found->second->end) return std::nullopt;
+
+  // A system macro such as `assert` only quotes its argument in a message.
+  const SourceLocation name = manager_.getExpansionLoc(tokens_[first].getLocation());
+  const clang::MacroInfo* macro =
+      preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(llvm::StringRef(
+          manager_.getCharacterData(name),
+          clang::Lexer::MeasureTokenLength(name, manager_, preprocessor_.getLangOpts()))));
+  if (macro == nullptr || !manager_.isInSystemHeader(macro->getDefinitionLoc())) {
+    for (Index i = found->first; i < found->second->end; ++i) {
+      const bool is_quoted_or_pasted =
+          manager_.isWrittenInScratchSpace(manager_.getSpellingLoc(tokens_[i].getLocation())) &&
+          llvm::StringRef(spelling(i)).contains(spelling(first));
+      if (is_quoted_or_pasted || (i != first && written(i) == written(first))) return std::nullopt;
+    }
+  }
+  const std::optional<Position> begin = map_.position_of(written(first));
+  const std::optional<Position> end = map_.position_of(end_of_token(written(last)));
+  if (!begin || !end) return std::nullopt;
+  return Span{*begin, *end};
+}
+
+std::optional<std::pair<Tokens::Index, const Tokens::Invocation*>> Tokens::invocation_of(
+    Index index) {
+  if (auto known = invocations_.upper_bound(index); known != invocations_.begin()) {
+    if (--known; index < known->second.end) return {{known->first, &known->second}};
+  }
+  const auto start_of = [&](Index i) { return manager_.getExpansionLoc((*this)[i].getLocation()); };
+  const SourceLocation start = start_of(index);
+  Index first = index;
+  while (first != 0 && start_of(first - 1) == start) --first;
+  Invocation invocation{first};
+  SourceLocation last = start;
+  // A macro at the end of the expansion may take its arguments from the text that follows.
+  for (; start_of(invocation.end) == start; ++invocation.end) {
+    last =
+        std::max(last, manager_.getExpansionRange(tokens_[invocation.end].getLocation()).getEnd());
+  }
+  const std::optional<Position> begin = map_.position_of(start);
+  const std::optional<Position> end = map_.position_of(end_of_token(last));
+  if (!begin || !end) return std::nullopt;
+  invocation.begin_position = *begin;
+  invocation.end_position = *end;
+
+  Expansion expansion = expand(first, invocation);
+  expansion.counters = map_.counters_between(start, end_of_token(last));
+  Expansion& recorded =
+      map_.sources()[begin->source].expansions.try_emplace(begin->offset, expansion).first->second;
+  if (recorded.text != expansion.text) {
+    recorded.obstacle = "the macro expands differently for the host and the device";
+  }
+  return {{first, &invocations_.emplace(first, std::move(invocation)).first->second}};
+}
+
+Expansion Tokens::expand(Index first, Invocation& invocation) const {
+  Expansion expansion{invocation.end_position};
+  const clang::TokenConcatenation concatenation(preprocessor_);
+  SourceLocation previous_name;
+  for (Index i = first; i < invocation.end; ++i) {
+    const clang::Token& token = tokens_[i];
+    const SourceLocation name = kept_macro_name(token.getLocation());
+    if (name.isValid() && name == previous_name) {
+      invocation.ranges.push_back(invocation.ranges.back());
+      continue;
+    }
+    if (i != first && (token.hasLeadingSpace() || name.isValid() || previous_name.isValid() ||
+                       concatenation.AvoidConcat((*this)[i - 2], tokens_[i - 1], token))) {
+      expansion.text += ' ';
+    }
+    const unsigned begin = expansion.text.size();
+    if (name.isValid()) {
+      llvm::SmallString<32> buffer;
+      expansion.text += preprocessor_.getSpelling(manager_.getSpellingLoc(name), buffer);
+    } else {
+      expansion.text += spelling(i);
+      const clang::MacroInfo* macro = token.isExpandDisabled()
+                                          ? preprocessor_.getMacroInfo(token.getIdentifierInfo())
+                                          : nullptr;
+      if (macro != nullptr && macro->getNumTokens() != 1) {
+        expansion.obstacle = "the macro " + quote(spelling(i)) + " refers to itself";
+      }
+    }
+    invocation.ranges.emplace_back(begin, expansion.text.size());
+    previous_name = name;
+  }
+  return expansion;
+}
+
+/// If a token comes from a macro that is better left unexpanded, where that macro's name is. Such
+/// are `__constant__`, `NULL` and `__FILE__`, whose values are Clang's and not the host compiler's.
+SourceLocation Tokens::kept_macro_name(SourceLocation location) const {
+  SourceLocation kept;
+  while (location.isMacroID()) {
+    if (manager_.isMacroArgExpansion(location)) {
+      location = manager_.getImmediateSpellingLoc(location);
+      continue;
+    }
+    const clang::CharSourceRange invocation = manager_.getImmediateExpansionRange(location);
+    if (invocation.getBegin() == invocation.getEnd()) {
+      const SourceLocation definition = manager_.getSpellingLoc(location);
+      const llvm::StringRef name = preprocessor_.getImmediateMacroName(location);
+      const bool is_kept = manager_.isWrittenInScratchSpace(definition)
+                               ? name != "__LINE__" && name != "__COUNTER__"
+                               : manager_.isInSystemHeader(definition);
+      if (is_kept) kept = invocation.getBegin();
+    }
+    location = invocation.getBegin();
+  }
+  return kept;
+}
+
+SourceLocation Tokens::end_of_token(SourceLocation location) const {
+  return clang::Lexer::getLocForEndOfToken(location, 0, manager_, preprocessor_.getLangOpts());
+}
+
+}  // namespace cuctor

@@ -1,0 +1,44 @@
+#include "model/sources.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace cuctor {
+
+bool mentions_architecture(llvm::StringRef text) {
+  // `__CUDA_ARCH__` and its relatives, and the toolkit's macros that are defined from it.
+  constexpr llvm::StringRef words[] = {"CUDA_ARCH",        "PTX_ARCH",
+                                       "NV_IF_",           "NV_DISPATCH_",
+                                       "NV_IS_",           "DEVICE_CODE",
+                                       "HOST_CODE",        "DEVICE_COMPILATION",
+                                       "HOST_COMPILATION", "CUDA_DOUBLE_MATH_FUNCTIONS"};
+  return llvm::any_of(words, [&](llvm::StringRef word) { return text.contains(word); });
+}
+
+std::vector<SourceId> Sources::absorb(Sources other) {
+  std::vector<unsigned> entries(other.size());
+  for (const auto& [key, id] : other.ids_) entries[id] = key.second;
+  const SourceId first_new = size();
+  std::vector<SourceId> ids;
+  for (const auto& [source, entry] : llvm::zip_equal(other.all_, entries)) {
+    ids.push_back(intern(source.real_path, entry));
+  }
+
+  for (auto [source, id] : llvm::zip_equal(other.all_, ids)) {
+    Source& known = all_[id];
+    std::map<unsigned, Include> includes = std::exchange(source.includes, {});
+    if (id >= first_new) {
+      known = std::move(source);
+    } else if (!source.forced_as.empty()) {
+      known.forced_as = source.forced_as;
+    }
+    for (auto& [offset, include] : includes) {
+      if (include.target) include.target = ids[*include.target];
+      if (include.target || known.includes.count(offset) == 0) {
+        known.includes[offset] = std::move(include);
+      }
+    }
+  }
+  return ids;
+}
+
+}  // namespace cuctor
