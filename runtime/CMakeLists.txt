@@ -1,7 +1,7 @@
 # Only the toolkit's headers are needed: the archive links to whichever CUDA runtime the user has.
 find_package(CUDAToolkit 12 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp)
 add_library(cuctor_runtime STATIC ${sources})
 add_library(cuctor::runtime ALIAS cuctor_runtime)
 cuctor_project_settings(cuctor_runtime)
@@ -19,12 +19,13 @@ set_target_properties(cuctor_runtime PROPERTIES
 target_compile_options(cuctor_runtime PRIVATE -fno-lto)
 target_include_directories(cuctor_runtime PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
+target_include_directories(cuctor_runtime PRIVATE src)
 target_include_directories(cuctor_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cuctor_runtime INTERFACE ${CMAKE_DL_LIBS} pthread)
 
 # The link flags: a --wrap for each row of intercepted.def, and the two symbols of link_flags.h.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/intercepted.def)
-file(STRINGS src/intercepted.def link_flags REGEX "^CUCTOR_[A-Z_]+\\(")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/api/intercepted.def)
+file(STRINGS src/api/intercepted.def link_flags REGEX "^CUCTOR_[A-Z_]+\\(")
 list(TRANSFORM link_flags REPLACE "^CUCTOR_[A-Z_]+\\(([A-Za-z0-9_]+).*" "--wrap=\\1")
 list(PREPEND link_flags
   --undefined=cuctor_runtime_v1

@@ -54,7 +54,7 @@ def main(nvcc: str, link_flags: str) -> int:
         for name in sorted(suspects - wrapped)
         if not is_excused(name)
     ]
-    rows = (Path(__file__).parents[2] / "runtime/src/intercepted.def").read_text()
+    rows = (Path(__file__).parents[2] / "runtime/src/api/intercepted.def").read_text()
     for name, most in re.findall(r"^CUCTOR_USE\((\w+), (\d+)\)", rows, flags=re.M):
         parameters = declared.get(name, "")
         by_value = re.search(r"\b(dim3|float|double|struct \w+)\s+\w", parameters)

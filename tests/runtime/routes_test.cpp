@@ -17,12 +17,12 @@ using Route = cudaError_t(Word, Word, Word, Word, Word, Word, Word, Word, Word);
   CUCTOR_LAUNCH(cudaLaunchKernelExC)  \
   CUCTOR_LAUNCH(cudaLaunchKernelExC_ptsz)
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
-#include "intercepted.def"
+#include "api/intercepted.def"
 FOR_EACH_CUSTOM_ROUTE
 #undef CUCTOR_LAUNCH
 
 #define CUCTOR_LAUNCH(name) extern "C" __attribute__((weak)) Route __real_##name;
-#include "intercepted.def"  // NOLINT(readability-duplicate-include)
+#include "api/intercepted.def"  // NOLINT(readability-duplicate-include)
 FOR_EACH_CUSTOM_ROUTE
 #undef CUCTOR_LAUNCH
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
@@ -38,7 +38,7 @@ struct NamedRoute {
 
 #define CUCTOR_LAUNCH(name) {#name, route_##name, __real_##name},
 const NamedRoute routes[] = {
-#include "intercepted.def"  // NOLINT(readability-duplicate-include)
+#include "api/intercepted.def"  // NOLINT(readability-duplicate-include)
     FOR_EACH_CUSTOM_ROUTE};
 
 using Routes = Runtime;

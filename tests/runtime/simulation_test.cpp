@@ -124,8 +124,8 @@ TEST_F(Simulation, NoKernelRunsOnAHalfReadyContextWhicheverCallFails) {
     if (failed_call == nullptr) break;
     failed_calls.insert(failed_call);
   }
-  for (const char* call : {"cudaMalloc", "cudaMemcpyToSymbolAsync", "cuMemcpyBatchAsync",
-                           "cudaLaunchKernel", "cuPointerGetAttribute"}) {
+  for (const char* call :
+       {"cudaMalloc", "cudaMemcpyToSymbolAsync", "cudaLaunchKernel", "cuPointerGetAttribute"}) {
     EXPECT_EQ(failed_calls.count(call), 1U) << call;
   }
 }
@@ -259,7 +259,7 @@ TEST_F(Simulation, NamesTheObjectAndTheErrorWithoutAGpu) {
   EXPECT_CONTAINS(seen[0].message, "creating a context failed with cudaErrorNoDevice");
 }
 
-TEST_F(Simulation, TenThousandObjectsTakeOneAllocationAndTwoTransfers) {
+TEST_F(Simulation, TenThousandObjectsShareOneAllocation) {
   static std::array<std::array<Mixed, 2>, 10'000> twins;
   const Mixed* previous = nullptr;
   for (auto& [twin, guard] : twins) {
@@ -268,8 +268,7 @@ TEST_F(Simulation, TenThousandObjectsTakeOneAllocationAndTwoTransfers) {
   }
   end_file();
   const auto count_all = [] {
-    return std::array{count_calls("cudaMalloc"), count_calls("cudaMemcpyAsync"),
-                      count_calls("cuMemcpyBatchAsync")};
+    return std::array{count_calls("cudaMalloc"), count_calls("cudaMemcpyAsync")};
   };
   auto expected = count_all();
   for (std::size_t& count : expected) ++count;

@@ -1,6 +1,5 @@
 // The part of the driver API that cuctor and its tests use, through cuGetProcAddress.
 
-#include <cstring>
 #include <string_view>
 
 #include "machine.h"
@@ -127,21 +126,6 @@ CUresult get_pointer_attributes(unsigned count, CUpointer_attribute* names, void
   });
 }
 
-CUresult copy_batch(const CUdeviceptr* to, const CUdeviceptr* from, const std::size_t* sizes,
-                    std::size_t count, void* /*attributes*/, std::size_t* /*first_copies*/,
-                    std::size_t /*attribute_count*/, std::size_t* /*failed_copy*/,
-                    CUstream stream) {
-  return driver_call("cuMemcpyBatchAsync", [&](Machine& machine) {
-    for (std::size_t i = 0; i != count; ++i) {
-      if (machine.find(pointer_to(to[i]), sizes[i]) == nullptr) return cudaErrorInvalidValue;
-      machine.submit(stream, [to = to[i], from = from[i], size = sizes[i]] {
-        std::memcpy(pointer_to(to), pointer_to(from), size);
-      });
-    }
-    return cudaSuccess;
-  });
-}
-
 template <class Function>
 std::pair<std::string_view, void*> entry(const char* name, Function* function) {
   return {name, reinterpret_cast<void*>(function)};
@@ -164,7 +148,6 @@ CUresult cuGetProcAddress_v2(const char* name, void** function, int /*version*/,
       entry("cuDevicePrimaryCtxGetState", get_primary_context_state),
       entry("cuDevicePrimaryCtxRelease", release_primary_context),
       entry("cuDevicePrimaryCtxRetain", retain_primary_context),
-      entry("cuMemcpyBatchAsync", copy_batch),
       entry("cuPointerGetAttribute", get_pointer_attribute),
       entry("cuPointerGetAttributes", get_pointer_attributes),
       entry("cuStreamGetCtx", get_stream_context)};

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "benchmark.h"
-#include "lifecycle.h"
+#include "process/lifecycle.h"
 
 /// The function that a program without cuctor calls.
 extern "C" cudaError_t __real_cudaLaunchKernel(const void*, dim3, dim3, void**, size_t,

@@ -1,0 +1,71 @@
+#include "platform/cuda_calls.h"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <mutex>
+
+#pragma weak cuGetProcAddress_v2
+
+namespace cuctor::detail {
+namespace {
+
+using GetProcAddress = decltype(&cuGetProcAddress_v2);
+
+GetProcAddress find_entry_point() {
+  if (&cuGetProcAddress_v2 != nullptr) return &cuGetProcAddress_v2;
+  void* library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr) return nullptr;
+  return reinterpret_cast<GetProcAddress>(dlsym(library, "cuGetProcAddress_v2"));
+}
+
+}  // namespace
+
+std::atomic<const Driver*> Driver::loaded{nullptr};
+
+const Driver* Driver::load() {
+  const GetProcAddress get_address = find_entry_point();
+  if (get_address == nullptr) return nullptr;
+
+  static std::mutex mutex;
+  static Driver driver;
+  const std::lock_guard lock(mutex);
+  if (loaded.load() != nullptr) return &driver;
+
+  // Asking for a version fixes the signature, whichever toolkit and driver are in use.
+  const auto find = [&](auto& function, const char* name) {
+    void* address = nullptr;
+    const bool found = get_address(name, &address, 12000, CU_GET_PROC_ADDRESS_LEGACY_STREAM,
+                                   nullptr) == CUDA_SUCCESS;
+    function = found ? reinterpret_cast<std::decay_t<decltype(function)>>(address) : nullptr;
+    return function != nullptr;
+  };
+  if (find(driver.get_current_context, "cuCtxGetCurrent") &&
+      find(driver.get_context_id, "cuCtxGetId") && find(driver.push_context, "cuCtxPushCurrent") &&
+      find(driver.pop_context, "cuCtxPopCurrent") &&
+      find(driver.get_stream_context, "cuStreamGetCtx") &&
+      find(driver.get_primary_context_state, "cuDevicePrimaryCtxGetState") &&
+      find(driver.retain_primary_context, "cuDevicePrimaryCtxRetain") &&
+      find(driver.release_primary_context, "cuDevicePrimaryCtxRelease") &&
+      find(driver.get_pointer_attribute, "cuPointerGetAttribute") &&
+      find(driver.get_pointer_attributes, "cuPointerGetAttributes")) {
+    loaded.store(&driver);
+  }
+  return loaded.load();
+}
+
+cudaError_t Driver::find_allocation(Address address, std::optional<Allocation>& allocation) const {
+  unsigned long long id = 0;
+  CUcontext context = nullptr;
+  unsigned type = 0;
+  std::array names{CU_POINTER_ATTRIBUTE_BUFFER_ID, CU_POINTER_ATTRIBUTE_CONTEXT,
+                   CU_POINTER_ATTRIBUTE_MEMORY_TYPE};
+  std::array<void*, names.size()> values{&id, static_cast<void*>(&context), &type};
+  const CUresult result =
+      get_pointer_attributes(names.size(), names.data(), values.data(), address);
+  allocation.reset();
+  if (result == CUDA_SUCCESS && type != 0) allocation = {id, context, type == CU_MEMORYTYPE_HOST};
+  return to_error(result);
+}
+
+}  // namespace cuctor::detail
