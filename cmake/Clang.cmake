@@ -58,6 +58,18 @@ function(cuctor_reject_llvm cause)
           "cuctor needs LLVM and Clang ${cuctor_llvm_major}, but ${cause}.\n${cuctor_llvm_advice}")
 endfunction()
 
+# Runs TableGen on a table for llvm::opt. It does so now, so that linters find the result too.
+function(cuctor_option_table target table name)
+  cuctor_ask_llvm(program_dir --bindir)
+  cuctor_ask_llvm(include_dir --includedir)
+  cmake_path(ABSOLUTE_PATH table)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${table}")
+  execute_process(COMMAND "${program_dir}/llvm-tblgen" -gen-opt-parser-defs "-I${include_dir}"
+                          "${table}" -o "${CMAKE_CURRENT_BINARY_DIR}/${name}" --write-if-changed
+                  COMMAND_ERROR_IS_FATAL ANY)
+  target_include_directories(${target} SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+endfunction()
+
 block(PROPAGATE cuctor_clang_linkage)
   cuctor_find_llvm_config()
   mark_as_advanced(CUCTOR_LLVM_CONFIG)
@@ -73,12 +85,14 @@ block(PROPAGATE cuctor_clang_linkage)
 
   cuctor_ask_llvm(include_dir --includedir)
   cuctor_ask_llvm(library_dir --libdir)
+  cuctor_ask_llvm(program_dir --bindir)
   cuctor_ask_llvm(has_rtti --has-rtti)
   set(resource_dir "${library_dir}/clang/${cuctor_llvm_major}")
   set(llvm_library "${library_dir}/libLLVM-${cuctor_llvm_major}.so")
   set(clang_library "${library_dir}/libclang-cpp.so")
   foreach(part IN ITEMS "${include_dir}/llvm/Support/Error.h" "${llvm_library}"
                         "${include_dir}/clang/Tooling/Tooling.h" "${clang_library}"
+                        "${program_dir}/llvm-tblgen"
                         "${resource_dir}/include/__clang_cuda_runtime_wrapper.h")
     if(NOT EXISTS "${part}")
       cuctor_reject_llvm("${part} is missing")

@@ -3,6 +3,13 @@
 
 find_package(Threads REQUIRED)
 
+# A library compiles fastest as one piece, which reads LLVM's headers once. Build types other than
+# Release are for editing, and keep the files apart.
+set(in_one_piece OFF)
+if(CMAKE_BUILD_TYPE STREQUAL "Release" OR NOT PROJECT_IS_TOP_LEVEL)
+  set(in_one_piece ON)
+endif()
+
 # cuctor_tool_library(<name> <folder>...)
 function(cuctor_tool_library name)
   list(TRANSFORM ARGN REPLACE "(.+)" "src/\\1/*.cpp")
@@ -11,22 +18,20 @@ function(cuctor_tool_library name)
   cuctor_project_settings(${name})
   target_include_directories(${name} PUBLIC src)
   target_link_libraries(${name} PUBLIC cuctor_clang Threads::Threads)
-  # A parent project builds the tool once and never edits it, which is fastest in few large pieces.
-  if(NOT PROJECT_IS_TOP_LEVEL)
-    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  endif()
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${in_one_piece} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 cuctor_tool_library(cuctor_core bake cache generate model plan support toolchain)
 
 cuctor_tool_library(cuctor_analysis analysis)
 target_link_libraries(cuctor_analysis PUBLIC cuctor_core)
-if(PROJECT_IS_TOP_LEVEL)
+if(NOT in_one_piece)
   target_precompile_headers(cuctor_analysis PRIVATE src/analysis/source/clang.h)
 endif()
 
 cuctor_tool_library(cuctor_driver driver)
 target_link_libraries(cuctor_driver PUBLIC cuctor_analysis)
+cuctor_option_table(cuctor_driver src/driver/options.td options.inc)
 
 add_executable(cuctor src/main.cpp)
 cuctor_project_settings(cuctor)

@@ -1,6 +1,8 @@
 """What the build tests share. CMakeLists.txt passes the settings in the environment."""
 
+import fcntl
 import os
+import re
 import shutil
 import subprocess
 import unittest
@@ -54,6 +56,25 @@ def skip(reason):
     raise unittest.SkipTest(reason)
 
 
+def share_detection(binary):
+    """Gives a new build folder CMake's knowledge of the compilers, which takes seconds to gain."""
+    folder = PREFIX.parent / ("detected" + CMAKE.replace("/", "_"))
+    folder.mkdir(exist_ok=True)
+    with open(folder / "CMakeLists.txt", "a") as project:
+        fcntl.flock(project, fcntl.LOCK_EX)
+        if not (folder / "build/cmake_install.cmake").exists():
+            project.write("cmake_minimum_required(VERSION 3.25)\nproject(detect C CXX CUDA)\n")
+            project.flush()
+            run(CMAKE, "-S", folder, "-B", folder / "build", "-G", "Ninja")
+    for found in folder.glob("build/CMakeFiles/[0-9]*/*.cmake"):
+        copy = binary / found.relative_to(folder / "build")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(found, copy)
+    names = r"\w+_COMPILER|CUDA_ARCHITECTURES|EXECUTABLE_FORMAT|PLATFORM_INFO_INITIALIZED"
+    cache = (folder / "build/CMakeCache.txt").read_text()
+    (binary / "CMakeCache.txt").write_text("".join(re.findall(rf"(?m)^CMAKE_(?:{names}):.*\n", cache)))
+
+
 class Project:
     """A private copy of one of projects/, with a build folder beside it."""
 
@@ -65,6 +86,8 @@ class Project:
         shutil.copytree(HERE / "projects" / name, self.source)
 
     def configure(self, *options, succeeds=True, **variables):
+        if not (self.binary / "CMakeCache.txt").exists():
+            share_detection(self.binary)
         variables = {"CMAKE_PREFIX_PATH": self.prefix, "FUNCTION": FUNCTION, **variables}
         command = [CMAKE, "-S", self.source, "-B", self.binary, "-G", GENERATOR, *options]
         command += ["--no-warn-unused-cli", "-Werror=dev"]

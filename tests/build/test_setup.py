@@ -16,14 +16,6 @@ class Setup(TestCase):
         )
         self.assertRegex(unwrapped(output), r"needs LLVM and Clang 22, but .* is version 19\.1\.7")
 
-    def test_linker_flags_that_bolt_cannot_take_turn_it_off(self):
-        for variable in ("EXE_LINKER_FLAGS", "EXE_LINKER_FLAGS_RELEASE", "CXX_FLAGS_RELEASE"):
-            with self.subTest(variable):
-                options = [f"-DCMAKE_{variable}=-s", "-DCUCTOR_BUILD_TESTS=OFF"]
-                options += [f"-DCUCTOR_LLVM_CONFIG={os.environ['TEST_LLVM_CONFIG']}"]
-                run(CMAKE, "-S", CHECKOUT, "-B", variable, "-G", "Ninja", *options)
-                self.assertNotIn("--emit-relocs", (WORK / variable / "build.ninja").read_text())
-
     def test_what_is_missing_is_listed(self):
         env = {"CUCTOR_SOURCES": "", "CUCTOR_BUILD_DIR": WORK / "demo", "CUDACXX": os.devnull}
         output = run(CHECKOUT / "scripts/demo", env=env, succeeds=False)

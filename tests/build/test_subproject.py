@@ -2,9 +2,10 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
-from harness import CHECKOUT, CMAKE, WORK, Project, TestCase, run
+from harness import CHECKOUT, CMAKE, HERE, WORK, Project, TestCase, run
 
 
 def publish():
@@ -25,7 +26,11 @@ class Subproject(TestCase):
         project = Project("parent", WORK / name)
         shutil.copy(CHECKOUT / "examples/array/main.cu", project.source)
         # projects/parent itself fails if a setting has changed.
-        project.configure(CUCTOR_LLVM_CONFIG=os.environ["TEST_LLVM_CONFIG"], **where)
+        project.configure(
+            CUCTOR_LLVM_CONFIG=os.environ["TEST_LLVM_CONFIG"],
+            CMAKE_CXX_COMPILER_LAUNCHER=f"{sys.executable};{HERE / 'reuse_object.py'}",
+            **where,
+        )
         ctest = Path(CMAKE).with_name("ctest")
         self.assertIn("Total Tests: 0", run(ctest, "--show-only", cwd=project.binary))
         self.assertFalse((project.binary / "compile_commands.json").exists())

@@ -11,7 +11,7 @@ from harness import ACCEPTED, GAIN, NVCC, REFUSED, TestCase
 class Outputs(TestCase):
     def test_queries(self):
         self.assertRegex(self.cuctor("--version").stdout, r"^cuctor \d+\.\d+")
-        self.assertIn("Usage:", self.cuctor("--help").stdout)
+        self.assertIn("USAGE:", self.cuctor("--help").stdout)
 
     def test_every_destination_gets_the_same_text(self):
         self.write("a.cu", REFUSED)

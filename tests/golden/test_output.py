@@ -51,7 +51,7 @@ class Output(unittest.TestCase):
     def test_kernels_have_the_instructions_of_a_hand_written_pod(self):
         def instructions(ptx):
             kernels = re.findall(r"(?s)\.entry (\w+)\(.*?\n\{(.*?)\n\}", ptx)
-            return {name: re.findall(r"(?m)^\s+(?:@\S+ )?([a-z][\w.]*)", b) for name, b in kernels}
+            return {name: re.findall(r"(?m)^\s+([@a-z].*);$", body) for name, body in kernels}
 
         objects = "__constant__ Vec one, many[4]; __device__ Vec global;\n__constant__ "
         # A const POD would be folded, which is not the comparison to make.
@@ -61,7 +61,7 @@ class Output(unittest.TestCase):
         for flags in ([], ["-rdc=true"]):
             with self.subTest(flags=flags):
                 expected = instructions(self.ptx(by_hand, *flags, rewrite=False))
-                self.assertIn("ld.const.f32", expected["direct"] + expected["looped"])
+                self.assertRegex("\n".join(expected["direct"]), r"ld\.const\S+\s+.*\[one\]")
                 self.assertEqual(
                     instructions(self.ptx(constructed, *flags, rewrite=True)), expected
                 )

@@ -1,9 +1,5 @@
 # Each case is two tests: one builds it through `cuctor nvcc`, and one runs it on the GPU.
 
-# Without a GPU, a build shows little that the goldens do not, so by default only these are built:
-# one for each way of linking, and one whose arguments no golden has.
-set(always_built core/symbol_calls bake/driver_api lifecycle/plugin device/math_and_constants)
-
 list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
 string(REGEX REPLACE "^([0-9]+[af]?).*" "sm_\\1" architecture "${architecture}")
 set(environment "CUCTOR=$<TARGET_FILE:cuctor>" "CUDACXX=${CMAKE_CUDA_COMPILER}"
@@ -26,9 +22,9 @@ foreach(case IN LISTS cases)
     continue()
   endif()
 
-  set(condition --needs-gpu)
-  if((CUCTOR_LONG_TESTS OR name IN_LIST always_built) AND NOT name IN_LIST unlinkable)
-    set(condition "")
+  set(condition "")
+  if(name IN_LIST unlinkable)
+    set(condition --needs-gpu)
   endif()
   add_test(NAME gpu.${name}.build COMMAND ${runner} build ${paths} ${condition})
   add_test(NAME gpu.${name} COMMAND ${runner} run ${paths} --needs-gpu)

@@ -9,14 +9,12 @@
 namespace cuctor {
 namespace {
 
-using Product = NvccCommand::Product;
-
 Options options_of(llvm::StringRef line) {
   return llvm::cantFail(parse_options(split_words(line)));
 }
 
 NvccCommand nvcc(llvm::StringRef line, const std::string& directory = "") {
-  return {"nvcc", split_words(line), directory};
+  return {split_words(line), directory};
 }
 
 TEST(Words, FollowAShellsQuotingAndExpandNothing) {
@@ -30,7 +28,7 @@ TEST(Options, StandAlone) {
   EXPECT_EQ(options.output_directory, "d");
   EXPECT_EQ(options.list, ListFormat::json);
   EXPECT_EQ(options.jobs, 3U);
-  EXPECT_EQ(options.nvcc_flags, (Arguments{"-I.", "--shared"}));
+  EXPECT_EQ(options.compiler_flags, (Arguments{"-I.", "--shared"}));
   EXPECT_FALSE(options.shared);
 }
 
@@ -80,14 +78,15 @@ TEST(NvccCommand, KnowsItsProduct) {
       {"-MM a.cu", Product::nothing_compiled},
       {"-c a.cu --dryrun", Product::nothing_compiled},
       {"-Xcompiler -E -Xptxas -c a.cu", Product::binary}};
-  for (const auto& [line, product] : products) EXPECT_EQ(nvcc(line).product(), product) << line;
+  for (const auto& [line, product] : products)
+    EXPECT_EQ(nvcc(line).request().product, product) << line;
 }
 
 TEST(NvccCommand, TellsSourcesFromValues) {
-  EXPECT_EQ(nvcc("-o o.cu -include i.cu a.cu -MT t.cu b.cpp -I d.cu c.cu").cuda_sources(),
+  EXPECT_EQ(nvcc("-o o.cu -include i.cu a.cu -MT t.cu b.cpp -I d.cu c.cu").request().sources,
             (Arguments{"a.cu", "c.cu"}));
-  EXPECT_EQ(nvcc("a.cpp -x cu b.o c.a").cuda_sources(), Arguments{"a.cpp"});
-  EXPECT_EQ(nvcc("--x=c++ a.cu").cuda_sources(), Arguments{});
+  EXPECT_EQ(nvcc("a.cpp -x cu b.o c.a").request().sources, Arguments{"a.cpp"});
+  EXPECT_EQ(nvcc("--x=c++ a.cu").request().sources, Arguments{});
 }
 
 TEST(NvccCommand, ReadsValuesInEverySpelling) {
@@ -99,7 +98,7 @@ TEST(NvccCommand, ReadsValuesInEverySpelling) {
 TEST(NvccCommand, SeparatesFlagsFromInputsAndOutputs) {
   const NvccCommand command = nvcc("-c a.cu -DX -MD -MF a.d -include f.h -o a.o");
   EXPECT_EQ(command.compile_flags(), split_words("-DX -include f.h"));
-  EXPECT_EQ(command.arguments({{"a.cu", "new.cu"}, {"f.h", "new.h"}}),
+  EXPECT_EQ(command.arguments({{{"a.cu", "new.cu"}, {"f.h", "new.h"}}}),
             split_words("-c new.cu -DX -MD -MF a.d -include new.h -o a.o"));
 }
 
@@ -109,9 +108,9 @@ TEST(NvccCommand, ReadsNestedOptionsFilesFromItsDirectory) {
                               File{join_path(scratch.path(), "inner"), "\"a b.cu\"\r\n"},
                               File{join_path(scratch.path(), "endless"), "-optf endless"}}));
   const NvccCommand command = nvcc("--options-file outer", scratch.path());
-  EXPECT_EQ(command.cuda_sources(), Arguments{"a b.cu"});
-  EXPECT_EQ(command.options_files().size(), 2U);
-  EXPECT_FALSE(nvcc("-optf endless", scratch.path()).has_inputs());
+  EXPECT_EQ(command.request().sources, Arguments{"a b.cu"});
+  EXPECT_EQ(command.request().options_files.size(), 2U);
+  EXPECT_FALSE(nvcc("-optf endless", scratch.path()).request().has_inputs);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "analysis/analyze.h"
 #include "support/files.h"
+#include "toolchain/lookup/lookup.h"
 
 namespace cuctor {
 namespace {
@@ -56,7 +57,7 @@ std::vector<std::string> outcomes_of(const std::vector<Snippet>& snippets,
   const ScratchDirectory scratch = llvm::cantFail(ScratchDirectory::create());
   const File file{join_path(scratch.path(), "snippets.cu"), text};
   llvm::cantFail(write_files(file));
-  static const AnalysisSetup setup{llvm::cantFail(ask_for_passes(NvccCommand(NVCC, {}))),
+  static const AnalysisSetup setup{llvm::cantFail(make_toolchain(NVCC, {})->passes()),
                                    llvm::cantFail(find_resource_directory()), RUNTIME_INCLUDE};
 
   std::vector<std::string> outcomes(snippets.size());

@@ -16,8 +16,8 @@ namespace cuctor {
 namespace {
 
 llvm::Error answer_query(const Options& options, const Installation& installation) {
-  if (options.help || options.version) {
-    llvm::outs() << (options.help ? help_text() : "cuctor " CUCTOR_VERSION "\n");
+  if (options.version) {
+    llvm::outs() << "cuctor " CUCTOR_VERSION "\n";
     return llvm::Error::success();
   }
   Arguments flags = options.cflags ? installation.compile_flags() : Arguments();
@@ -38,12 +38,15 @@ llvm::Expected<int> run_command(llvm::ArrayRef<std::string> arguments,
   auto options = parse_options(arguments);
   if (!options) return options.takeError();
   if (const std::optional<bool> colour = options->colour) llvm::errs().enable_colors(*colour);
-  if (options->is_query()) {
-    if (auto error = answer_query(*options, installation)) return error;
-    return 0;
+  if (!options->is_query()) {
+    return (options->command.empty() ? run_standalone : run_wrapper)(*options, installation);
   }
-  return options->command.empty() ? run_standalone(*options, installation)
-                                  : run_wrapper(*options, installation);
+  if (options->help) {
+    print_help(llvm::outs());
+  } else if (auto error = answer_query(*options, installation)) {
+    return error;
+  }
+  return 0;
 }
 
 llvm::Error finish_output() {

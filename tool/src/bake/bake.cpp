@@ -22,10 +22,10 @@ Diagnostic describe(const BakeFault& fault, const Object& object, bool can_uploa
 }  // namespace
 
 llvm::Expected<Plan> plan_and_bake(const Findings& findings, PlanOptions options,
-                                   const NvccCommand& command, const ProbeSetup& setup) {
+                                   const Toolchain& toolchain, const ProbeSetup& setup) {
   llvm::Expected<Plan> plan = make_plan(findings, options);
   if (!plan || llvm::none_of(plan->decisions, is_baked)) return plan;
-  auto probe = Probe::build(findings.sources, *plan, command, setup);
+  auto probe = Probe::build(findings.sources, *plan, toolchain, setup);
   if (!probe) return probe.takeError();
 
   std::vector<Diagnostic> faults;

@@ -58,7 +58,7 @@ std::string without_padding(llvm::StringRef bytes, const Shape& shape) {
 }  // namespace
 
 llvm::Expected<Probe> Probe::build(const Sources& sources, const Plan& plan,
-                                   const NvccCommand& command, const ProbeSetup& setup) {
+                                   const Toolchain& toolchain, const ProbeSetup& setup) {
   auto directory = ScratchDirectory::create();
   if (!directory) return directory.takeError();
   Probe probe(std::move(*directory), setup.seconds);
@@ -73,44 +73,30 @@ llvm::Expected<Probe> Probe::build(const Sources& sources, const Plan& plan,
                           site.storage);
   }
   text += "  return nullptr;\n}\n";
-  if (auto error = probe.compile(*output, command, setup)) return error;
+  if (auto error = probe.compile(*output, toolchain, setup)) return error;
   return probe;
 }
 
-llvm::Error Probe::compile(const Output& output, const NvccCommand& command,
+llvm::Error Probe::compile(const Output& output, const Toolchain& toolchain,
                            const ProbeSetup& setup) {
   std::vector<File> files = output.files;
   files.push_back({path_of("host.cu"), host_only_source.str()});
-
   files.push_back({path_of("main.cpp"), "#include <cuctor/detail/probe.h>\n"});
   if (auto error = make_directories(header_directory_of(path_of(source_name)))) return error;
   if (auto error = write_files(files)) return error;
 
-  Arguments compile =
-      NvccCommand(command.nvcc(), command.arguments(output.forced_includes)).compile_flags();
-  // Instrumentation needs a runtime of its own, which would not have started.
-  llvm::append_values(compile, "-w", "-Xcompiler",
-                      "-w,-fno-sanitize=all,-fno-lto,-ffunction-sections,-fdata-sections", "-c",
-                      path_of("host.cu"), "-o", path_of("host.o"));
-  Arguments link = {path_of("main.cpp"), path_of("host.o"), "-o", path_of("probe")};
-  llvm::append_values(link, "-nodlink", "-cudart", "none", "-cudadevrt", "none", "-Xcompiler",
-                      "-no-pie", "-Xlinker", "--gc-sections,--wrap=main");
-  const auto is_openmp = [](llvm::StringRef word) { return word.contains("-fopenmp"); };
-  if (llvm::any_of(compile, is_openmp)) llvm::append_values(link, "-Xcompiler", "-fopenmp");
-  if (const auto host_compiler = command.last_value("-ccbin")) {
-    llvm::append_values(link, "-ccbin", *host_compiler);
-  }
-  const auto run_nvcc = [&](Arguments arguments) -> llvm::Error {
-    arguments.insert(arguments.begin(), command.nvcc());
+  const ProbeFiles names{path_of("host.cu"), path_of("host.o"), path_of("main.cpp"),
+                         path_of("probe"), output.forced_includes};
+  const auto build = [&](Arguments arguments) -> llvm::Error {
     llvm::append_range(arguments, setup.runtime_flags);
-    auto outcome = capture(arguments, command.directory());
+    auto outcome = capture(arguments, toolchain.directory());
     if (!outcome) return outcome.takeError();
     if (outcome->status != 0) build_failure_ = outcome->out + outcome->err;
     return llvm::Error::success();
   };
-  if (auto error = run_nvcc(compile); error || build_failure_) return error;
-  if (auto error = remove_startup_code(path_of("host.o"))) return error;
-  return run_nvcc(link);
+  if (auto error = build(toolchain.compile_probe(names)); error || build_failure_) return error;
+  if (auto error = remove_startup_code(names.object)) return error;
+  return build(toolchain.link_probe(names));
 }
 
 std::string Probe::describe_end(const Outcome& outcome) const {

@@ -11,7 +11,7 @@
 
 #include "generate/generate.h"
 #include "support/files.h"
-#include "toolchain/nvcc/command.h"
+#include "toolchain/toolchain.h"
 
 namespace cuctor {
 
@@ -37,7 +37,7 @@ class Probe {
  public:
   /// Compiles a program that can construct each object that the plan bakes.
   static llvm::Expected<Probe> build(const Sources& sources, const Plan& plan,
-                                     const NvccCommand& command, const ProbeSetup& setup);
+                                     const Toolchain& toolchain, const ProbeSetup& setup);
 
   /// Gives each baked object of `plan` its bytes, or reports the first that has none. `plan` may
   /// bake fewer objects than the one that the probe was built for.
@@ -48,7 +48,7 @@ class Probe {
       : directory_(std::move(directory)), seconds_(seconds) {}
 
   std::string path_of(llvm::StringRef name) const { return join_path(directory_.path(), name); }
-  llvm::Error compile(const Output& output, const NvccCommand& command, const ProbeSetup& setup);
+  llvm::Error compile(const Output& output, const Toolchain& toolchain, const ProbeSetup& setup);
   std::string describe_end(const Outcome& outcome) const;
 
   ScratchDirectory directory_;

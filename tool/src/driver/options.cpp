@@ -1,95 +1,99 @@
 #include "driver/options.h"
 
-#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Option/ArgList.h>
+#include <llvm/Option/OptTable.h>
 #include <llvm/Support/Path.h>
 
-#include "support/diagnostic.h"
+#include "toolchain/lookup/lookup.h"
 
 namespace cuctor {
 namespace {
 
-constexpr std::pair<llvm::StringRef, bool Options::*> switches[] = {
-    {"--help", &Options::help},     {"-h", &Options::help},       {"--version", &Options::version},
-    {"--cflags", &Options::cflags}, {"--libs", &Options::libs},   {"--bake", &Options::bake},
-    {"--shared", &Options::shared}, {"--check", &Options::check}, {"--keep", &Options::keep}};
+using namespace llvm::opt;
 
-constexpr std::pair<llvm::StringRef, std::string Options::*> paths[] = {
-    {"-o", &Options::output},
-    {"--out-dir", &Options::output_directory},
-    {"-p", &Options::build_directory},
-    {"--depfile", &Options::depfile},
-    {"--nvcc", &Options::nvcc}};
+// NOLINTBEGIN: TableGen chooses these names.
+#define OPTTABLE_STR_TABLE_CODE
+#define OPTTABLE_PREFIXES_TABLE_CODE
+#include "options.inc"
+#undef OPTTABLE_STR_TABLE_CODE
+#undef OPTTABLE_PREFIXES_TABLE_CODE
 
-constexpr std::pair<llvm::StringRef, unsigned Options::*> numbers[] = {
-    {"-j", &Options::jobs}, {"--jobs", &Options::jobs}, {"--bake-timeout", &Options::bake_seconds}};
+enum Id : unsigned {
+  OPT_INVALID,
+#define OPTION(...) LLVM_MAKE_OPT_ID(__VA_ARGS__),
+#include "options.inc"
+#undef OPTION
+};
 
-template <class Table>
-auto find_in(const Table& table, llvm::StringRef name) -> decltype(table[0].second) {
-  const auto* found = llvm::find_if(table, [&](const auto& entry) { return entry.first == name; });
-  return found == std::end(table) ? nullptr : found->second;
-}
+constexpr OptTable::Info infos[] = {
+#define OPTION(...) LLVM_CONSTRUCT_OPT_INFO(__VA_ARGS__),
+#include "options.inc"
+#undef OPTION
+};
+// NOLINTEND
 
-bool starts_command(llvm::StringRef word) {
-  return llvm::is_contained({"nvcc", "ccache", "sccache"}, llvm::sys::path::filename(word));
-}
+struct Table : GenericOptTable {
+  Table() : GenericOptTable(OptionStrTable, OptionPrefixesTable, infos) {}
+};
+
+template <class T>
+using Members = std::map<unsigned, T Options::*>;
+
+const Members<bool> switches = {{OPT_help, &Options::help},     {OPT_version, &Options::version},
+                                {OPT_libs, &Options::libs},     {OPT_cflags, &Options::cflags},
+                                {OPT_bake, &Options::bake},     {OPT_keep, &Options::keep},
+                                {OPT_shared, &Options::shared}, {OPT_check, &Options::check}};
+const Members<std::string> paths = {{OPT_output, &Options::output},
+                                    {OPT_out_dir, &Options::output_directory},
+                                    {OPT_build_dir, &Options::build_directory},
+                                    {OPT_depfile, &Options::depfile},
+                                    {OPT_compiler, &Options::compiler}};
 
 llvm::Error unknown_option(llvm::StringRef word) {
-  std::vector<llvm::StringRef> names = {"--list", "--color", "--wrap"};
-  llvm::append_range(names, llvm::make_first_range(numbers));
-  llvm::append_range(names, llvm::make_first_range(switches));
-  llvm::append_range(names, llvm::make_first_range(paths));
-  for (const llvm::StringRef name : names) {
-    if (name.starts_with("--") && name != word && name.edit_distance(word) <= 2) {
-      return usage_error("unknown option " + quote(word) + "; did you mean " + quote(name) + "?");
-    }
+  if (std::string nearest; Table().findNearest(word, nearest) <= 2) {
+    return usage_error("unknown option " + quote(word) + "; did you mean " + quote(nearest) + "?");
   }
   return usage_error("unknown option " + quote(word) +
                      (word.starts_with("--") ? "" : "; flags for nvcc go after '--'"));
 }
 
-/// Reads the option at the front of `rest`, with its value.
-llvm::Error read_option(llvm::ArrayRef<std::string>& rest, Options& options) {
-  const llvm::StringRef word = rest.consume_front();
-  auto [name, value] = word.split('=');
-  if (word.starts_with("-j") && word.size() > 2)
-    std::tie(name, value) = std::pair("-j", word.drop_front(2));
-  const auto path = find_in(paths, name);
-  const auto number = find_in(numbers, name);
-  if (path != nullptr || number != nullptr) {
-    if (name == word && !rest.empty()) value = rest.consume_front();
-    if (value.empty()) return usage_error(quote(name) + " needs a value");
-  }
-
-  if (const auto flag = find_in(switches, word)) {
-    options.*flag = true;
-  } else if (path != nullptr) {
-    if (!(options.*path).empty()) return usage_error(quote(name) + " is given twice");
-    options.*path = value;
-  } else if (number != nullptr) {
-    if (value.getAsInteger(10, options.*number) || options.*number == 0) {
-      return usage_error(quote(name) + " needs a positive number, not " + quote(value));
-    }
-  } else if (name == "--list") {
-    if (name != word && value != "text" && value != "json") {
+llvm::Error apply(const Arg& arg, Options& options) {
+  const unsigned id = arg.getOption().getID();
+  const std::string name = quote((arg.getAlias() ? *arg.getAlias() : arg).getSpelling().rtrim('='));
+  const llvm::StringRef value = arg.getNumValues() == 0 ? "" : arg.getValue();
+  if (switches.count(id) != 0) {
+    options.*switches.at(id) = true;
+  } else if (id == OPT_list_as) {
+    if (value != "text" && value != "json") {
       return usage_error("'--list' takes 'text' or 'json', not " + quote(value));
     }
     options.list = value == "json" ? ListFormat::json : ListFormat::text;
-  } else if (name == "--color") {
-    if (name != word && !llvm::is_contained({"auto", "always", "never"}, value)) {
+  } else if (id == OPT_color_when) {
+    if (!llvm::is_contained({"auto", "always", "never"}, value)) {
       return usage_error("'--color' takes 'auto', 'always' or 'never', not " + quote(value));
     }
     options.colour = value == "auto" ? std::nullopt : std::optional(value != "never");
-  } else {
-    return unknown_option(word);
+  } else if (value.empty()) {
+    return usage_error(name + " needs a value");
+  } else if (id == OPT_jobs || id == OPT_bake_timeout) {
+    unsigned& number = id == OPT_jobs ? options.jobs : options.bake_seconds;
+    if (value.getAsInteger(10, number) || number == 0) {
+      return usage_error(name + " needs a positive number, not " + quote(value));
+    }
+  } else if (paths.count(id) == 0) {
+    return unknown_option(value);
+  } else if (!std::exchange(options.*paths.at(id), value).empty()) {
+    return usage_error(name + " is given twice");
   }
   return llvm::Error::success();
 }
 
 llvm::Error check_wrapper(const Options& options) {
-  for (const auto& [name, path] : paths) {
-    if (!(options.*path).empty()) {
-      return usage_error(quote(name) + " does not go with an nvcc command");
-    }
+  for (const auto& [id, path] : paths) {
+    if ((options.*path).empty()) continue;
+    return usage_error(quote(Table().getOptionPrefixedName(id)) +
+                       " does not go with an nvcc command");
   }
   if (options.check) return usage_error("'--check' does not go with an nvcc command");
   return llvm::Error::success();
@@ -117,20 +121,29 @@ llvm::Error check_standalone(const Options& options) {
 
 llvm::Expected<Options> parse_options(llvm::ArrayRef<std::string> arguments) {
   Options options;
-  while (!arguments.empty()) {
-    const llvm::StringRef word = arguments.front();
+  const Table table;
+  const auto words = llvm::map_to_vector(arguments, [](const std::string& w) { return w.c_str(); });
+  const InputArgList list(words.begin(), words.end());
+  // One at a time, because what follows the compiler's name is not for cuctor.
+  for (unsigned next = 0; next < words.size();) {
+    const llvm::StringRef word = words[next];
     if (word == "--") {
-      options.nvcc_flags = arguments.drop_front();
+      options.compiler_flags = arguments.drop_front(next + 1);
       break;
     }
-    if (options.files.empty() && (word == "--wrap" || starts_command(word))) {
-      options.command = arguments.drop_front(word == "--wrap" ? 1 : 0);
+    const bool is_launcher =
+        llvm::is_contained({"ccache", "sccache"}, llvm::sys::path::filename(word));
+    if (options.files.empty() && (word == "--wrap" || is_launcher || is_compiler(word))) {
+      options.command = arguments.drop_front(word == "--wrap" ? next + 1 : next);
       if (options.command.empty()) return usage_error("'--wrap' needs a command");
       break;
     }
+    const std::unique_ptr<Arg> arg = table.ParseOneArg(list, next);
+    if (!arg) return usage_error(quote(word) + " needs a value");
+    if (word == "--wrap") return usage_error("'--wrap' must come before any file");
     if (!word.starts_with("-")) {
-      options.files.push_back(arguments.consume_front());
-    } else if (auto error = read_option(arguments, options)) {
+      options.files.push_back(word.str());
+    } else if (auto error = apply(*arg, options)) {
       return error;
     }
   }
@@ -142,38 +155,13 @@ llvm::Expected<Options> parse_options(llvm::ArrayRef<std::string> arguments) {
   return options;
 }
 
-llvm::StringRef help_text() {
-  return R"(cuctor lets CUDA __constant__ and __device__ objects have constructors.
-
-Usage:
+void print_help(llvm::raw_ostream& out) {
+  Table().printHelp(out, R"(
   cuctor [OPTIONS] FILE... [-o OUT | --out-dir DIR] [-p BUILD_DIR] [-- NVCC_FLAGS]
   cuctor [OPTIONS] [ccache|sccache] nvcc NVCC_ARGS...
-  cuctor --cflags | --libs | --version | --help
-
-Options:
-  --list[=text|json]  Show each device object: place, size, strategy and reason
-  --bake              Evaluate at build time what can be, and upload the rest
-  --bake-timeout N    Give each baked object N seconds of processor time (default: 10)
-  --shared            Also construct __shared__ objects, once per block
-  --color[=WHEN]      Colour messages: auto, always or never
-
-To rewrite files:
-  -o OUT              Write to OUT, not standard output; headers go to OUT.headers/
-  --out-dir DIR       Write each file to DIR, under its own name
-  --check             Write nothing; print a diff and exit 1 if an output is out of date
-  --depfile FILE      Write the files that were read, in Make syntax
-  -p BUILD_DIR        Take each file's flags from BUILD_DIR/compile_commands.json
-  --nvcc PATH         The compiler to ask (default: $CUDACXX, or nvcc on the PATH)
-  -j, --jobs N        Work on N files at once (default: one for each core)
-
-To wrap nvcc:
-  --keep              Leave the generated sources in OUTPUT.cuctor/
-  --wrap              What follows is the command, whatever its name
-
-To build generated sources:
-  --cflags            Print the flags that compile them
-  --libs              Print the flags that link the runtime
-
+  cuctor --cflags | --libs | --version | --help)",
+                    "cuctor lets CUDA __constant__ and __device__ objects have constructors.");
+  out << R"(
 Examples:
   cuctor nvcc -arch=sm_90 scene.cu -o scene
   cuctor scene.cu --list -- -Iinclude -std=c++20

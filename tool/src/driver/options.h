@@ -33,13 +33,13 @@ struct Options {
   std::string output_directory;
   std::string build_directory;
   std::string depfile;
-  std::string nvcc;
+  std::string compiler;
   bool check = false;
   unsigned jobs = 0;
-  Arguments nvcc_flags;
+  Arguments compiler_flags;
 
   // As a wrapper.
-  /// Any launchers, then nvcc and its arguments.
+  /// Any launchers, then the compiler and its arguments.
   Arguments command;
   bool keep = false;
 
@@ -49,6 +49,6 @@ struct Options {
 /// `arguments` does not include the program's name.
 llvm::Expected<Options> parse_options(llvm::ArrayRef<std::string> arguments);
 
-llvm::StringRef help_text();
+void print_help(llvm::raw_ostream& out);
 
 }  // namespace cuctor

@@ -1,7 +1,6 @@
 #include "driver/rewrite.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 
 #include "analysis/analyze.h"
@@ -11,47 +10,59 @@
 namespace cuctor {
 namespace {
 
-/// Applies nvcc's switches for warnings to cuctor's own.
-llvm::Error settle_warnings(const NvccCommand& command, std::vector<Diagnostic>& warnings) {
+/// Applies the compiler's switches for warnings to cuctor's own.
+llvm::Error settle_warnings(const Request& request, std::vector<Diagnostic>& warnings) {
   const auto is_warning = [](const Diagnostic& d) {
     return d.severity == Diagnostic::Severity::warning;
   };
-  if (command.has("-w")) llvm::erase_if(warnings, is_warning);
-  if (llvm::none_of(warnings, is_warning) ||
-      !llvm::is_contained(command.values("-Werror"), "all-warnings")) {
+  if (request.hides_warnings) llvm::erase_if(warnings, is_warning);
+  if (llvm::none_of(warnings, is_warning) || !request.fails_on_warnings)
     return llvm::Error::success();
-  }
   for (Diagnostic& warning : llvm::make_filter_range(warnings, is_warning)) {
     warning.severity = Diagnostic::Severity::error;
   }
   return llvm::make_error<Failure>(Failure::Kind::refusal, std::move(warnings));
 }
 
-bool has_host_code(const NvccCommand& command) {
-  return command.product() != NvccCommand::Product::device_code;
-}
+llvm::Error run_steps(const std::string& source, const std::optional<Placement>& placement,
+                      const RewriteSetup& setup, Rewrite& result) {
+  const Request& request = setup.toolchain.request();
+  PlanOptions planning;
+  planning.construct_shared = setup.options.shared;
+  planning.has_host_code = request.product != Product::device_code;
+  planning.bake = setup.options.bake;
 
-llvm::Error run_steps(const std::string& source, const NvccCommand& command,
-                      const std::optional<Placement>& placement, const Options& options,
-                      const AnalysisSetup& setup, Rewrite& result) {
-  auto findings = analyze(source, setup);
+  AnalysisSetup analysis;
+  analysis.runtime_include_directory = setup.installation.include_directory();
+  analysis.refusals = setup.refusals;
+  analysis.may_bake = planning.bake || !planning.has_host_code;
+  if (auto error = check_source(source)) return error;
+  if (auto error = find_resource_directory().moveInto(analysis.resource_directory)) return error;
+  if (auto error = setup.toolchain.passes().moveInto(analysis.passes)) return error;
+  auto findings = analyze(source, analysis);
   if (!findings) return findings.takeError();
   result.findings = std::make_unique<Findings>(std::move(*findings));
 
-  PlanOptions plan_options;
-  plan_options.construct_shared = options.shared;
-  plan_options.has_host_code = has_host_code(command);
-  plan_options.bake = options.bake;
-  plan_options.is_relocatable = llvm::is_contained(setup.passes.host, "__CUDACC_RDC__");
-  const ProbeSetup probe{{"-I" + setup.runtime_include_directory},
-                         placement.value_or(Placement()).paths,
-                         options.bake_seconds};
-  if (auto error =
-          plan_and_bake(*result.findings, plan_options, command, probe).moveInto(result.plan))
-    return error;
-  if (auto error = settle_warnings(command, result.plan.warnings)) return error;
+  planning.is_relocatable = analysis.passes.is_relocatable;
+  const ProbeSetup probe{setup.installation.compile_flags(), placement.value_or(Placement()).paths,
+                         setup.options.bake_seconds};
+  auto plan = plan_and_bake(*result.findings, planning, setup.toolchain, probe);
+  if (auto error = std::move(plan).moveInto(result.plan)) return error;
+  if (auto error = settle_warnings(request, result.plan.warnings)) return error;
   if (!placement) return llvm::Error::success();
   return generate(result.findings->sources, result.plan, *placement).moveInto(result.output);
+}
+
+llvm::Expected<bool> compiler_accepts(const std::string& source, const RewriteSetup& setup) {
+  auto scratch = ScratchDirectory::create();
+  if (!scratch) return scratch.takeError();
+  const std::string& directory = setup.toolchain.directory();
+  Arguments command = setup.toolchain.compile_alone(directory.empty() ? source : resolve(source),
+                                                    join_path(scratch->path(), "output"));
+  llvm::append_range(command, setup.installation.compile_flags());
+  auto outcome = capture(command, directory);
+  if (!outcome) return outcome.takeError();
+  return outcome->status == 0;
 }
 
 llvm::Expected<Rewrite> unchanged(const std::string& source,
@@ -79,39 +90,21 @@ std::vector<std::string> Rewrite::inputs() const {
   return {paths.begin(), paths.end()};
 }
 
-llvm::Expected<Rewrite> rewrite(const std::string& source, const NvccCommand& command,
-                                const std::optional<Placement>& placement, const Options& options,
-                                const Installation& installation, bool is_refused_by_nvcc,
-                                const Refusals& refusals) {
-  if (auto error = check_source(source)) return error;
-  AnalysisSetup setup;
-  setup.runtime_include_directory = installation.include_directory();
-  setup.refusals = refusals;
-  setup.may_bake = options.bake || !has_host_code(command);
-  if (auto error = find_resource_directory().moveInto(setup.resource_directory)) return error;
-  if (auto error = ask_for_passes(command).moveInto(setup.passes)) return error;
-
+llvm::Expected<Rewrite> rewrite(const std::string& source,
+                                const std::optional<Placement>& placement,
+                                const RewriteSetup& setup) {
   Rewrite result;
-  llvm::Error error = run_steps(source, command, placement, options, setup, result);
+  llvm::Error error = run_steps(source, placement, setup, result);
   if (!error) return result;
   const Failure failure = to_failure(std::move(error));
 
-  // Under --shared, nvcc's success does not show that there is nothing to do.
-  if (failure.kind != Failure::Kind::input && !is_refused_by_nvcc && !options.shared) {
-    auto is_accepted = nvcc_accepts(command, source, installation.compile_flags());
+  // Under --shared, the compiler's success does not show that there is nothing to do.
+  if (failure.kind != Failure::Kind::input && !setup.is_rejected && !setup.options.shared) {
+    auto is_accepted = compiler_accepts(source, setup);
     if (!is_accepted) return is_accepted.takeError();
     if (*is_accepted) return unchanged(source, placement, std::move(result.findings));
   }
   return llvm::make_error<Failure>(failure);
-}
-
-bool has_prefix_map(const NvccCommand& command, const std::string& source) {
-  for (const std::string& argument : command.arguments()) {
-    for (const llvm::StringRef flag : llvm::split(argument, ',')) {
-      if (is_within(source, flag.split("-prefix-map=").second.split('=').first)) return true;
-    }
-  }
-  return false;
 }
 
 }  // namespace cuctor

@@ -10,7 +10,7 @@
 #include "driver/rewrite.h"
 #include "support/depfile.h"
 #include "support/diff.h"
-#include "toolchain/nvcc/database.h"
+#include "toolchain/lookup/database.h"
 
 namespace cuctor {
 namespace {
@@ -19,7 +19,7 @@ namespace fs = llvm::sys::fs;
 
 struct Job {
   std::string source;
-  NvccCommand command;
+  std::unique_ptr<Toolchain> toolchain;
   std::optional<Placement> placement;
   Rewrite result;
   /// Empty if all went well.
@@ -53,24 +53,23 @@ class Progress {
 
 llvm::Expected<std::vector<Job>> list_jobs(const Options& options,
                                            const std::optional<Database>& database) {
-  std::string nvcc;
+  std::string compiler;
   if (!database) {
-    if (auto error = find_nvcc(options.nvcc).moveInto(nvcc)) return error;
+    if (auto error = find_compiler(options.compiler).moveInto(compiler)) return error;
   }
   std::vector<Job> jobs;
   for (const std::string& source : options.files) {
-    llvm::Expected<NvccCommand> command = database
-                                              ? database->command_for(source, options.nvcc_flags)
-                                              : NvccCommand(nvcc, options.nvcc_flags);
-    if (!command) return command.takeError();
+    auto toolchain = database ? database->toolchain_for(source, options.compiler_flags)
+                              : make_toolchain(compiler, options.compiler_flags);
+    if (!toolchain) return toolchain.takeError();
     Placement placement{options.output};
     if (!options.output_directory.empty()) {
       placement.output = join_path(options.output_directory, llvm::sys::path::filename(source));
     }
-    if (has_prefix_map(*command, source)) placement.paths = Placement::Paths::relative;
+    if ((*toolchain)->maps_prefix_of(source)) placement.paths = Placement::Paths::relative;
     const bool only_lists = options.list && placement.output.empty();
     jobs.push_back(
-        {source, std::move(*command), only_lists ? std::nullopt : std::optional(placement)});
+        {source, std::move(*toolchain), only_lists ? std::nullopt : std::optional(placement)});
   }
   return jobs;
 }
@@ -80,7 +79,7 @@ void run_jobs(std::vector<Job>& jobs, const Options& options, const Installation
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(options.jobs));
   for (Job& job : jobs) {
     pool.async([&] {
-      if (auto error = rewrite(job.source, job.command, job.placement, options, installation)
+      if (auto error = rewrite(job.source, job.placement, {*job.toolchain, options, installation})
                            .moveInto(job.result)) {
         job.errors = to_failure(std::move(error)).diagnostics;
       }
@@ -178,7 +177,7 @@ llvm::Expected<int> run_standalone(const Options& options, const Installation& i
       continue;
     }
     Rule rule{escape_for_make(job.placement->output), job.result.inputs()};
-    llvm::append_range(rule.prerequisites, job.command.options_files());
+    llvm::append_range(rule.prerequisites, job.toolchain->request().options_files);
     if (database) rule.prerequisites.push_back(database->path());
     rules += format_rule(rule, /*phony=*/false);
     llvm::append_range(inputs, rule.prerequisites);

@@ -4,29 +4,18 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-#include <filesystem>
-#include <set>
-
 #include "support/depfile.h"
 
 namespace cuctor {
-namespace {
 
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-std::string in_output_directory(const NvccCommand& command, const std::string& name) {
-  return join_path(command.last_value("-odir").value_or(""), name);
-}
-
-}  // namespace
-
-Workspace::Workspace(const NvccCommand& command, bool keep, bool is_cached)
-    : command_(command), keep_(keep) {
-  const std::vector<std::string> sources = command.cuda_sources();
-  std::string output = command.last_value("-o").value_or("");
-  if (output.empty() && (keep || is_cached) && !sources.empty()) {
-    output = in_output_directory(command, path::stem(sources.front()).str());
+Workspace::Workspace(const WrappedCommand& command, bool keep)
+    : command_(command), request_(command.toolchain().request()), keep_(keep) {
+  std::string output = request_.output;
+  if (output.empty() && (keep || command.has_launcher())) {
+    output = join_path(request_.output_directory, path::stem(request_.sources.front()));
   }
   const bool is_a_file = !output.empty() && output != "-" && !is_within(output, "/dev");
   if (is_a_file && fs::can_write(path::parent_path(resolve(output))))
@@ -35,40 +24,63 @@ Workspace::Workspace(const NvccCommand& command, bool keep, bool is_cached)
 
 bool Workspace::was_kept() const { return keep_ && !directory_.empty() && fs::exists(directory_); }
 
-llvm::Expected<std::string> Workspace::path_for(const std::string& source) {
+llvm::Expected<Placement> Workspace::place(size_t index) {
   if (directory_.empty()) {
     auto scratch = ScratchDirectory::create();
     if (!scratch) return scratch.takeError();
     directory_ = cleanup_.emplace(std::move(*scratch)).path();
   }
+  const std::string& source = request_.sources[index];
   const llvm::StringRef name = path::filename(source);
-  const unsigned count = ++name_counts_[name];
-  return join_path(count == 1 ? directory_ : join_path(directory_, std::to_string(count)), name);
+  const size_t namesakes =
+      llvm::count_if(llvm::ArrayRef(request_.sources).take_front(index),
+                     [&](llvm::StringRef other) { return path::filename(other) == name; });
+  const std::string folder = namesakes == 0 ? "" : std::to_string(namesakes + 1);
+  return Placement{
+      join_path(join_path(directory_, folder), name),
+      command_.hides_folder_of(source) ? Placement::Paths::relative : Placement::Paths::in_place};
 }
 
-llvm::Error Workspace::write(const Output& output) {
-  if (!keep_) discard();
-  for (const File& file : output.files) {
-    if (auto error = make_directories(path::parent_path(file.path).str())) return error;
+llvm::Expected<Outcome> Workspace::compile(llvm::MutableArrayRef<Rewrite> rewrites,
+                                           const std::string& tool) {
+  std::map<std::string, std::string> paths;
+  for (auto [source, rewrite] : llvm::zip_equal(request_.sources, rewrites)) {
+    if (rewrite.plan.changes_nothing()) continue;
+    Output& output = rewrite.output;
+    if (!output.forced_includes.empty() && rewrites.size() > 1) {
+      return input_error("each source needs its own copy of the forced include " +
+                             quote(output.forced_includes.begin()->first),
+                         "compile one source at a time");
+    }
+    if (!keep_) discard();
+    command_.stamp(rewrite);
+    for (const File& file : output.files) {
+      if (auto error = make_directories(path::parent_path(file.path).str())) return error;
+    }
+    if (auto error = write_files(output.files)) return error;
+    paths[source] = output.files.front().path;
+    paths.merge(output.forced_includes);
   }
-  return write_files(output.files);
+
+  // A program that the command starts must have the terminal.
+  auto outcome =
+      request_.runs_program ? run(command_.words(paths)) : capture(command_.words(paths));
+  if (!outcome) return outcome;
+  // Also after a failure: make would stop at a depfile that names files which are gone.
+  for (const Rewrite& rewrite : rewrites) {
+    if (rewrite.plan.changes_nothing()) continue;
+    if (auto error = repair_depfile(rewrite, tool)) return error;
+  }
+  return outcome;
 }
 
 void Workspace::discard() {
   if (!cleanup_) cleanup_.emplace(directory_);
 }
 
-std::string Workspace::depfile_for(llvm::StringRef source) const {
-  if (!command_.has("-MD") && !command_.has("-MMD")) return "";
-  if (const std::optional<std::string> named = command_.last_value("-MF")) return *named;
-  const std::string fallback = in_output_directory(command_, path::filename(source).str());
-  return std::filesystem::path(command_.last_value("-o").value_or(fallback))
-      .replace_extension(".d");
-}
-
 llvm::Error Workspace::repair_depfile(const Rewrite& rewrite, const std::string& tool) const {
   const std::string& source = rewrite.findings->sources[main_source].path;
-  const std::string depfile = depfile_for(source);
+  const std::string depfile = command_.toolchain().depfile_for(source);
   if (!fs::is_regular_file(depfile)) return llvm::Error::success();
   auto text = read_file(depfile);
   if (!text) return text.takeError();
@@ -88,7 +100,7 @@ llvm::Error Workspace::repair_depfile(const Rewrite& rewrite, const std::string&
   // Ninja would take the tool's absolute path for another file than the one it builds.
   files.insert(is_within(tool, resolve(".")) ? relative(tool, ".") : tool);
   rule.prerequisites = files.takeVector();
-  return write_files(File{depfile, format_rule(rule, command_.has("-MP"))});
+  return write_files(File{depfile, format_rule(rule, request_.has_phony_targets)});
 }
 
 }  // namespace cuctor

@@ -1,46 +1,38 @@
 #pragma once
 
-#include <llvm/ADT/StringMap.h>
-#include <llvm/Support/Error.h>
-
-#include <optional>
-#include <string>
-
-#include "driver/rewrite.h"
-#include "support/files.h"
-#include "toolchain/nvcc/command.h"
+#include "driver/wrapped_command.h"
 
 namespace cuctor {
 
-/// The folder for the sources that the wrapper generates: `OUTPUT.cuctor`, beside nvcc's output.
-/// Its name is the same in every run, since nvcc hashes a source's path into the object file.
+/// The folder for the sources that the wrapper generates: `OUTPUT.cuctor`, beside the output.
+/// Its name is the same in every run, since a compiler may hash a source's path into the object.
 class Workspace {
  public:
   /// A command with no `-o` gets a temporary folder, unless it is kept or a cache sees its name.
-  Workspace(const NvccCommand& command, bool keep, bool is_cached);
+  Workspace(const WrappedCommand& command, bool keep);
 
   /// Whether an earlier run left the folder.
   bool was_kept() const;
-
-  /// Where the rewrite of `source` goes. It keeps the file's name, from which nvcc derives others.
-  llvm::Expected<std::string> path_for(const std::string& source);
-  llvm::Error write(const Output& output);
-
   /// Removes the folder in the end, even if it was to be kept.
   void discard();
 
-  /// Makes the depfile that nvcc wrote, if any, name the user's files and not the generated ones.
-  llvm::Error repair_depfile(const Rewrite& rewrite, const std::string& tool) const;
+  /// For the rewrite of the command's `index`th source. It keeps the file's name, from which the
+  /// compiler derives others.
+  llvm::Expected<Placement> place(size_t index);
+
+  /// Runs the command on the rewrites, one for each source. Its depfiles then name the user's
+  /// files and `tool`, and not the generated ones.
+  llvm::Expected<Outcome> compile(llvm::MutableArrayRef<Rewrite> rewrites, const std::string& tool);
 
  private:
-  std::string depfile_for(llvm::StringRef source) const;
+  llvm::Error repair_depfile(const Rewrite& rewrite, const std::string& tool) const;
 
-  const NvccCommand& command_;
+  const WrappedCommand& command_;
+  const Request& request_;
   bool keep_;
-  /// Empty until the first `path_for`, if the output has no place beside it.
+  /// Empty until the first `place`, if the output has no place beside it.
   std::string directory_;
   std::optional<ScratchDirectory> cleanup_;
-  llvm::StringMap<unsigned> name_counts_;
 };
 
 }  // namespace cuctor

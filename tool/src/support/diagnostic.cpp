@@ -1,90 +1,39 @@
 #include "support/diagnostic.h"
 
-#include <llvm/ADT/StringMap.h>
-#include <llvm/Support/Format.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/SourceMgr.h>
-#include <llvm/Support/raw_ostream.h>
+#include <clang/Basic/LangOptions.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Frontend/TextDiagnostic.h>
 
 namespace cuctor {
 namespace {
 
-using Colour = llvm::raw_ostream::Colors;
+using Level = clang::DiagnosticsEngine::Level;
 
-/// A longer line is a generated table, and would bury the message.
-constexpr size_t longest_shown_line = 400;
-
-class Printer {
- public:
-  explicit Printer(llvm::raw_ostream& out) : out_(out) {}
-
-  void print(const Diagnostic& diagnostic) {
-    print_headline(diagnostic.severity, diagnostic.place, diagnostic.text);
-    print_source(diagnostic.place);
-    for (const Note& note : diagnostic.notes) {
-      print_headline(Diagnostic::Severity::note, note.place, note.text);
-    }
+/// Prints the line of `source`, the text of the place's file, below the message if it has one.
+void print_message(Level level, const Place& place, llvm::StringRef text, llvm::StringRef source,
+                   llvm::raw_ostream& out) {
+  std::string where = place.file.empty() && level != Level::Note ? "cuctor" : place.file;
+  if (place.line != 0) where += ":" + std::to_string(place.line);
+  if (place.column != 0) where += ":" + std::to_string(place.column);
+  if (!where.empty()) {
+    (out.changeColor(llvm::raw_ostream::SAVEDCOLOR, /*Bold=*/true) << where << ": ").resetColor();
   }
 
- private:
-  void print_in(Colour colour, const llvm::Twine& text) {
-    out_.changeColor(colour, /*Bold=*/true) << text;
-    out_.resetColor();
+  clang::SourceManagerForFile file("source", source);
+  const clang::SourceManager& manager = file.get();
+  manager.getDiagnostics().setClient(new clang::IgnoringDiagConsumer);
+  clang::FullSourceLoc at;
+  if (place.line != 0 && place.column != 0 && place.line <= source.count('\n') + 1 &&
+      !source.empty()) {
+    at = clang::FullSourceLoc(
+        manager.translateLineCol(manager.getMainFileID(), place.line, place.column), manager);
   }
-
-  void print_headline(Diagnostic::Severity severity, const Place& place, llvm::StringRef text) {
-    std::string where = place.file;
-    if (place.line != 0) where += ":" + std::to_string(place.line);
-    if (place.column != 0) where += ":" + std::to_string(place.column);
-    if (where.empty() && severity != Diagnostic::Severity::note) where = "cuctor";
-    if (!where.empty()) print_in(Colour::SAVEDCOLOR, where + ": ");
-    switch (severity) {
-      case Diagnostic::Severity::error:
-        print_in(Colour::RED, "error: ");
-        break;
-      case Diagnostic::Severity::warning:
-        print_in(Colour::MAGENTA, "warning: ");
-        break;
-      case Diagnostic::Severity::note:
-        print_in(Colour::CYAN, "note: ");
-        break;
-    }
-    out_ << text << '\n';
-  }
-
-  void print_source(const Place& place) {
-    const llvm::StringRef line = line_at(place);
-    if (line.empty() || line.size() > longest_shown_line) return;
-    out_ << llvm::format("%5u | ", place.line) << line << "\n      | ";
-    for (const char byte : line.take_front(place.column - 1)) {
-      const bool continues_a_character = (byte & 0xC0) == 0x80;
-      if (!continues_a_character) out_ << (byte == '\t' ? '\t' : ' ');
-    }
-    print_in(Colour::GREEN, "^");
-    out_ << '\n';
-  }
-
-  llvm::StringRef line_at(const Place& place) {
-    if (place.line == 0 || place.column == 0) return {};
-    auto [entry, is_new] = buffers_.try_emplace(place.file, 0);
-    if (is_new) {
-      if (auto buffer = llvm::MemoryBuffer::getFile(place.file)) {
-        entry->second = files_.AddNewSourceBuffer(std::move(*buffer), {});
-      }
-    }
-    if (entry->second == 0) return {};
-    const llvm::SMLoc start = files_.FindLocForLineAndColumn(entry->second, place.line, 1);
-    if (!start.isValid()) return {};
-    const char* end = files_.getMemoryBuffer(entry->second)->getBufferEnd();
-    return llvm::StringRef(start.getPointer(), end - start.getPointer()).take_until([](char c) {
-      return c == '\n' || c == '\r';
-    });
-  }
-
-  llvm::raw_ostream& out_;
-  llvm::SourceMgr files_;
-  llvm::StringMap<unsigned> buffers_;
-};
+  clang::DiagnosticOptions options;
+  options.ShowLocation = false;
+  options.ShowColors = out.colors_enabled();
+  const clang::LangOptions language;
+  clang::TextDiagnostic(out, language, options).emitDiagnostic(at, level, text, {}, {});
+}
 
 Diagnostic error_without_place(const llvm::Twine& text, const std::string& way_out) {
   Diagnostic diagnostic{Diagnostic::Severity::error, {}, text.str()};
@@ -97,8 +46,16 @@ Diagnostic error_without_place(const llvm::Twine& text, const std::string& way_o
 char Failure::ID;
 
 void print(llvm::ArrayRef<Diagnostic> diagnostics, llvm::raw_ostream& out) {
-  Printer printer(out);
-  for (const Diagnostic& diagnostic : diagnostics) printer.print(diagnostic);
+  for (const Diagnostic& diagnostic : diagnostics) {
+    const Level level = diagnostic.severity == Diagnostic::Severity::error     ? Level::Error
+                        : diagnostic.severity == Diagnostic::Severity::warning ? Level::Warning
+                                                                               : Level::Note;
+    const auto file =
+        llvm::MemoryBuffer::getFile(diagnostic.place.line != 0 ? diagnostic.place.file : "");
+    print_message(level, diagnostic.place, diagnostic.text, file ? (*file)->getBuffer() : "", out);
+    for (const Note& note : diagnostic.notes)
+      print_message(Level::Note, note.place, note.text, "", out);
+  }
 }
 
 llvm::Error input_error(const llvm::Twine& text, const llvm::Twine& way_out) {

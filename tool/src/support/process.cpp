@@ -1,7 +1,9 @@
 #include "support/process.h"
 
 #include <llvm/ADT/SmallString.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/StringSaver.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -45,8 +47,8 @@ class Capture {
   int descriptor_;
 };
 
-llvm::Expected<int> spawn_and_wait(const Arguments& command,
-                                   const posix_spawn_file_actions_t* actions) {
+llvm::Expected<Outcome> spawn_and_wait(const Arguments& command,
+                                       const posix_spawn_file_actions_t* actions) {
   Arguments copy = command;
   std::vector<char*> argv;
   for (std::string& argument : copy) argv.push_back(argument.data());
@@ -60,12 +62,20 @@ llvm::Expected<int> spawn_and_wait(const Arguments& command,
   while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) return cannot_run(command, errno);
   }
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  return Outcome{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status)};
 }
 
 }  // namespace
 
-llvm::Expected<int> run(const Arguments& command) { return spawn_and_wait(command, nullptr); }
+Arguments split_words(llvm::StringRef text) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  return {words.begin(), words.end()};
+}
+
+llvm::Expected<Outcome> run(const Arguments& command) { return spawn_and_wait(command, nullptr); }
 
 llvm::Expected<Outcome> capture(const Arguments& command, const std::string& directory) {
   const Capture out;
@@ -77,13 +87,11 @@ llvm::Expected<Outcome> capture(const Arguments& command, const std::string& dir
   posix_spawn_file_actions_adddup2(&actions, out.descriptor(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, err.descriptor(), STDERR_FILENO);
   if (!directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
-  llvm::Expected<int> status = spawn_and_wait(command, &actions);
+  llvm::Expected<Outcome> outcome = spawn_and_wait(command, &actions);
   posix_spawn_file_actions_destroy(&actions);
-  if (!status) return status.takeError();
-
-  Outcome outcome{*status};
-  if (auto error = out.read_into(outcome.out)) return error;
-  if (auto error = err.read_into(outcome.err)) return error;
+  if (!outcome) return outcome;
+  if (auto error = out.read_into(outcome->out)) return error;
+  if (auto error = err.read_into(outcome->err)) return error;
   return outcome;
 }
 

@@ -18,8 +18,11 @@ struct Outcome {
   std::string err;
 };
 
-/// Runs a command with this process's standard streams, and returns its status.
-llvm::Expected<int> run(const Arguments& command);
+/// Splits text into words by a shell's quoting rules, and expands nothing.
+Arguments split_words(llvm::StringRef text);
+
+/// Runs a command with this process's standard streams.
+llvm::Expected<Outcome> run(const Arguments& command);
 
 /// Runs a command in `directory` (by default the current one), and collects what it prints.
 llvm::Expected<Outcome> capture(const Arguments& command, const std::string& directory = "");

@@ -1,13 +1,11 @@
-// How nvcc reads a source: the macros and search paths of its host pass and of each device pass.
+// How a compiler reads a source: the macros and search paths of its host and device passes.
 #pragma once
-
-#include <llvm/Support/Error.h>
 
 #include <map>
 #include <string>
 #include <vector>
 
-#include "toolchain/nvcc/command.h"
+#include "support/process.h"
 
 namespace cuctor {
 
@@ -24,13 +22,8 @@ struct Passes {
   bool relaxed_constexpr = false;
   /// Whether the host compiler evaluates a call's arguments from the last to the first.
   bool evaluates_right_to_left = false;
+  /// Whether device code is compiled separately, as by -rdc=true.
+  bool is_relocatable = false;
 };
-
-/// Asks nvcc, and its host compiler, how they would read a source under the command's flags.
-llvm::Expected<Passes> ask_for_passes(const NvccCommand& command);
-
-/// Whether nvcc compiles `source` as it is, under the command's flags and `extra_flags`.
-llvm::Expected<bool> nvcc_accepts(const NvccCommand& command, const std::string& source,
-                                  const Arguments& extra_flags);
 
 }  // namespace cuctor

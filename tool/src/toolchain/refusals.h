@@ -1,25 +1,27 @@
-// The lines at which nvcc has refused a device object.
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
-
 #include <set>
-#include <string>
-#include <utility>
 
 #include "support/diagnostic.h"
+#include "support/files.h"
 
 namespace cuctor {
 
+/// The lines at which the compiler has refused a device object.
 class Refusals {
  public:
-  /// Adds those in nvcc's messages, and returns whether any was new.
-  bool read(llvm::StringRef report);
+  /// Returns whether any was new.
+  bool add(llvm::ArrayRef<Place> places) {
+    const size_t known = lines_.size();
+    for (const Place& place : places) lines_.emplace(resolve(place.file), place.line);
+    return lines_.size() != known;
+  }
 
-  bool contains(const Place& place) const;
+  bool contains(const Place& place) const {
+    return !lines_.empty() && lines_.count({resolve(place.file), place.line}) != 0;
+  }
 
  private:
-  /// Real paths, with line numbers.
   std::set<std::pair<std::string, unsigned>> lines_;
 };
 

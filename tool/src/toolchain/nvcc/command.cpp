@@ -2,18 +2,10 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Allocator.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Process.h>
-#include <llvm/Support/Program.h>
-#include <llvm/Support/StringSaver.h>
 
-#include "support/diagnostic.h"
 #include "support/files.h"
-#include "toolchain/nvcc/options.h"
 
 namespace cuctor {
 namespace {
@@ -28,9 +20,8 @@ std::vector<std::string> split_list(llvm::StringRef list) {
 
 }  // namespace
 
-NvccCommand::NvccCommand(std::string nvcc, llvm::ArrayRef<std::string> arguments,
-                         std::string directory)
-    : nvcc_(std::move(nvcc)), directory_(std::move(directory)) {
+NvccCommand::NvccCommand(llvm::ArrayRef<std::string> arguments, std::string directory)
+    : directory_(std::move(directory)) {
   read(arguments, 0);
 }
 
@@ -40,10 +31,10 @@ void NvccCommand::read(llvm::ArrayRef<std::string> arguments, unsigned depth) {
     Item item{"", word.str(), {word.str()}};
     if (word.starts_with("-") && word != "-") {
       const auto [name, value] = word.split('=');
-      const NvccOption* option = find_nvcc_option(name);
-      item.option = option != nullptr ? option->short_name : name;
+      const NvccOption option = find_nvcc_option(name);
+      item.option = option.short_name.empty() ? name : option.short_name;
       item.value = value;
-      if (option != nullptr && option->takes_value && name == word && i + 1 < arguments.size()) {
+      if ((option.traits & NvccOption::valued) != 0 && name == word && i + 1 < arguments.size()) {
         item.value = arguments[++i];
         item.words.push_back(item.value);
       }
@@ -66,32 +57,29 @@ bool NvccCommand::read_options_files(llvm::StringRef list, unsigned depth) {
   return true;
 }
 
-NvccCommand::Product NvccCommand::product() const {
-  Product product = Product::binary;
-  for (const Item& item : items_) {
-    const NvccOption* option = find_nvcc_option(item.option);
-    if (option != nullptr) product = std::min(product, option->product);
-  }
-  return product;
-}
-
-bool NvccCommand::has_inputs() const { return has(""); }
-
-std::vector<std::string> NvccCommand::cuda_sources() const {
+Request NvccCommand::request() const {
+  Request request;
   const std::optional<std::string> language = last_value("-x");
-  std::vector<std::string> sources;
   for (const Item& item : items_) {
+    request.product = std::min(request.product, find_nvcc_option(item.option).product);
     if (!item.option.empty()) continue;
     const llvm::StringRef extension = llvm::sys::path::extension(item.value);
     const bool is_binary = llvm::is_contained({".o", ".obj", ".a", ".so"}, extension);
     if (language ? *language == "cu" && !is_binary : extension == ".cu") {
-      sources.push_back(item.value);
+      request.sources.push_back(item.value);
     }
   }
-  return sources;
+  request.options_files = options_files_;
+  request.output = last_value("-o").value_or("");
+  request.output_directory = last_value("-odir").value_or("");
+  request.has_inputs = has("");
+  request.makes_objects = has("-c") || has("-dc");
+  request.runs_program = has("-run");
+  request.hides_warnings = has("-w");
+  request.fails_on_warnings = llvm::is_contained(values("-Werror"), "all-warnings");
+  request.has_phony_targets = has("-MP");
+  return request;
 }
-
-bool NvccCommand::has(llvm::StringRef option) const { return last_value(option).has_value(); }
 
 std::optional<std::string> NvccCommand::last_value(llvm::StringRef option) const {
   for (const Item& item : llvm::reverse(items_)) {
@@ -108,10 +96,10 @@ std::vector<std::string> NvccCommand::values(llvm::StringRef option) const {
   return values;
 }
 
-Arguments NvccCommand::arguments(const std::map<std::string, std::string>& replacements) const {
+Arguments NvccCommand::arguments(const CommandChanges& changes) const {
   const auto replace = [&](const std::string& path) {
-    const auto found = replacements.find(path);
-    return found == replacements.end() ? path : found->second;
+    const auto found = changes.paths.find(path);
+    return found == changes.paths.end() ? path : found->second;
   };
   Arguments words;
   for (const Item& item : items_) {
@@ -120,6 +108,8 @@ Arguments NvccCommand::arguments(const std::map<std::string, std::string>& repla
     } else if (item.option == "-include") {
       llvm::append_values(words, "-include",
                           llvm::join(llvm::map_range(split_list(item.value), replace), ","));
+    } else if (item.option == "-MMD" && changes.lists_all_headers) {
+      words.emplace_back("-MD");
     } else {
       llvm::append_range(words, item.words);
     }
@@ -133,38 +123,12 @@ Arguments NvccCommand::compile_flags() const {
     // These two are a phase and a flag at once.
     if (item.option == "-dc") words.emplace_back("-rdc=true");
     if (item.option == "-dw") words.emplace_back("-rdc=false");
-    const NvccOption* option = find_nvcc_option(item.option);
-    const bool is_dropped =
-        item.option.empty() ||
-        (option != nullptr && (option->product != Product::binary || option->is_incidental));
-    if (!is_dropped) llvm::append_range(words, item.words);
+    const unsigned traits = find_nvcc_option(item.option).traits;
+    if (item.option.empty() || (traits & (NvccOption::phase | NvccOption::incidental)) != 0)
+      continue;
+    llvm::append_range(words, item.words);
   }
   return words;
-}
-
-llvm::Expected<std::string> find_nvcc(const std::string& requested) {
-  const auto variable = [](llvm::StringRef name) {
-    return llvm::sys::Process::GetEnv(name).value_or("");
-  };
-  const std::string named = requested.empty() ? variable("CUDACXX") : requested;
-  const auto on_path = llvm::sys::findProgramByName(named.empty() ? "nvcc" : named);
-  if (on_path && llvm::sys::fs::can_execute(*on_path)) return *on_path;
-  if (named.empty()) {
-    for (const std::string& root : {variable("CUDA_PATH"), variable("CUDA_HOME")}) {
-      if (!root.empty() && llvm::sys::fs::can_execute(root + "/bin/nvcc"))
-        return root + "/bin/nvcc";
-    }
-  }
-  return input_error("no CUDA toolkit: cannot find " + quote(named.empty() ? "nvcc" : named),
-                     "put nvcc on the PATH, or name it with --nvcc or $CUDACXX");
-}
-
-Arguments split_words(llvm::StringRef text) {
-  llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver(allocator);
-  llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
-  return {words.begin(), words.end()};
 }
 
 }  // namespace cuctor

@@ -4,21 +4,25 @@
 
 #include <llvm/ADT/StringRef.h>
 
-#include "toolchain/nvcc/command.h"
+#include "toolchain/toolchain.h"
 
 namespace cuctor {
 
 struct NvccOption {
-  llvm::StringRef short_name;
-  llvm::StringRef long_name;
-  bool takes_value = false;
-  /// It concerns outputs or reporting, and not how a source is read.
-  bool is_incidental = false;
+  enum Trait : unsigned {
+    valued = 1,
+    incidental = 2,  ///< It concerns outputs or reporting, and not how a source is read.
+    phase = 4,
+  };
+
+  unsigned traits = 0;
   /// The most that a command with this option makes.
-  NvccCommand::Product product = NvccCommand::Product::binary;
+  Product product = Product::binary;
+  /// Empty if the option is not in the table.
+  llvm::StringRef short_name;
 };
 
-/// Looks an option up by either name. Null if it is not in the table.
-const NvccOption* find_nvcc_option(llvm::StringRef name);
+/// Looks an option up by either name.
+NvccOption find_nvcc_option(llvm::StringRef name);
 
 }  // namespace cuctor

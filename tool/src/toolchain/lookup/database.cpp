@@ -1,10 +1,9 @@
-#include "toolchain/nvcc/database.h"
+#include "toolchain/lookup/database.h"
 
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-#include "support/diagnostic.h"
 #include "support/files.h"
 
 namespace cuctor {
@@ -23,8 +22,8 @@ llvm::Expected<Database> Database::load(const std::string& path) {
   return database;
 }
 
-llvm::Expected<NvccCommand> Database::command_for(const std::string& source,
-                                                  const Arguments& extra_flags) const {
+llvm::Expected<std::unique_ptr<Toolchain>> Database::toolchain_for(
+    const std::string& source, const Arguments& extra_flags) const {
   // The database's own lookup matches file names first, and so misses a link with another name.
   for (const std::string& listed : commands_->getAllFiles()) {
     if (!llvm::sys::fs::equivalent(listed, source)) continue;
@@ -35,7 +34,7 @@ llvm::Expected<NvccCommand> Database::command_for(const std::string& source,
       if (nvcc == entry.CommandLine.end()) continue;
       Arguments arguments(nvcc + 1, entry.CommandLine.end());
       llvm::append_range(arguments, extra_flags);
-      return NvccCommand(*nvcc, arguments, entry.Directory);
+      return make_toolchain(*nvcc, arguments, entry.Directory);
     }
   }
   return input_error(quote(path_) + " has no nvcc command for " + quote(source),

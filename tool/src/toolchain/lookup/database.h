@@ -1,11 +1,6 @@
 #pragma once
 
-#include <llvm/Support/Error.h>
-
-#include <memory>
-#include <string>
-
-#include "toolchain/nvcc/command.h"
+#include "toolchain/lookup/lookup.h"
 
 namespace clang::tooling {
 class CompilationDatabase;
@@ -19,9 +14,9 @@ class Database {
   /// `path` is the file, or the directory that holds it.
   static llvm::Expected<Database> load(const std::string& path);
 
-  /// The nvcc command that compiles `source`, less any launcher, followed by `extra_flags`.
-  llvm::Expected<NvccCommand> command_for(const std::string& source,
-                                          const Arguments& extra_flags) const;
+  /// The command that compiles `source`, less any launcher, followed by `extra_flags`.
+  llvm::Expected<std::unique_ptr<Toolchain>> toolchain_for(const std::string& source,
+                                                           const Arguments& extra_flags) const;
 
   const std::string& path() const { return path_; }
 

@@ -1,0 +1,18 @@
+// Flags in GCC's spelling, and the defaults of the compiler that takes them.
+#pragma once
+
+#include "toolchain/passes.h"
+
+namespace cuctor {
+
+/// Those of `words`, a command that runs in `directory`, which affect parsing.
+Arguments keep_parsing_flags(llvm::ArrayRef<std::string> words, const std::string& directory);
+
+/// Completes `passes` with what only the compiler that runs `preprocess` knows.
+llvm::Error add_host_defaults(const Arguments& preprocess, const std::string& directory,
+                              Passes& passes);
+
+/// What a compiler prints in answer to a question. Fails if it rejects the flags.
+llvm::Expected<Outcome> ask_compiler(const Arguments& command, const std::string& directory);
+
+}  // namespace cuctor

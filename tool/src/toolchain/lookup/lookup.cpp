@@ -1,0 +1,36 @@
+#include "toolchain/lookup/lookup.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
+
+#include "toolchain/nvcc/nvcc.h"
+
+namespace cuctor {
+
+bool is_compiler(llvm::StringRef program) { return llvm::sys::path::filename(program) == "nvcc"; }
+
+llvm::Expected<std::string> find_compiler(const std::string& requested) {
+  const auto variable = [](llvm::StringRef name) {
+    return llvm::sys::Process::GetEnv(name).value_or("");
+  };
+  const std::string named = requested.empty() ? variable("CUDACXX") : requested;
+  const auto on_path = llvm::sys::findProgramByName(named.empty() ? "nvcc" : named);
+  if (on_path && llvm::sys::fs::can_execute(*on_path)) return *on_path;
+  if (named.empty()) {
+    for (const std::string& root : {variable("CUDA_PATH"), variable("CUDA_HOME")}) {
+      if (!root.empty() && llvm::sys::fs::can_execute(root + "/bin/nvcc"))
+        return root + "/bin/nvcc";
+    }
+  }
+  return input_error("no CUDA toolkit: cannot find " + quote(named.empty() ? "nvcc" : named),
+                     "put nvcc on the PATH, or name it with --nvcc or $CUDACXX");
+}
+
+std::unique_ptr<Toolchain> make_toolchain(const std::string& compiler, const Arguments& arguments,
+                                          const std::string& directory) {
+  return std::make_unique<Nvcc>(compiler, arguments, directory);
+}
+
+}  // namespace cuctor

@@ -1,0 +1,20 @@
+// Finds the user's compiler, and the toolchain that speaks for it.
+#pragma once
+
+#include <memory>
+
+#include "toolchain/toolchain.h"
+
+namespace cuctor {
+
+/// Whether `program` has the name of a CUDA compiler.
+bool is_compiler(llvm::StringRef program);
+
+/// `requested` if that is not empty, else $CUDACXX, or nvcc on the PATH or in a toolkit's home.
+llvm::Expected<std::string> find_compiler(const std::string& requested);
+
+/// For a command that runs in `directory`, by default the current one.
+std::unique_ptr<Toolchain> make_toolchain(const std::string& compiler, const Arguments& arguments,
+                                          const std::string& directory = "");
+
+}  // namespace cuctor

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "toolchain/nvcc/command.h"
+
+namespace cuctor {
+
+class Nvcc : public Toolchain {
+ public:
+  Nvcc(std::string program, Arguments arguments, std::string directory = "");
+
+  const std::string& directory() const override { return command_.directory(); }
+  const Request& request() const override { return request_; }
+  std::string depfile_for(const std::string& source) const override;
+  bool maps_prefix_of(const std::string& source) const override;
+  llvm::Expected<Passes> passes() const override;
+  Report read_report(llvm::StringRef messages) const override;
+  Arguments command(const CommandChanges& changes) const override;
+  Arguments compile_alone(const std::string& source, const std::string& output) const override;
+  Arguments compile_probe(const ProbeFiles& files) const override;
+  Arguments link_probe(const ProbeFiles& files) const override;
+
+ private:
+  Arguments call(const Arguments& flags, const Arguments& more) const;
+
+  std::string program_;
+  /// With any options files unexpanded.
+  Arguments arguments_;
+  NvccCommand command_;
+  Request request_;
+};
+
+}  // namespace cuctor

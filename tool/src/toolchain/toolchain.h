@@ -1,0 +1,92 @@
+// All that cuctor asks of a CUDA compiler. Each folder beside this file implements it for one.
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "support/diagnostic.h"
+#include "toolchain/passes.h"
+
+namespace cuctor {
+
+enum class Product {
+  nothing_compiled,  ///< Preprocessed text, dependencies, a version and the like.
+  device_code,       ///< A cubin, PTX and the like: there is no host code.
+  unlinked,          ///< Objects, an archive or a device link.
+  binary,            ///< A program or a shared library.
+};
+
+/// What a command line asks for.
+struct Request {
+  Product product = Product::binary;
+  /// The inputs that are compiled as CUDA.
+  std::vector<std::string> sources;
+  std::vector<std::string> options_files;
+  /// Either may be empty.
+  std::string output, output_directory;
+  bool has_inputs = false;
+  /// Whether it ends with an object file for each source.
+  bool makes_objects = false;
+  bool runs_program = false;
+  bool hides_warnings = false;
+  bool fails_on_warnings = false;
+  /// Whether each header in its depfile gets an empty rule.
+  bool has_phony_targets = false;
+};
+
+struct CommandChanges {
+  /// Other files for some of the inputs and forced includes.
+  std::map<std::string, std::string> paths;
+  /// Whether the command's depfile must list the system's headers too.
+  bool lists_all_headers = false;
+  /// Where to write such a depfile, for a command that has none.
+  std::string added_depfile;
+};
+
+/// What the messages of a failed compile say.
+struct Report {
+  /// Where it refuses a device object for the way that it is initialized.
+  std::vector<Place> refused;
+  /// Whether it does so anywhere, even at a place that cannot be read.
+  bool concerns_objects = false;
+  /// Whether it could not read its command line or a file.
+  bool is_fatal = false;
+};
+
+/// The files of a program that runs a CUDA source's host code, and needs no CUDA library.
+struct ProbeFiles {
+  std::string source, object, main_source, program;
+  std::map<std::string, std::string> forced_includes;
+};
+
+/// A CUDA compiler, under one command line. The commands that it returns run in `directory()`.
+class Toolchain {
+ public:
+  virtual ~Toolchain() = default;
+
+  /// Empty for the current directory.
+  virtual const std::string& directory() const = 0;
+  virtual const Request& request() const = 0;
+  /// Where the command writes the dependencies of `source`. Empty if it does not.
+  virtual std::string depfile_for(const std::string& source) const = 0;
+  /// Whether a -ffile-prefix-map, or a flag of its kind, covers `source`.
+  virtual bool maps_prefix_of(const std::string& source) const = 0;
+
+  /// Asks the compiler how it would read a source.
+  virtual llvm::Expected<Passes> passes() const = 0;
+  virtual Report read_report(llvm::StringRef messages) const = 0;
+
+  /// With no changes, it is as the user wrote it.
+  virtual Arguments command(const CommandChanges& changes) const = 0;
+  /// Compiles `source` alone, under the same flags, and writes nothing but `output`.
+  virtual Arguments compile_alone(const std::string& source, const std::string& output) const = 0;
+  /// Puts each function and variable in a section of its own, and leaves out instrumentation.
+  virtual Arguments compile_probe(const ProbeFiles& files) const = 0;
+  /// Drops unused sections, and starts at `__wrap_main`.
+  virtual Arguments link_probe(const ProbeFiles& files) const = 0;
+};
+
+}  // namespace cuctor
