@@ -72,7 +72,9 @@ def share_detection(binary):
         shutil.copy(found, copy)
     names = r"\w+_COMPILER|CUDA_ARCHITECTURES|EXECUTABLE_FORMAT|PLATFORM_INFO_INITIALIZED"
     cache = (folder / "build/CMakeCache.txt").read_text()
-    (binary / "CMakeCache.txt").write_text("".join(re.findall(rf"(?m)^CMAKE_(?:{names}):.*\n", cache)))
+    (binary / "CMakeCache.txt").write_text(
+        "".join(re.findall(rf"(?m)^CMAKE_(?:{names}):.*\n", cache))
+    )
 
 
 class Project:

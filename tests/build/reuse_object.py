@@ -1,7 +1,7 @@
 """A compiler launcher for cuctor as a subproject: `reuse_object.py COMPILER ARGUMENTS...`.
 
-Where $TEST_BUILD_TREE has compiled the same file, the command only preprocesses it, which shows that
-its flags find every header and writes its depfile. The object is then taken from that tree.
+Where $TEST_BUILD_TREE has compiled the same file, the command only preprocesses it, which shows
+that its flags find every header and writes its depfile. The object is then taken from that tree.
 """
 
 import os

@@ -287,7 +287,7 @@ class Entries(Case):
         self.assertRegex(self.rewrite(size="1G"), "(?s)CUCTOR_CACHE_SIZE is '1G'.*status 1")
 
 
-class Verdicts(Case):
+class Rejections(Case):
     def compile(self, verdict, **settings):
         """Returns the sources that nvcc got, if it answers `verdict` for the user's own."""
         write_script(

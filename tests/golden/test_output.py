@@ -50,6 +50,8 @@ class Output(unittest.TestCase):
 
     def test_kernels_have_the_instructions_of_a_hand_written_pod(self):
         def instructions(ptx):
+            # Under -rdc, a const object's symbol is named for its internal linkage.
+            ptx = re.sub(r"\w*fixed\w*", "fixed", ptx)
             kernels = re.findall(r"(?s)\.entry (\w+)\(.*?\n\{(.*?)\n\}", ptx)
             return {name: re.findall(r"(?m)^\s+([@a-z].*);$", body) for name, body in kernels}
 
