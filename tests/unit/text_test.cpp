@@ -78,9 +78,10 @@ TEST(Editor, AnEditInAMacroReplacesItsInvocation) {
 
 TEST(Editor, ReportsAMacroThatCannotBeWrittenOut) {
   Document document("(M)");
-  document.editor().replace(document.expand("M", {{}, "a + b + M", 0, "recursive"}, "b"), "c");
+  document.editor().replace(
+      document.expand("M", {{}, "a + b + M", 0, {{Reason::macro_is_recursive}}}, "b"), "c");
   document.result();
-  EXPECT_EQ(document.editor().take_obstacle(), "recursive");
+  EXPECT_EQ(document.editor().take_obstacle().value().kind, Reason::macro_is_recursive);
   EXPECT_FALSE(document.editor().take_obstacle());
 }
 

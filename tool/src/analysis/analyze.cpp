@@ -1,29 +1,64 @@
 #include "analysis/analyze.h"
 
-#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/thread.h>
+#include <sys/mman.h>
 
 #include <deque>
+#include <future>
 
-#include "analysis/pass.h"
+#include "analysis/collect_findings.h"
+#include "analysis/frontend/input_limits.h"
+#include "analysis/parse.h"
 
 namespace cuctor {
 namespace {
 
-/// Whether the object can be uploaded with no question about what the device could run. The
-/// toolkit's headers answer that question only in a device pass.
-bool is_plain_upload(const Object& object) {
-  const auto stays_on_host = [](const Effects& effects) {
-    return !effects.device_only && !effects.prefers_device && !effects.address_as_number;
-  };
-  const Shape& shape = *object.shape;
-  return !object.local && !object.parallel && !shape.vtable && !shape.function_pointer &&
-         !shape.hidden_pointer && stays_on_host(object.construction) &&
-         (!object.destruction || stays_on_host(*object.destruction));
+bool can_reserve(size_t size) {
+  void* block = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return block != MAP_FAILED && munmap(block, size) == 0;
 }
 
-bool needs_device_view(const Object& object) {
-  return object.rejection && object.memory != Memory::shared && !is_plain_upload(object);
+llvm::Expected<size_t> most_passes_at_once() {
+  constexpr size_t stack = analysis_stack_size;
+  constexpr size_t least_heap = size_t{256} << 20;
+  constexpr size_t ample_heap = size_t{1} << 30;
+  // Each holds an AST. Two take less memory than nvcc does for the same file.
+  if (can_reserve(2 * (stack + ample_heap))) return 2;
+  if (can_reserve(stack + least_heap)) return 1;
+  return input_error("cannot reserve " + llvm::Twine((stack + least_heap) >> 20) +
+                         " MiB of address space for parsing",
+                     "raise the limit that 'ulimit -v' or 'ulimit -d' sets");
 }
+
+/// Parsing takes nearly all the time, and passes do that side by side, in a thread each. They then
+/// take turns to add to the findings, which so never depend on timing.
+class Pass {
+ public:
+  Pass(const std::string& path, const Reading& reading, const Cache& cache, Findings& findings,
+       View& view)
+      : thread_(std::optional(analysis_stack_size),
+                [this, &path, reading, &cache, &findings, &view] {
+                  error_.emplace(
+                      parse(path, reading, cache, [&](const Unit& unit, const ObjectIndex& index) {
+                        has_turn_.wait();
+                        unit.map.move_sources_to(findings.sources);
+                        return collect_findings(index, unit, &view == &findings.host, view);
+                      }));
+                }) {}
+
+  llvm::Error finish() {
+    turn_.set_value();
+    thread_.join();
+    return std::move(*error_);
+  }
+
+ private:
+  std::promise<void> turn_;
+  std::future<void> has_turn_ = turn_.get_future();
+  std::optional<llvm::Error> error_;
+  llvm::thread thread_;
+};
 
 }  // namespace
 
@@ -31,31 +66,26 @@ llvm::Expected<Findings> analyze(const std::string& path, const AnalysisSetup& s
   auto cache = Cache::from_environment();
   if (!cache) return cache.takeError();
   size_t at_once = 0;
-  if (auto error = Pass::most_at_once().moveInto(at_once)) return error;
+  if (auto error = most_passes_at_once().moveInto(at_once)) return error;
+
   Findings findings;
   std::deque<Pass> running;
-  llvm::ArrayRef<Arguments> waiting;
-  const auto finish_next = [&] {
-    for (; running.size() < at_once && !waiting.empty(); waiting.consume_front()) {
-      running.emplace_back(path, waiting.front(), setup, *cache);
-    }
-    llvm::Expected<View> view = running.front().finish(findings.sources);
-    running.pop_front();
-    return view;
-  };
-
-  const llvm::ArrayRef<Arguments> devices = setup.passes.devices;
-  const Pass& host = running.emplace_back(path, setup.passes.host, setup, *cache);
-  const bool can_differ = host.meets_architecture();
-  if (can_differ) waiting = devices;
-  if (auto error = finish_next().moveInto(findings.host)) return error;
-  if (!can_differ) {
-    if (llvm::none_of(findings.host.objects, needs_device_view)) return findings;
-    waiting = devices.take_front();
-  }
+  running.emplace_back(path, Reading{setup.passes.host, setup}, *cache, findings, findings.host);
+  llvm::ArrayRef<Arguments> waiting = setup.passes.devices;
+  std::optional<Failure> failure;
   while (!running.empty() || !waiting.empty()) {
-    if (auto error = finish_next().moveInto(findings.devices.emplace_back())) return error;
+    while (running.size() < at_once && !waiting.empty()) {
+      running.emplace_back(path, Reading{waiting.consume_front(), setup}, *cache, findings,
+                           findings.devices.emplace_back());
+    }
+    if (llvm::Error error = running.front().finish()) {
+      // Later passes mostly repeat the first error.
+      failure.emplace(Failure(failure.value_or(to_failure(std::move(error)))));
+      waiting = {};
+    }
+    running.pop_front();
   }
+  if (failure) return llvm::make_error<Failure>(*failure);
   return findings;
 }
 

@@ -2,8 +2,10 @@
 
 #include <llvm/ADT/MapVector.h>
 
+#include "analysis/effects/total_effects.h"
 #include "analysis/objects/declarations.h"
 #include "analysis/objects/describe_object.h"
+#include "analysis/objects/host_access.h"
 #include "analysis/objects/relevant_errors.h"
 #include "analysis/objects/uses.h"
 #include "analysis/source/names.h"
@@ -22,12 +24,12 @@ bool is_written(const VarDecl& variable) {
 }
 
 /// Reads each declaration, and marks the objects of those that cannot be read.
-void read_declarations(const Census& census, const Unit& unit, View& view) {
+void read_declarations(const ObjectIndex& index, const Unit& unit, View& view) {
   // The declarators of one declaration share its first token. A function template is visited
   // before its instances, whose copies of a declarator have that declarator's location.
   llvm::MapVector<clang::SourceLocation, std::vector<const VarDecl*>> groups;
   llvm::DenseSet<clang::SourceLocation> seen;
-  for (const Census::Variable& entry : census.variables) {
+  for (const ObjectIndex::Variable& entry : index.variables) {
     const VarDecl& variable = *entry.decl;
     if (unit.map.in_toolchain(variable) || variable.isInvalidDecl()) continue;
     llvm::append_range(view.declarations, read_explicit_instantiations(variable, unit));
@@ -48,22 +50,19 @@ void read_declarations(const Census& census, const Unit& unit, View& view) {
   }
   for (Object& object : view.objects) {
     const auto found = unreadable.find(object.variable);
-    if (found == unreadable.end() || !object.obstacles.empty()) continue;
-    object.obstacles = {
-        {found->second, "this declaration has a form that cuctor cannot take apart"},
-        {{}, "declare it once, on its own, with its type and any array bound written out"}};
+    if (found == unreadable.end() || object.obstacle) continue;
+    object.obstacle = {Reason::unreadable_declaration, found->second};
   }
 }
 
 }  // namespace
 
-llvm::Expected<View> take_view(const Census& census, const Unit& unit, bool is_host_pass,
-                               bool passes_can_differ) {
-  View view;
-  Reach reach(unit, census);
-  Shapes shapes(unit);
-  for (const Census::Variable& variable : census.variables) {
-    if (auto object = describe_object(variable, unit, reach, shapes)) {
+llvm::Error collect_findings(const ObjectIndex& index, const Unit& unit, bool is_host_pass,
+                             View& view) {
+  CallGraph graph(unit, index.code);
+  Layouts layouts(unit, view.layouts);
+  for (const ObjectIndex::Variable& variable : index.variables) {
+    if (auto object = describe_object(variable, unit, graph, layouts)) {
       view.objects.push_back(std::move(*object));
     }
   }
@@ -71,13 +70,14 @@ llvm::Expected<View> take_view(const Census& census, const Unit& unit, bool is_h
     return object.construction.reads_host_state;
   };
   if (is_host_pass && llvm::any_of(view.objects, reads_host_state))
-    view.host_globals = reach.of_host_globals();
-  if (std::vector<Diagnostic> errors = relevant_errors(census, unit, reach); !errors.empty()) {
+    view.host_globals = total_effects(graph.from_host_globals(), unit);
+  if (std::vector<Diagnostic> errors = relevant_errors(index, unit, graph); !errors.empty()) {
     return llvm::make_error<Failure>(Failure::Kind::syntax, std::move(errors));
   }
-  read_declarations(census, unit, view);
-  view.uses = find_uses(view.objects, census, unit, reach, is_host_pass, passes_can_differ);
-  return view;
+  read_declarations(index, unit, view);
+  view.uses = find_uses(view.objects, index, unit);
+  if (is_host_pass) llvm::append_range(view.uses, find_host_accesses(index, graph));
+  return llvm::Error::success();
 }
 
 }  // namespace cuctor

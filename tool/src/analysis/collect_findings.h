@@ -9,7 +9,7 @@
 namespace cuctor {
 
 /// Fails if Clang has reported an error that could hide a device object.
-llvm::Expected<View> take_view(const Census& census, const Unit& unit, bool is_host_pass,
-                               bool passes_can_differ);
+llvm::Error collect_findings(const ObjectIndex& index, const Unit& unit, bool is_host_pass,
+                             View& view);
 
 }  // namespace cuctor

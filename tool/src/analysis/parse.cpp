@@ -19,51 +19,52 @@ class Inspector : public Reader::Client {
  private:
   clang::TranslationUnitKind kind() const override { return clang::TU_Complete; }
 
-  void begin(clang::CompilerInstance& compiler, SourceMap& map, Errors& errors) override {
-    if (preamble_) outline_ = preamble_->restore(compiler, map, errors);
+  void begin(clang::CompilerInstance& compiler, SourceMap& map, ClangErrors& errors) override {
+    if (preamble_) preamble_index_ = preamble_->restore(compiler, map, errors);
   }
 
   void end(Unit& unit, llvm::function_ref<void()> finish) override {
     // The analysis follows constructors, so those that lead to themselves must be known as errors.
     unit.sema.CheckDelegatingCtorCycles();
-    Census census = take_census_below_preamble(unit);
-    if (!instantiate_on_demand(census, unit)) {
+    ObjectIndex index = index_below_preamble(unit);
+    if (!instantiate_on_demand(index, unit)) {
       finish();
-      census = take_census_of_objects(unit);
+      index = index_objects(unit);
     } else if (has_new_error_in_preamble(unit)) {
       // Whether an error matters is judged by the code around it.
-      census = take_census_of_objects(unit);
+      index = index_objects(unit);
     }
     clang::DiagnosticsEngine& diagnostics = unit.ast.getDiagnostics();
     if (diagnostics.hasFatalErrorOccurred()) return;
     // The analysis asks Sema questions of its own, whose errors are not the user's.
     diagnostics.setSuppressAllDiagnostics(true);
-    outcome_.emplace(inspect_(unit, census));
+    outcome_.emplace(inspect_(unit, index));
   }
 
   bool has_new_error_in_preamble(const Unit& unit) const {
-    return llvm::any_of(llvm::drop_begin(unit.errors.all(), outline_.bodies_with_errors.size()),
-                        [&](const Errors::Error& error) {
-                          return unit.map.manager().isLoadedSourceLocation(error.location);
-                        });
+    return llvm::any_of(
+        llvm::drop_begin(unit.errors.all(), preamble_index_.bodies_with_errors.size()),
+        [&](const ClangErrors::Error& error) {
+          return unit.map.manager().isLoadedSourceLocation(error.location);
+        });
   }
 
-  /// A walk over the preamble would load all of it, to find no more than its outline.
-  Census take_census_below_preamble(const Unit& unit) const {
+  /// A walk over the preamble would load all of it, to find no more than its preamble_index.
+  ObjectIndex index_below_preamble(const Unit& unit) const {
     clang::TranslationUnitDecl* whole = unit.ast.getTranslationUnitDecl();
-    std::vector<clang::Decl*> scope = outline_.variables;
+    std::vector<clang::Decl*> scope = preamble_index_.variables;
     llvm::copy_if(whole->noload_decls(), std::back_inserter(scope),
                   [](const clang::Decl* decl) { return !decl->isFromASTFile(); });
     unit.ast.setTraversalScope(scope);
-    Census census = take_census_of_objects(unit);
+    ObjectIndex index = index_objects(unit);
     unit.ast.setTraversalScope({whole});
-    llvm::append_range(census.bodies, outline_.bodies_with_errors);
-    return census;
+    llvm::append_range(index.bodies, preamble_index_.bodies_with_errors);
+    return index;
   }
 
   const std::optional<Preamble>& preamble_;
   Inspection inspect_;
-  Outline outline_;
+  PreambleIndex preamble_index_;
   std::optional<llvm::Error> outcome_;
 };
 

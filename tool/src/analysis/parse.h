@@ -9,7 +9,7 @@
 
 namespace cuctor {
 
-using Inspection = llvm::function_ref<llvm::Error(const Unit&, const Census&)>;
+using Inspection = llvm::function_ref<llvm::Error(const Unit&, const ObjectIndex&)>;
 
 /// Calls `inspect` while the AST lives. Fails if that does, or on a fatal error.
 llvm::Error parse(const std::string& path, const Reading& reading, const Cache& cache,

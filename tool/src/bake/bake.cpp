@@ -10,8 +10,11 @@ constexpr size_t longest_details = 2000;
 bool is_baked(const Decision& decision) { return decision.strategy == Strategy::bake; }
 
 Diagnostic describe(const BakeFault& fault, const Object& object, bool can_upload) {
-  Diagnostic diagnostic{can_upload ? Diagnostic::Severity::warning : Diagnostic::Severity::error,
-                        object.place, "cannot bake " + quote(object.name) + ": " + fault.cause};
+  Reason headline = fault.cause.leads_to(Reason::cannot_bake);
+  headline.place = object.place;
+  headline.subject = object.name;
+  Diagnostic diagnostic =
+      explain(can_upload ? Diagnostic::Severity::warning : Diagnostic::Severity::error, headline);
   const llvm::StringRef details = llvm::StringRef(fault.details).take_front(longest_details).trim();
   if (!details.empty()) diagnostic.notes.push_back({{}, details.str()});
   if (can_upload)

@@ -47,10 +47,11 @@ std::vector<Decision*> baked_in_order(Plan& plan) {
   return baked;
 }
 
-std::string without_padding(llvm::StringRef bytes, const Shape& shape) {
+std::string without_padding(llvm::StringRef bytes, const Layout& layout) {
+  const std::vector<uint8_t> mask = value_bits_of(layout);
   std::string value = bytes.str();
   for (size_t i = 0; i < value.size(); ++i) {
-    value[i] = static_cast<char>(value[i] & shape.value_bits[i % shape.value_bits.size()]);
+    value[i] = static_cast<char>(value[i] & mask[i % mask.size()]);
   }
   return value;
 }
@@ -99,29 +100,25 @@ llvm::Error Probe::compile(const Output& output, const Toolchain& toolchain,
   return build(toolchain.link_probe(names));
 }
 
-std::string Probe::describe_end(const Outcome& outcome) const {
+Reason Probe::cause_of_end(const Outcome& outcome) const {
   const int signal = outcome.status - 128;
-  if (signal == SIGPROF) {
-    return llvm::formatv("its construction did not end within {0} s (--bake-timeout)", seconds_);
-  }
+  if (signal == SIGPROF) return {Reason::bake_timed_out, {}, "", "", seconds_};
   if (llvm::StringRef(outcome.err).contains("bad_alloc") || signal == SIGKILL) {
-    return llvm::formatv("its construction needs more than {0} GiB of memory",
-                         probe_memory_limit >> 30);
+    return {Reason::bake_out_of_memory, {}, "", "", probe_memory_limit >> 30};
   }
-  if (signal <= 0) return "its construction ended the program";
-  return llvm::formatv("its construction crashed ({0})", strsignal(signal));
+  return signal > 0 ? Reason{Reason::bake_crashed, {}, strsignal(signal)}
+                    : Reason{Reason::bake_exited};
 }
 
 llvm::Expected<std::optional<BakeFault>> Probe::evaluate(Plan& plan) const {
   const std::vector<Decision*> baked = baked_in_order(plan);
   if (baked.empty()) return std::nullopt;
-  if (build_failure_)
-    return BakeFault{nullptr, "its source does not compile for the host", *build_failure_};
+  if (build_failure_) return BakeFault{nullptr, {Reason::bake_does_not_compile}, *build_failure_};
 
   std::string list;
   for (const Decision* decision : baked) {
     const Object& object = *decision->object;
-    list += llvm::formatv("{0} {1}\n", indices_.lookup(object.key), object.shape->size);
+    list += llvm::formatv("{0} {1}\n", indices_.lookup(object.key), object.layout->size);
   }
   if (auto error = write_files(File{path_of("list"), list})) return error;
 
@@ -131,18 +128,19 @@ llvm::Expected<std::optional<BakeFault>> Probe::evaluate(Plan& plan) const {
         capture({path_of("probe"), std::to_string(seconds_),
                  std::to_string(probe_memory_limit + plan.device_bytes()), path_of("list")});
     if (!outcome) {
-      return BakeFault{nullptr, "programs for the target do not run on this machine",
+      return BakeFault{nullptr,
+                       {Reason::bake_does_not_run},
                        to_failure(outcome.takeError()).diagnostics.front().text};
     }
     llvm::StringRef rest = outcome->out;
     for (Decision* decision : baked) {
-      const Shape& shape = *decision->object->shape;
-      if (rest.size() < shape.size)
-        return BakeFault{decision->object, describe_end(*outcome), outcome->err};
-      const std::string value = without_padding(rest.take_front(shape.size), shape);
-      rest = rest.drop_front(shape.size);
+      const Layout& layout = *decision->object->layout;
+      if (rest.size() < layout.size)
+        return BakeFault{decision->object, cause_of_end(*outcome), outcome->err};
+      const std::string value = without_padding(rest.take_front(layout.size), layout);
+      rest = rest.drop_front(layout.size);
       if (is_check && value != decision->bytes) {
-        return BakeFault{decision->object, "its value differs from one evaluation to the next"};
+        return BakeFault{decision->object, {Reason::bake_varies}};
       }
       decision->bytes = value;
     }

@@ -28,7 +28,7 @@ constexpr uint64_t probe_memory_limit = uint64_t{2} << 30;
 /// An object whose evaluation went wrong.
 struct BakeFault {
   const Object* object;
-  std::string cause;
+  Reason cause;
   /// What the constructor or the compiler printed.
   std::string details;
 };
@@ -49,7 +49,7 @@ class Probe {
 
   std::string path_of(llvm::StringRef name) const { return join_path(directory_.path(), name); }
   llvm::Error compile(const Output& output, const Toolchain& toolchain, const ProbeSetup& setup);
-  std::string describe_end(const Outcome& outcome) const;
+  Reason cause_of_end(const Outcome& outcome) const;
 
   ScratchDirectory directory_;
   unsigned seconds_;

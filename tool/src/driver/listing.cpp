@@ -26,8 +26,8 @@ void print_table(const ListedFile& file, llvm::raw_ostream& out) {
   for (const Decision& decision : file.plan->decisions) {
     const Object& object = *decision.object;
     rows.push_back({object.place.file + ":" + std::to_string(object.place.line), object.name,
-                    name_of(object.memory).str(), std::to_string(object.shape->size),
-                    name_of(decision.strategy).str(), decision.reason});
+                    name_of(object.memory).str(), std::to_string(object.layout->size),
+                    name_of(decision.strategy).str(), describe(decision)});
   }
   std::array<size_t, std::tuple_size_v<Row>> widths{};
   for (const Row& row : rows) {
@@ -59,9 +59,9 @@ void write_json(const ListedFile& file, llvm::json::OStream& json) {
         json.attribute("line", object.place.line);
         json.attribute("column", object.place.column);
         text("memory", name_of(object.memory));
-        json.attribute("size", object.shape->size);
+        json.attribute("size", object.layout->size);
         text("strategy", name_of(decision.strategy));
-        text("reason", decision.reason);
+        text("reason", describe(decision));
       });
     }
   });

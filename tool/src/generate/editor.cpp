@@ -34,7 +34,7 @@ std::string with_line_ends_of(llvm::StringRef model, llvm::StringRef text) {
 const Expansion& Editor::open(const Position& inside) {
   const Expansion& expansion = sources_[inside.source].expansions.at(inside.offset);
   opened_.emplace(inside.source, inside.offset);
-  if (!expansion.obstacle.empty()) obstacle_ = expansion.obstacle;
+  if (expansion.obstacle) obstacle_ = expansion.obstacle;
   return expansion;
 }
 
@@ -60,7 +60,7 @@ std::string Editor::text(const Span& span) {
   for (auto edit = edits_.lower_bound({span.begin, span.begin});
        edit != edits_.end() && edit->first.first < span.end; ++edit) {
     const auto& [begin, end] = edit->first;
-    if (begin < done || span.end < end) obstacle_ = "two of its edits overlap";
+    if (begin < done || span.end < end) obstacle_ = {Reason::edits_overlap};
     append_code(text, original(done, begin));
     append_code(text, edit->second);
     done = end;

@@ -26,7 +26,7 @@ class Editor {
   void insert(const Position& position, std::string text);
 
   /// Why the edits since the last call cannot be made, if so.
-  std::optional<std::string> take_obstacle() { return std::exchange(obstacle_, std::nullopt); }
+  std::optional<Reason> take_obstacle() { return std::exchange(obstacle_, std::nullopt); }
 
   bool has_edits(SourceId source) const;
   /// The whole of a source, edited.
@@ -43,7 +43,7 @@ class Editor {
   std::map<Key, std::string> edits_;
   /// The macro invocations that have given way to their expansions.
   std::set<std::pair<SourceId, unsigned>> opened_;
-  std::optional<std::string> obstacle_;
+  std::optional<Reason> obstacle_;
 };
 
 /// Appends code, with a space between if the last token and the first could merge.

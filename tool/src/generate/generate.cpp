@@ -99,15 +99,14 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
     } else {
       writer.rewrite(*declaration);
     }
-    if (const std::optional<std::string> obstacle = editor.take_obstacle()) {
+    if (const std::optional<Reason> obstacle = editor.take_obstacle()) {
       const Object& object =
           use != nullptr ? writer.object_of(use->variable) : writer.object_of(*declaration);
+      const Reason headline{Reason::cannot_rewrite, use != nullptr ? use->place : object.place,
+                            object.name};
       return llvm::make_error<Failure>(
           Failure::Kind::refusal,
-          std::vector<Diagnostic>{{Diagnostic::Severity::error,
-                                   use != nullptr ? use->place : object.place,
-                                   "cannot rewrite " + quote(object.name) + ": " + *obstacle,
-                                   {{{}, "write this code out, without the macro"}}}});
+          std::vector{explain(Diagnostic::Severity::error, headline, *obstacle)});
     }
   }
   Output output = copies.finish(editor, writer.epilogue());

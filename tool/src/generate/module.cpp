@@ -35,9 +35,9 @@ std::string Writer::module_entries() {
     text += llvm::formatv(
         "extern \"C\" {{ __device__ cuctor::v1::ModuleObject cuctor_module_object_{0} = {{\n"
         "    &{1}, sizeof({2}), {3}, {4}, {5}, {6}, {7}, nullptr}; }\n",
-        index, object.scope + object.storage, type, object.is_parallel ? object.shape->elements : 1,
-        object.memory == Memory::constant, object.has_destructor,
-        index + 1 == module_objects_.size(),
+        index, object.scope + object.storage, type,
+        object.is_parallel ? object.whole.type->elements() : 1, object.memory == Memory::constant,
+        object.has_destructor, index + 1 == module_objects_.size(),
         string_literal(llvm::StringRef(label).take_front(longest_label)));
   }
   return text;

@@ -143,8 +143,8 @@ std::string Writer::write_arguments(const Site& site, std::vector<Substitution>&
     Registration registration{names, names.type(), value, names.init()};
     registration.name = decision.object->name + " (argument)";
     registration.place.line = argument.span.begin.line;
-    registration.shape = argument.shape.get();
-    registration.has_destructor = argument.shape->container.has_value();
+    registration.whole = {argument.layout};
+    registration.has_destructor = find_container(registration.whole).has_value();
     registration.text_extent = argument.effects.text_extent;
     text += register_statement(registration);
   }

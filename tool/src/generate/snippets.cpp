@@ -6,22 +6,9 @@
 #include <llvm/Support/FormatVariadic.h>
 
 #include "generate/copies.h"
+#include "generate/field_table.h"
 
 namespace cuctor {
-namespace {
-
-std::string field_table(const Names& names, const Shape& shape) {
-  std::string table = "static constexpr cuctor::v1::Field " + names.fields() + "[] = {\n";
-  for (const FieldRow& row : shape.fields) {
-    table += "    cuctor::v1::Field::" + row.kind + "(";
-    if (row.kind != "end") table += string_literal(row.path) + ", " + std::to_string(row.offset);
-    if (!row.details.empty()) table += ", " + row.details;
-    table += "),\n";
-  }
-  return table + "};\n";
-}
-
-}  // namespace
 
 Names NamePool::take(llvm::StringRef identifier) {
   // A name with two underscores in a row is reserved.
@@ -105,25 +92,25 @@ Registration registration_of(const Decision& decision, const Names& names) {
   registration.is_parallel =
       registration.on_device && object.parallel && !object.template_arguments;
   registration.has_destructor = object.destruction.has_value();
-  registration.shape = object.shape.get();
+  registration.whole = object.whole();
   registration.text_extent = object.construction.text_extent;
   return registration;
 }
 
 std::string register_statement(const Registration& registration) {
   const auto& [names, type, storage, init, file, scope, name, place, memory, on_device, is_early,
-               is_parallel, has_destructor, shape, text_extent] = registration;
+               is_parallel, has_destructor, whole, text_extent] = registration;
   const char* side = on_device ? "device" : "host";
   // What is built where it stays has no pointers to move.
   const bool is_moved = on_device ? memory == Memory::constant : memory != Memory::managed;
-  const bool has_table = is_moved && !shape->fields.empty();
+  const bool has_table = is_moved && has_followed_pointer(whole);
 
   std::string text;
   if (has_table) {
     text += llvm::formatv(
         "static_assert(sizeof({0}) == {1}, \"the type has changed: run cuctor again\");\n", type,
-        shape->size);
-    text += field_table(names, *shape);
+        whole.type->size);
+    text += field_table(names.fields(), *whole.type);
   }
   if (is_early) text += early_attribute;
   text += llvm::formatv(

@@ -70,7 +70,7 @@ struct Registration {
   bool is_early = false;
   bool is_parallel = false;
   bool has_destructor = false;
-  const Shape* shape = nullptr;
+  Part whole{};
   uint64_t text_extent = 0;
 };
 

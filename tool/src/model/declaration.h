@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "model/sources.h"
-#include "support/diagnostic.h"
 
 namespace cuctor {
 
@@ -95,9 +94,8 @@ struct Use {
   bool may_change = false;
   /// For an address that host code takes: whether it may well follow it.
   bool may_follow = false;
-  /// For an unpreservable use: what it is, and the way out.
-  std::string what;
-  std::string way_out;
+  /// For an unpreservable use.
+  Reason::Kind obstacle = Reason::accepted;
 
   bool is_host_read_or_write() const {
     return kind == Kind::host_access && access != Access::address;

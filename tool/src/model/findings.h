@@ -2,6 +2,7 @@
 // Clang's, so planning and generation work without the AST.
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "model/declaration.h"
@@ -12,6 +13,7 @@ namespace cuctor {
 
 /// What one of nvcc's passes sees.
 struct View {
+  std::deque<Layout> layouts;
   /// In the order of their definitions.
   std::vector<Object> objects;
   std::vector<Declaration> declarations;
@@ -24,8 +26,7 @@ struct View {
 struct Findings {
   Sources sources;
   View host;
-  /// Empty where the device passes are known to agree with the host pass.
-  std::vector<View> devices;
+  std::deque<View> devices;
 };
 
 }  // namespace cuctor

@@ -2,14 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "model/declaration.h"
-#include "support/diagnostic.h"
+#include "model/layout.h"
 
 namespace cuctor {
 
@@ -18,46 +17,8 @@ enum class Memory { constant, device, managed, shared };
 /// "constant", "device", "managed" or "shared".
 llvm::StringRef name_of(Memory memory);
 
-/// A row of the table that tells the runtime where pointers are. See <cuctor/detail/fields.h>.
-struct FieldRow {
-  /// The function of `cuctor::v1::Field` that makes the row.
-  std::string kind;
-  std::string path;
-  uint64_t offset = 0;
-  /// The arguments that follow the offset, as C++.
-  std::string details;
-};
-
 /// A larger one would make a source that is slow to compile.
 constexpr uint64_t largest_baked_object = uint64_t{4} << 20;
-
-/// What a type's layout says about copying its bytes.
-struct Shape {
-  uint64_t size = 0;
-  /// Of an array of any rank; 0 for other types.
-  uint64_t elements = 0;
-  /// Every scalar's path, kind and offset, to compare between passes.
-  std::vector<std::string> layout;
-  /// Empty if the type holds no pointer that the device may follow.
-  std::vector<FieldRow> fields;
-  /// The types that a pointer into the object can point at.
-  std::set<std::string> types;
-  /// The types that a `std::unique_ptr` in it owns.
-  std::set<std::string> owned_types;
-
-  /// For a type that can be baked: a mask over one element's bytes, in which padding is zero.
-  std::vector<uint8_t> value_bits;
-
-  /// Any pointer or reference in it, whether or not the device follows it.
-  std::optional<Note> address;
-  std::optional<Note> vtable;
-  std::optional<Note> long_double;
-  std::optional<Note> function_pointer;
-  /// A container whose elements are copied along with the object.
-  std::optional<Note> container;
-  /// Pointers that the layout cannot locate, or memory that they own and cannot be copied.
-  std::optional<Note> hidden_pointer;
-};
 
 struct Mention {
   /// The `Object::key` of the object that is named.
@@ -72,18 +33,18 @@ constexpr uint64_t unknown_text_extent = uint64_t{1} << 40;
 /// What running some code involves, through every function that it calls.
 struct Effects {
   /// Why it cannot run on the device.
-  std::optional<Note> host_only;
+  std::optional<Reason> host_only;
   /// Why it cannot run on the host.
-  std::optional<Note> device_only;
+  std::optional<Reason> device_only;
   /// Why its result is of more use if it runs on the device: it allocates, for instance.
-  std::optional<Note> prefers_device;
+  std::optional<Reason> prefers_device;
   /// Where it turns the object's address into a number.
-  std::optional<Note> address_as_number;
+  std::optional<Reason> address_as_number;
   /// Where it stores the object's address outside the object.
-  std::optional<Note> address_escapes;
+  std::optional<Reason> address_escapes;
 
   /// Where it puts a pointer into bytes that the layout does not show as one.
-  std::optional<Note> hidden_pointer;
+  std::optional<Reason> hidden_pointer;
 
   /// Whether it names a host variable that the initializers of other globals may have changed.
   bool reads_host_state = false;
@@ -104,7 +65,7 @@ struct Effects {
 struct HostArgument {
   Span span;
   bool is_lvalue = false;
-  std::shared_ptr<const Shape> shape;
+  const Layout* layout = nullptr;
   Effects effects;
   /// For a constant that is converted to this arithmetic type. Braces allow that where they would
   /// not for the variable that takes its place.
@@ -116,7 +77,7 @@ struct Split {
   /// In the order of evaluation.
   std::vector<HostArgument> arguments;
   /// Why the rest still cannot run on the device.
-  std::optional<Note> obstacle;
+  std::optional<Reason> obstacle;
 };
 
 /// The facts about an object that is declared in a function.
@@ -125,8 +86,8 @@ struct LocalScope {
   bool also_on_host = false;
   /// For a `__shared__` object: why not every thread is sure to reach a barrier where it is
   /// declared, and where its scope ends.
-  std::optional<Note> divergent_entry;
-  std::optional<Note> divergent_exit;
+  std::optional<Reason> divergent_entry;
+  std::optional<Reason> divergent_exit;
 };
 
 struct Object {
@@ -163,19 +124,21 @@ struct Object {
   bool parallel = false;
 
   /// Why nvcc refuses it, or skips its constructor. Absent if nvcc handles it.
-  std::optional<std::string> rejection;
+  std::optional<Reason> rejection;
   /// Whether nvcc accepts it, but gives it the wrong value.
   bool is_miscompiled = false;
-  /// Why its declaration cannot be rewritten, and the way out.
-  std::vector<Note> obstacles;
+  /// Why its declaration cannot be rewritten.
+  std::optional<Reason> obstacle;
 
-  std::shared_ptr<const Shape> shape;
+  const Layout* layout = nullptr;
   Effects construction;
   /// Absent if its destructor does nothing.
   std::optional<Effects> destruction;
   Split split;
   /// Why its initializer must not be run at build time.
-  std::optional<Note> impurity;
+  std::optional<Reason> impurity;
+
+  Part whole() const { return {layout, "", place, false, keeps_host_pointers}; }
 
   /// Whether the storage takes the object's name, since no static reference can be bound to it.
   bool needs_accessor() const {

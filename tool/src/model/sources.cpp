@@ -4,16 +4,6 @@
 
 namespace cuctor {
 
-bool mentions_architecture(llvm::StringRef text) {
-  // `__CUDA_ARCH__` and its relatives, and the toolkit's macros that are defined from it.
-  constexpr llvm::StringRef words[] = {"CUDA_ARCH",        "PTX_ARCH",
-                                       "NV_IF_",           "NV_DISPATCH_",
-                                       "NV_IS_",           "DEVICE_CODE",
-                                       "HOST_CODE",        "DEVICE_COMPILATION",
-                                       "HOST_COMPILATION", "CUDA_DOUBLE_MATH_FUNCTIONS"};
-  return llvm::any_of(words, [&](llvm::StringRef word) { return text.contains(word); });
-}
-
 std::vector<SourceId> Sources::absorb(Sources other) {
   std::vector<unsigned> entries(other.size());
   for (const auto& [key, id] : other.ids_) entries[id] = key.second;

@@ -2,13 +2,13 @@
 // positions from two passes are the same text.
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
-
 #include <map>
 #include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
+
+#include "model/reason.h"
 
 namespace cuctor {
 
@@ -45,7 +45,7 @@ struct Expansion {
   /// How many values of `__COUNTER__` it took, which its replacement must take too.
   unsigned counters = 0;
   /// Why the text cannot stand in for the invocation, if so.
-  std::string obstacle;
+  std::optional<Reason> obstacle;
 };
 
 /// A header's name in `#include` or `__has_include`.
@@ -82,9 +82,6 @@ struct Source {
   /// The argument of `-include`, if that brought the file in.
   std::string forced_as;
 };
-
-/// Whether text may read differently in a device pass, by a macro that only those define.
-bool mentions_architecture(llvm::StringRef text);
 
 class Sources {
  public:

@@ -7,12 +7,10 @@
 
 namespace cuctor {
 
-class Sides;
-
 /// Why the object cannot be baked, whatever becomes of the objects around it.
-std::optional<Note> against_baking(const Candidate& candidate, const PlanOptions& options);
+std::optional<Reason> against_baking(const Object& object, const PlanOptions& options);
 
 /// Turns every upload that can be baked into that, and says of the others why not.
-void bake_uploads(Candidates& candidates, const Sides& sides, const PlanOptions& options);
+void bake_uploads(Candidates& candidates, const PlanOptions& options);
 
 }  // namespace cuctor

@@ -18,8 +18,8 @@ bool is_spelled_alike(const Declaration& a, const Declaration& b) {
 
 }  // namespace
 
-std::optional<std::string> Candidate::rejection() const {
-  // nvcc's host pass does not look into device functions.
+std::optional<Reason> Candidate::rejection() const {
+  // The host pass does not look into device functions.
   if (on_host != nullptr && on_host->rejection && !on_host->local) return on_host->rejection;
   for (const Object* view : on_devices) {
     if (view->rejection) return view->rejection;
@@ -39,8 +39,7 @@ std::vector<const Effects*> Candidate::host_effects() const {
 }
 
 Candidates::Candidates(const Findings& findings) {
-  const llvm::ArrayRef<View> devices =
-      findings.devices.empty() ? llvm::ArrayRef(findings.host) : llvm::ArrayRef(findings.devices);
+  const std::deque<View>& devices = findings.devices;
   for (const Object& object : findings.host.objects) candidate_for(object).on_host = &object;
   for (const View& view : devices) {
     for (const Object& object : view.objects) candidate_for(object).on_devices.push_back(&object);
@@ -48,6 +47,7 @@ Candidates::Candidates(const Findings& findings) {
   for (Candidate& candidate : all_) {
     candidate.is_in_every_pass =
         candidate.on_host != nullptr && candidate.on_devices.size() == devices.size();
+    has_remote_objects |= !candidate.object().is_defined && !candidate.object().in_toolchain;
   }
 
   std::map<Position, const Declaration*> declarations;
@@ -80,6 +80,7 @@ Candidate& Candidates::candidate_for(const Object& object) {
   if (candidate == nullptr) {
     candidate = &all_.emplace_back();
     candidate->decision.object = &object;
+    candidate->decision.reason = {object.is_defined ? Reason::accepted : Reason::only_declared};
     variable(object.variable).instances.push_back(candidate);
   }
   return *candidate;

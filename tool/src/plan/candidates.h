@@ -13,13 +13,10 @@
 
 namespace cuctor {
 
-/// Why something cannot be done, and perhaps the way out. Empty if it can.
-using Objection = std::vector<Note>;
-
 struct Candidate {
   /// Null if the host pass does not see the object.
   const Object* on_host = nullptr;
-  /// One for each device pass that sees it. Where none was needed, the host pass stands in.
+  /// One for each device pass that sees it.
   std::vector<const Object*> on_devices;
   bool is_in_every_pass = false;
 
@@ -32,8 +29,8 @@ struct Candidate {
   const Object* written_on_device_by = nullptr;
 
   const Object& object() const { return *decision.object; }
-  /// Why nvcc refuses it in some pass.
-  std::optional<std::string> rejection() const;
+  /// Why the compiler refuses it in some pass.
+  std::optional<Reason> rejection() const;
   /// Of the code that the decision has the host run.
   std::vector<const Effects*> host_effects() const;
 };
@@ -60,6 +57,9 @@ class Candidates {
   }
   /// Each once, in the order of the translation unit.
   llvm::ArrayRef<const Declaration*> declarations() const { return declarations_; }
+
+  /// Whether any object is out of the host's reach. Until then, no chain of pointers matters.
+  bool has_remote_objects = false;
 
   auto begin() { return all_.begin(); }
   auto end() { return all_.end(); }

@@ -5,17 +5,12 @@
 #include <vector>
 
 #include "plan/candidates.h"
-#include "plan/choose_side.h"
+#include "plan/contacts.h"
 
 namespace cuctor {
 
-Diagnostic refusal(const Object& object, const llvm::Twine& text, Objection notes);
-
-Diagnostic warning(const Object& object, const llvm::Twine& text, const llvm::Twine& way_out);
-
-/// For an object that neither side can construct.
-Diagnostic refusal_by_both_sides(const Object& object, const Objection& against_host,
-                                 const Objection& against_device, const PlanOptions& options);
+Diagnostic refusal(Reason::Kind headline, const Object& object, llvm::ArrayRef<Reason> causes);
+Diagnostic warning(Reason::Kind headline, const Object& object);
 
 /// Whether the object's declarations can be rewritten at all.
 std::optional<Diagnostic> check_spelling(const Candidate& candidate, const Variable& variable,

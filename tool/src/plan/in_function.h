@@ -1,4 +1,4 @@
-// Whether an object can be constructed by the function that declares it.
+// Objects that may be constructed by the function that declares them.
 #pragma once
 
 #include <optional>
@@ -7,10 +7,9 @@
 
 namespace cuctor {
 
-/// Why the first thread to reach a static cannot construct it.
-std::optional<Note> against_first_pass(const Candidate& candidate);
-
-/// Why a block cannot construct a `__shared__` object between two barriers.
-std::optional<Note> against_per_block(const Candidate& candidate);
+/// Each gives the candidate a strategy, and returns a warning if any; or returns the refusal.
+std::optional<Diagnostic> choose_for_static(Candidate& candidate, Candidates& candidates,
+                                            const PlanOptions& options);
+std::optional<Diagnostic> choose_for_shared(Candidate& candidate);
 
 }  // namespace cuctor

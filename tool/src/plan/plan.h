@@ -30,7 +30,9 @@ llvm::StringRef name_of(Strategy strategy);
 struct Decision {
   const Object* object = nullptr;
   Strategy strategy = Strategy::none;
-  std::string reason;
+  Reason reason;
+  /// For an upload, where baking was asked for.
+  std::optional<Reason> not_baked;
   /// C++ initializes it statically, so it must have its value before any constructor runs.
   bool is_early = false;
   /// For the device strategy: what the host evaluates.
@@ -51,6 +53,9 @@ struct Decision {
     return strategy == Strategy::upload || strategy == Strategy::device;
   }
 };
+
+/// The reason that `--list` gives.
+std::string describe(const Decision& decision);
 
 /// Points into the findings that it was made from.
 struct Plan {
@@ -77,7 +82,7 @@ struct PlanOptions {
   /// False for a cubin or PTX, in which all that the host could construct is baked.
   bool has_host_code = true;
   /// By an object's key: what went wrong when it was evaluated.
-  std::map<std::string, std::string> failed_bakes;
+  std::map<std::string, Reason> failed_bakes;
 };
 
 /// Fails with every refusal at once.

@@ -124,6 +124,12 @@ bool is_position_independent(Ancestry ancestry) {
 
 }  // namespace
 
+bool reveals_address(Ancestry ancestry) {
+  const auto* conversion = dyn_cast<clang::CastExpr>(ancestry.back());
+  return conversion != nullptr && conversion->getCastKind() == clang::CK_PointerToIntegral &&
+         !is_position_independent(ancestry);
+}
+
 void note_address_facts(Ancestry ancestry, const Unit& unit, AddressFacts& facts) {
   const clang::Stmt* statement = ancestry.back();
   const auto note = [&](clang::SourceLocation& fact) {
@@ -138,11 +144,7 @@ void note_address_facts(Ancestry ancestry, const Unit& unit, AddressFacts& facts
 
   if (puts_pointer_in_bytes(*statement, unit)) note(facts.pointer_in_bytes);
   if (const auto* conversion = dyn_cast<clang::CastExpr>(statement)) {
-    if (conversion->getCastKind() != clang::CK_PointerToIntegral ||
-        is_position_independent(ancestry)) {
-      return;
-    }
-    note(facts.any_made_a_number);
+    if (!reveals_address(ancestry)) return;
     const Root root = root_of_pointer(conversion->getSubExpr(), unit);
     if (root == Root::self || root == Root::device_object) note(facts.made_a_number);
     if (root == Root::parameter) note(facts.parameter_made_a_number);

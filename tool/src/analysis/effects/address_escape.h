@@ -14,11 +14,12 @@ struct AddressFacts {
   /// Where a pointer parameter, which a caller may have set to such an address, ...
   clang::SourceLocation parameter_made_a_number;
   clang::SourceLocation parameter_stored_elsewhere;
-  /// Where any address at all becomes a number.
-  clang::SourceLocation any_made_a_number;
   /// Where a pointer or a vtable is put into bytes of the object that are declared as neither.
   clang::SourceLocation pointer_in_bytes;
 };
+
+/// Whether the expression at the end of `ancestry` makes a number that depends on an address.
+bool reveals_address(Ancestry ancestry);
 
 /// Adds what the statement at the end of `ancestry` does by itself.
 void note_address_facts(Ancestry ancestry, const Unit& unit, AddressFacts& facts);

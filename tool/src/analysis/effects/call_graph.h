@@ -1,42 +1,67 @@
-// Follows calls from an initializer, to learn where it can run and which objects it touches.
+// The one walk over calls. Whoever asks what some code may do reads its result.
 #pragma once
 
 #include <memory>
 #include <vector>
 
 #include "analysis/effects/function_effects.h"
-#include "analysis/objects/object_index.h"
 
 namespace cuctor {
 
-class Reach {
+/// What a translation unit has that a call may lead to without naming it.
+struct CodeIndex {
+  /// The code that runs on the host whenever it runs: functions, and globals' initializers.
+  std::vector<const clang::Decl*> host_code;
+  /// What a call through a pointer or a `std::function` may reach.
+  std::vector<const clang::FunctionDecl*> indirect_targets;
+  llvm::DenseMap<const clang::CXXMethodDecl*, std::vector<const clang::CXXMethodDecl*>> overriders;
+};
+
+/// How a function is reached. It counts by the first of these that applies.
+enum class Route {
+  /// It runs on whichever side runs the root.
+  direct,
+  /// A host-only function leads to it.
+  through_host,
+  /// A plain function of the toolchain does, which cannot lead back to the user's code.
+  in_toolchain,
+  /// A pointer, a virtual call or a host variable's initializer may.
+  possible,
+};
+
+struct Reached {
+  const FunctionEffects* effects;
+  /// Null for the root, and for a variable's initializer.
+  const clang::FunctionDecl* function;
+  Route route;
+  /// The last call in the user's files on the way to it.
+  clang::SourceLocation entry;
+};
+
+/// Instantiates the templates that it meets, so the unit need not have been finished.
+class CallGraph {
  public:
-  using Functions = llvm::DenseSet<const clang::FunctionDecl*>;
+  CallGraph(const Unit& unit, const CodeIndex& index) : unit_(unit), index_(index) {}
 
-  Reach(const Unit& unit, const Census& census) : unit_(unit), census_(census) {}
+  const Unit& unit() const { return unit_; }
+  const CodeIndex& index() const { return index_; }
 
-  /// `holds_pointers` says whether the result can keep memory that the code allocates.
-  Effects of(const Summary& root, bool holds_pointers = true);
+  /// `root` and all that it may run, short of kernels, nearest first within each route.
+  std::vector<Reached> from(const FunctionEffects& root);
+  /// The same for functions and variables' initializers, all by the route `possible`.
+  std::vector<Reached> from(llvm::ArrayRef<const clang::Decl*> roots);
+  std::vector<Reached> from_host_globals();
 
-  /// What the initializers of the host's own globals may do.
-  Effects of_host_globals();
-
-  /// The definitions that calls to `of` have reached so far.
-  const Functions& reached() const { return reached_; }
-
-  /// The definitions that host code can reach.
-  Functions reached_from_host();
-
-  /// For a function's definition, or a variable with an initializer.
-  const Summary& summary_of(const clang::Decl& code);
+  /// The definitions that walks from a `FunctionEffects` have reached so far.
+  const llvm::DenseSet<const clang::FunctionDecl*>& reached() const { return reached_; }
 
  private:
-  class Search;
+  class Walk;
 
   const Unit& unit_;
-  const Census& census_;
-  llvm::DenseMap<const clang::Decl*, std::unique_ptr<Summary>> summaries_;
-  Functions reached_;
+  const CodeIndex& index_;
+  llvm::DenseMap<const clang::Decl*, std::unique_ptr<FunctionEffects>> effects_;
+  llvm::DenseSet<const clang::FunctionDecl*> reached_;
 };
 
 }  // namespace cuctor

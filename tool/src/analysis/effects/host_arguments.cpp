@@ -1,5 +1,6 @@
 #include "analysis/effects/host_arguments.h"
 
+#include "analysis/effects/total_effects.h"
 #include "analysis/rules/execution_space.h"
 
 namespace cuctor {
@@ -23,8 +24,8 @@ bool is_self_contained(const Expr& expression) {
 
 class Splitter {
  public:
-  Splitter(const Unit& unit, Reach& reach, Shapes& shapes)
-      : unit_(unit), reach_(reach), shapes_(shapes) {}
+  Splitter(const Unit& unit, CallGraph& graph, Layouts& layouts)
+      : unit_(unit), graph_(graph), layouts_(layouts) {}
 
   Split finish() { return std::move(split_); }
 
@@ -32,20 +33,18 @@ class Splitter {
   /// is taken. `is_in_place` holds while the expression initializes the object or a part of it.
   void divide(const Expr& expression, const Expr& user, bool is_in_place) {
     if (split_.obstacle) return;
-    Effects effects = reach_.of(summarize(expression, unit_));
+    Effects effects = total_effects(graph_.from(effects_of(expression, unit_)), unit_);
     if (!effects.host_only) return;
-    const Note cause = *effects.host_only;
+    const Reason cause = *effects.host_only;
     if (is_host_address(expression)) {
-      split_.obstacle = unit_.map.note_at(
-          expression.getExprLoc(),
-          "this is an address in host memory; name a whole array, and the device gets a copy");
+      split_.obstacle = unit_.map.reason_at(expression.getExprLoc(), Reason::host_address);
       return;
     }
     if (may_refer_to_operands(expression)) {
       const Split before = split_;
       divide_operands(expression, user, is_in_place, cause);
       if (!split_.obstacle) return;
-      const std::optional<Note> obstacle = std::exchange(split_, before).obstacle;
+      const std::optional<Reason> obstacle = std::exchange(split_, before).obstacle;
       if (!pass_in(expression, user, is_in_place, std::move(effects))) split_.obstacle = obstacle;
     } else if (!pass_in(expression, user, is_in_place, std::move(effects))) {
       divide_operands(expression, user, is_in_place, cause);
@@ -54,7 +53,7 @@ class Splitter {
 
  private:
   void divide_operands(const Expr& expression, const Expr& user, bool is_in_place,
-                       const Note& cause) {
+                       const Reason& cause) {
     const size_t known = split_.arguments.size();
     const bool is_implicit = expression.IgnoreImplicit() != &expression;
     const bool stays_in_place =
@@ -86,8 +85,8 @@ class Splitter {
     if (!is_self_contained(expression) || !expression.isPRValue() ||
         !expression.getType()->isRecordType())
       return false;
-    const std::shared_ptr<const Shape> shape = shapes_.of(expression.getType());
-    return !shape->fields.empty() && !shape->container;
+    const Part value{layouts_.of(expression.getType())};
+    return has_followed_pointer(value) && !find_container(value);
   }
 
   bool pass_in(const Expr& expression, const Expr& user, bool is_in_place, Effects effects) {
@@ -95,14 +94,16 @@ class Splitter {
         expression.getType()->isIncompleteType()) {
       return false;
     }
-    const std::shared_ptr<const Shape> shape = shapes_.of(expression.getType());
-    if (shape->vtable || shape->hidden_pointer || shape->function_pointer || shape->long_double) {
+    const Part value{layouts_.of(expression.getType())};
+    using Kind = Layout::Kind;
+    if (find_followed(value, Kind::vtable) || find_followed(value, Kind::function) ||
+        find_followed(value, Kind::long_double) || find_hidden_pointer(value)) {
       return false;
     }
     // The device gets a copy. It must not be able to tell, by a move or by a write.
     const clang::QualType type = expression.getType();
     if (is_in_place && type->isRecordType() &&
-        (!type.isTriviallyCopyableType(unit_.ast) || !shape->fields.empty())) {
+        (!type.isTriviallyCopyableType(unit_.ast) || has_followed_pointer(value))) {
       return false;
     }
     if (expression.isLValue()) {
@@ -116,7 +117,7 @@ class Splitter {
     }
     const std::optional<Span> span = unit_.tokens.span(expression.getSourceRange());
     if (!span) return false;
-    split_.arguments.push_back({*span, expression.isLValue(), shape, std::move(effects),
+    split_.arguments.push_back({*span, expression.isLValue(), value.type, std::move(effects),
                                 conversion_of_constant(expression, user)});
     return true;
   }
@@ -159,21 +160,22 @@ class Splitter {
   }
 
   /// What keeps `expression` off the device even with its operands passed in.
-  std::optional<Note> own_obstacle(const Expr& expression) {
+  std::optional<Reason> own_obstacle(const Expr& expression) {
     const std::vector<const Expr*> operands = operands_of(expression);
-    return reach_.of(summarize(expression, unit_, operands)).host_only;
+    return total_effects(graph_.from(effects_of(expression, unit_, operands)), unit_).host_only;
   }
 
   const Unit& unit_;
-  Reach& reach_;
-  Shapes& shapes_;
+  CallGraph& graph_;
+  Layouts& layouts_;
   Split split_;
 };
 
 }  // namespace
 
-Split split_initializer(const Expr& initializer, const Unit& unit, Reach& reach, Shapes& shapes) {
-  Splitter splitter(unit, reach, shapes);
+Split split_initializer(const Expr& initializer, const Unit& unit, CallGraph& graph,
+                        Layouts& layouts) {
+  Splitter splitter(unit, graph, layouts);
   splitter.divide(initializer, initializer, true);
   return splitter.finish();
 }

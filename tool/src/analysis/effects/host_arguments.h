@@ -7,7 +7,7 @@
 namespace cuctor {
 
 /// Finds the largest parts of `initializer` that the host can evaluate and pass in as values.
-Split split_initializer(const clang::Expr& initializer, const Unit& unit, Reach& reach,
-                        Shapes& shapes);
+Split split_initializer(const clang::Expr& initializer, const Unit& unit, CallGraph& graph,
+                        Layouts& layouts);
 
 }  // namespace cuctor

@@ -3,6 +3,8 @@
 #include <clang/Basic/Builtins.h>
 #include <llvm/Support/Path.h>
 
+#include "analysis/rules/constant_values.h"
+#include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
 
 namespace cuctor {
@@ -103,29 +105,51 @@ bool is_known_pure(const FunctionDecl& function, const Unit& unit) {
 
 }  // namespace
 
-std::optional<Note> find_impurity(const Summary& root, const Unit& unit, Reach& reach) {
-  // With each piece of code goes the last place in the user's files on the way to it.
-  std::vector<std::pair<const Summary*, clang::SourceLocation>> pending = {{&root, {}}};
-  llvm::DenseSet<const FunctionDecl*> seen;
-  for (size_t i = 0; i < pending.size(); ++i) {
-    const auto [summary, entry] = pending[i];
-    if (summary->impurity) return summary->impurity;
-    for (const Summary::Call& call : summary->calls) {
-      const bool is_users = unit.map.origin_of(call.location) < Source::Origin::system;
-      const clang::SourceLocation place = is_users || entry.isInvalid() ? call.location : entry;
-      const auto calls = [&](const char* what) {
-        return unit.map.note_at(place, "it calls " + quote(display_name(*call.callee)) + what);
-      };
-      if (call.is_virtual) return calls(", which is virtual");
-      const FunctionDecl* definition = nullptr;
-      if (!call.callee->isDefined(definition) || call.callee->getBuiltinID() != 0) {
-        if (!is_known_pure(*call.callee, unit)) return calls(", which is not known to be pure");
+void note_impurity(const Step& step) {
+  const Unit& unit = step.unit;
+  std::optional<Reason>& impurity = step.effects.impurity;
+  if (const clang::VarDecl* variable = step.named_global()) {
+    if ((!memory_of(*variable, unit) || variable->isLocalVarDecl()) && !is_fixed(*variable))
+      step.note(impurity, Reason::value_not_fixed, variable);
+  } else if (const auto* assembly = dyn_cast<clang::GCCAsmStmt>(*step)) {
+    // An empty one, or a comment, is only a barrier to the optimizer.
+    const std::string text = assembly->getAsmString();
+    if (!text.empty() && text.front() != '#') step.note(impurity, Reason::inline_assembly);
+  } else if (const auto* conversion = dyn_cast<clang::CastExpr>(*step)) {
+    const clang::SourceLocation location = conversion->getExprLoc();
+    if (conversion->getCastKind() == clang::CK_IntegralToPointer &&
+        !unit.map.manager().isInSystemHeader(location)) {
+      step.note(impurity, Reason::pointer_of_number);
+    } else if (reveals_address(step.ancestry) &&
+               unit.map.origin_of(location) == Source::Origin::user) {
+      step.note(impurity, Reason::number_of_address);
+    }
+  } else if (!step.effects.indirect_calls.empty()) {
+    step.note(impurity, Reason::calls_through_pointer);
+  }
+}
+
+std::optional<Reason> find_impurity(llvm::ArrayRef<Reached> code, const Unit& unit) {
+  for (const auto& [effects, function, route, entry] : code) {
+    if (route == Route::possible || (function != nullptr && function->getBuiltinID() != 0))
+      continue;
+    if (effects->impurity) return effects->impurity;
+    for (const auto& [callee, location, is_virtual] : effects->calls) {
+      const FunctionDecl* definition = callee->getDefinition();
+      std::optional<Reason::Kind> kind;
+      if (is_virtual) {
+        kind = Reason::calls_virtual;
+      } else if (definition == nullptr || callee->getBuiltinID() != 0 ||
+                 side_of(*callee, unit) == Side::kernel) {
+        if (!is_known_pure(*callee, unit)) kind = Reason::calls_unknown;
       } else if (definition->isInvalidDecl() || definition->isWeak() ||
                  definition->hasSkippedBody()) {
-        return calls(", whose code is not certain");
-      } else if (!definition->isTemplated() && seen.insert(definition).second) {
-        pending.emplace_back(&reach.summary_of(*definition), place);
+        kind = Reason::calls_uncertain;
       }
+      if (!kind) continue;
+      const bool is_users = unit.map.origin_of(location) < Source::Origin::system;
+      return unit.map.reason_at(is_users || entry.isInvalid() ? location : entry, *kind,
+                                display_name(*callee));
     }
   }
   return std::nullopt;

@@ -204,8 +204,7 @@ class Reader::Action : public clang::ASTFrontendAction {
     clang::CompilerInstance& compiler = getCompilerInstance();
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     const AnalysisSetup& setup = reader_.reading_.setup;
-    SourceMap& map =
-        map_.emplace(preprocessor, toolchain_directories(setup), reader_.reading_.observe);
+    SourceMap& map = map_.emplace(preprocessor, toolchain_directories(setup));
     Tokens& tokens = tokens_.emplace(preprocessor, map);
     reader_.errors_.set_map(map);
     auto callbacks = std::make_unique<CompilerIdentity>(preprocessor, setup.passes);
@@ -274,8 +273,8 @@ llvm::Error Reader::read(Client& client) {
     compiler.createDiagnostics(&errors_, /*ShouldOwnClient=*/false);
     compiler.ExecuteAction(action);
   }
-  for (const Errors::Error& error : errors_.all()) {
-    if (error.kind == Errors::Error::Kind::fatal) {
+  for (const ClangErrors::Error& error : errors_.all()) {
+    if (error.kind == ClangErrors::Error::Kind::fatal) {
       // nvcc gives a second opinion on syntax, which past these limits can take it forever.
       const Failure::Kind kind = error.exceeds_limit ? Failure::Kind::input : Failure::Kind::syntax;
       return llvm::make_error<Failure>(kind, std::vector{error.diagnostic});

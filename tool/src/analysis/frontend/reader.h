@@ -10,7 +10,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
-#include "analysis/analyze.h"
+#include "analysis/frontend/setup.h"
 #include "analysis/source/unit.h"
 
 namespace cuctor {
@@ -19,7 +19,6 @@ namespace cuctor {
 struct Reading {
   const Arguments& flags;
   const AnalysisSetup& setup;
-  SourceMap::Observer observe;
 };
 
 class Reader {
@@ -35,7 +34,7 @@ class Reader {
       return nullptr;
     }
     /// Before the first token of the file.
-    virtual void begin(clang::CompilerInstance& compiler, SourceMap& map, Errors& errors) = 0;
+    virtual void begin(clang::CompilerInstance& compiler, SourceMap& map, ClangErrors& errors) = 0;
     /// After the last one, unless there was a fatal error. `finish` does what a compiler does at
     /// the end of a file, which is to instantiate every template that has been used.
     virtual void end(Unit& unit, llvm::function_ref<void()> finish) = 0;
@@ -61,7 +60,7 @@ class Reader {
   Arguments command_;
   llvm::IntrusiveRefCntPtr<llvm::vfs::InMemoryFileSystem> in_memory_;
   llvm::IntrusiveRefCntPtr<llvm::vfs::OverlayFileSystem> files_;
-  Errors errors_;
+  ClangErrors errors_;
   std::shared_ptr<clang::CompilerInvocation> invocation_;
 };
 

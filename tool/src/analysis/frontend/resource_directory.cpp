@@ -5,7 +5,7 @@
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 
-#include "analysis/analyze.h"
+#include "analysis/frontend/setup.h"
 #include "support/files.h"
 
 namespace cuctor {

@@ -1,30 +1,35 @@
-// Reads a type's layout: its scalars, its pointers, and what bytes alone cannot carry.
+// Reads types' layouts from Clang.
 #pragma once
 
-#include <map>
-#include <memory>
+#include <deque>
 
 #include "analysis/source/unit.h"
-#include "model/object.h"
+#include "model/layout.h"
 
 namespace cuctor {
 
 /// Whether the type, or an array's element, has a layout. After an error, many have none.
 bool is_usable(clang::QualType type);
 
-class Shapes {
+class Layouts {
  public:
-  explicit Shapes(const Unit& unit) : unit_(unit) {}
+  /// The nodes go into `all`.
+  Layouts(const Unit& unit, std::deque<Layout>& all) : unit_(unit), all_(all) {}
 
-  /// `type` must be complete. With `keeps_host_pointers`, its pointers count as plain numbers.
-  std::shared_ptr<const Shape> of(clang::QualType type, bool keeps_host_pointers = false);
+  const Layout* of(clang::QualType type) { return of(type, /*is_base=*/false); }
 
  private:
+  /// A base does not hold its own virtual bases.
+  const Layout* of(clang::QualType type, bool is_base);
+  void read_scalar(clang::QualType type, Layout& layout);
+  void read_class(const clang::CXXRecordDecl& record, bool is_base, Layout& layout);
+
   const Unit& unit_;
-  std::map<std::pair<const void*, bool>, std::shared_ptr<const Shape>> known_;
+  std::deque<Layout>& all_;
+  llvm::DenseMap<std::pair<const clang::Type*, int>, const Layout*> known_;
 };
 
-/// How `Shape::types`, `Effects::loads` and `Effects::stores` name a type.
+/// How `Layout::name`, `Effects::loads` and `Effects::stores` name a type.
 std::string alias_class(clang::QualType type, const clang::ASTContext& ast);
 
 }  // namespace cuctor

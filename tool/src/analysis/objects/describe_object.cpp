@@ -2,6 +2,7 @@
 
 #include "analysis/effects/host_arguments.h"
 #include "analysis/effects/purity.h"
+#include "analysis/effects/total_effects.h"
 #include "analysis/objects/function_scope.h"
 #include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/execution_space.h"
@@ -21,73 +22,51 @@ bool stands_for_its_object(const VarDecl& variable) {
 }
 
 /// The first part of an initializer that `matches`, outside any lambda.
-const clang::Stmt* find_part(const clang::Stmt* statement,
-                             llvm::function_ref<bool(const clang::Stmt*)> matches) {
+const clang::Stmt* find_in(const clang::Stmt* statement,
+                           llvm::function_ref<bool(const clang::Stmt*)> matches) {
   if (statement == nullptr || isa<clang::LambdaExpr>(statement)) return nullptr;
   if (matches(statement)) return statement;
   for (const clang::Stmt* child : statement->children()) {
-    if (const clang::Stmt* found = find_part(child, matches)) return found;
+    if (const clang::Stmt* found = find_in(child, matches)) return found;
   }
   return nullptr;
 }
 
-std::vector<Note> obstacles_of(const Census::Variable& entry, const Object& object,
-                               const Unit& unit) {
+std::optional<Reason> obstacle_of(const ObjectIndex::Variable& entry, const Object& object,
+                                  const Unit& unit) {
   const VarDecl& variable = *entry.decl;
-  const auto obstacle = [&](clang::SourceLocation location, const char* what, const char* way_out) {
-    return std::vector<Note>{unit.map.note_at(location, what), {{}, way_out}};
-  };
   const clang::SourceLocation here = variable.getLocation();
-  if (object.in_toolchain) {
-    return obstacle(here, "it is declared in a header of the toolkit", "use a copy of your own");
-  }
-  if (variable.getType()->isReferenceType()) {
-    return obstacle(here, "it is a reference, which has no storage of its own",
-                    "make it a pointer");
-  }
-  if (variable.isConstexpr()) {
-    return obstacle(here, "it is 'constexpr', so its value is needed at compile time",
-                    "make it 'const'");
-  }
-  if (variable.isStaticDataMember()) {
-    return obstacle(here, "CUDA allows no memory space on a data member",
-                    "move it to namespace scope");
-  }
-  if (const clang::Stmt* name =
-          find_part(variable.getInit(), llvm::IsaPred<clang::PredefinedExpr>)) {
-    return obstacle(name->getBeginLoc(), "this would name the generated init function",
-                    "write the name as a string");
+  if (object.in_toolchain) return unit.map.reason_at(here, Reason::in_toolkit_header);
+  if (variable.getType()->isReferenceType()) return unit.map.reason_at(here, Reason::is_reference);
+  if (variable.isConstexpr()) return unit.map.reason_at(here, Reason::is_constexpr);
+  if (variable.isStaticDataMember()) return unit.map.reason_at(here, Reason::is_data_member);
+  if (const clang::Stmt* name = find_in(variable.getInit(), llvm::IsaPred<clang::PredefinedExpr>)) {
+    return unit.map.reason_at(name->getBeginLoc(), Reason::names_its_function);
   }
   const auto is_kept_alive = [&](const clang::Stmt* part) {
     const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(part);
     return temporary != nullptr && temporary->getExtendingDecl() == &variable;
   };
-  if (const clang::Stmt* temporary = find_part(variable.getInit(), is_kept_alive)) {
-    return obstacle(temporary->getBeginLoc(), "it keeps this temporary alive by referring to it",
-                    "make the temporary a device object of its own, or hold it by value");
+  if (const clang::Stmt* temporary = find_in(variable.getInit(), is_kept_alive)) {
+    return unit.map.reason_at(temporary->getBeginLoc(), Reason::keeps_temporary);
   }
   for (const VarDecl* declaration : variable.redecls()) {
     if (declaration->isLocalExternDecl()) {
-      return obstacle(declaration->getLocation(), "it is declared again inside a function",
-                      "remove that declaration, or move it to namespace scope");
+      return unit.map.reason_at(declaration->getLocation(), Reason::redeclared_in_function);
     }
   }
-  if (object.template_arguments && object.template_arguments->empty()) {
-    return obstacle(here, "its template arguments cannot be named at namespace scope",
-                    "use a public, named type that is declared outside any function");
-  }
+  if (object.template_arguments && object.template_arguments->empty())
+    return unit.map.reason_at(here, Reason::unnamed_template_arguments);
   if (object.local) {
     const auto& function = cast<clang::FunctionDecl>(*variable.getParentFunctionOrMethod());
     if (body_side_of(function, unit) == Side::host) {
-      return obstacle(here, "a host function cannot hold a device object",
-                      "move it to namespace scope");
+      return unit.map.reason_at(here, Reason::in_host_function);
     }
     if (!isa<clang::CompoundStmt>(entry.ancestry[entry.ancestry.size() - 2])) {
-      return obstacle(here, "its declaration is not a statement of a block",
-                      "put braces around it");
+      return unit.map.reason_at(here, Reason::not_in_block);
     }
   }
-  return {};
+  return std::nullopt;
 }
 
 bool overloads_address_operator(const clang::CXXRecordDecl* record) {
@@ -108,8 +87,8 @@ bool is_uniform(const VarDecl& variable) {
 
 }  // namespace
 
-std::optional<Object> describe_object(const Census::Variable& entry, const Unit& unit, Reach& reach,
-                                      Shapes& shapes) {
+std::optional<Object> describe_object(const ObjectIndex::Variable& entry, const Unit& unit,
+                                      CallGraph& graph, Layouts& layouts) {
   const VarDecl& variable = *entry.decl;
   const std::optional<Memory> memory = memory_of(variable, unit);
   if (!memory || !stands_for_its_object(variable)) return std::nullopt;
@@ -134,8 +113,8 @@ std::optional<Object> describe_object(const Census::Variable& entry, const Unit&
   object.no_init =
       is_marked("no_init") || (memory == Memory::shared && is_set_up_by_hand(type, unit));
   object.keeps_host_pointers = is_marked("host_pointer");
-  object.shape = shapes.of(type, object.keeps_host_pointers);
-  object.parallel = is_marked("parallel") && object.shape->elements != 0 && is_uniform(variable);
+  object.layout = layouts.of(type);
+  object.parallel = is_marked("parallel") && object.layout->elements() != 0 && is_uniform(variable);
   object.hides_address = overloads_address_operator(type->getAsCXXRecordDecl());
   object.scope = scope_of(variable);
   if (const auto* instance = dyn_cast<clang::VarTemplateSpecializationDecl>(&variable)) {
@@ -145,25 +124,26 @@ std::optional<Object> describe_object(const Census::Variable& entry, const Unit&
     object.symbol = symbol_of(variable, unit.ast);
   }
   if (variable.isLocalVarDecl()) object.local = local_scope_of(entry, unit);
-  object.obstacles = obstacles_of(entry, object, unit);
+  object.obstacle = obstacle_of(entry, object, unit);
   if (!object.is_defined || object.in_toolchain || variable.isInvalidDecl()) return object;
 
   object.rejection = rejection_of(variable, object.memory, unit);
   if (!object.rejection && unit.refusals.contains(object.place)) {
-    object.rejection = "nvcc refuses its initialization";
+    object.rejection = {Reason::refused_by_compiler, object.place};
   }
   if (object.no_init) return object;
   object.is_miscompiled = !object.rejection && is_miscompiled(variable, unit);
   if (const clang::Expr* initializer = variable.getInit()) {
-    const Summary summary = summarize(*initializer, unit);
-    object.construction = reach.of(summary, !object.shape->fields.empty());
-    object.impurity = find_impurity(summary, unit, reach);
+    const FunctionEffects root = effects_of(*initializer, unit);
+    const std::vector<Reached> code = graph.from(root);
+    object.construction = total_effects(code, unit, has_followed_pointer(object.whole()));
+    object.impurity = find_impurity(code, unit);
     if (object.construction.host_only) {
-      object.split = split_initializer(*initializer, unit, reach, shapes);
+      object.split = split_initializer(*initializer, unit, graph, layouts);
     }
   }
   if (!has_empty_destructor(type, unit)) {
-    object.destruction = reach.of(summarize_destruction(type, unit));
+    object.destruction = total_effects(graph.from(effects_of_destroying(type, unit)), unit);
   }
   return object;
 }

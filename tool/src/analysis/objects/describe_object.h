@@ -11,7 +11,7 @@ namespace cuctor {
 
 /// Describes the object that `entry` stands for. Absent for a template, and for all but one of
 /// an object's declarations: its definition if there is one.
-std::optional<Object> describe_object(const Census::Variable& entry, const Unit& unit, Reach& reach,
-                                      Shapes& shapes);
+std::optional<Object> describe_object(const ObjectIndex::Variable& entry, const Unit& unit,
+                                      CallGraph& graph, Layouts& layouts);
 
 }  // namespace cuctor

@@ -24,21 +24,20 @@ const Stmt* find_jump(const Stmt* statement) {
 
 void check_barriers(const clang::FunctionDecl& function, Ancestry ancestry, const Unit& unit,
                     LocalScope& scope) {
-  const auto note = [&](std::optional<Note>& fact, const Stmt* jump) {
+  const auto note = [&](std::optional<Reason>& fact, const Stmt* jump) {
     if (jump != nullptr && !fact) {
-      fact = unit.map.note_at(jump->getBeginLoc(), "some threads may jump or return here");
+      fact = unit.map.reason_at(jump->getBeginLoc(), Reason::early_jump);
     }
   };
   if (side_of(function, unit) != Side::kernel) {
-    scope.divergent_entry = unit.map.note_at(
-        function.getLocation(), "not every thread is sure to call this function, exactly once");
+    scope.divergent_entry = unit.map.reason_at(function.getLocation(), Reason::not_in_kernel);
     return;
   }
   for (size_t level = 0; level + 1 < ancestry.size(); ++level) {
     const auto* block = dyn_cast<clang::CompoundStmt>(ancestry[level]);
     if (block == nullptr) {
-      scope.divergent_entry = unit.map.note_at(
-          ancestry[level]->getBeginLoc(), "not every thread is sure to pass here exactly once");
+      scope.divergent_entry =
+          unit.map.reason_at(ancestry[level]->getBeginLoc(), Reason::under_condition);
       return;
     }
     bool is_before = true;
@@ -85,7 +84,7 @@ const clang::FunctionDecl& function_of(const clang::VarDecl& variable) {
 
 }  // namespace
 
-LocalScope local_scope_of(const Census::Variable& variable, const Unit& unit) {
+LocalScope local_scope_of(const ObjectIndex::Variable& variable, const Unit& unit) {
   const clang::FunctionDecl& function = function_of(*variable.decl);
   LocalScope scope;
   scope.also_on_host = body_side_of(function, unit) == Side::both;

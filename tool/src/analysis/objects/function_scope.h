@@ -8,7 +8,7 @@
 
 namespace cuctor {
 
-LocalScope local_scope_of(const Census::Variable& variable, const Unit& unit);
+LocalScope local_scope_of(const ObjectIndex::Variable& variable, const Unit& unit);
 
 /// The namespace-scope declaration before which `variable` could be declared with the same meaning.
 /// Null if its type or initializer needs anything from within that declaration.

@@ -20,7 +20,7 @@ using Base = clang::DynamicRecursiveASTVisitor;
 
 class Walker : public Base {
  public:
-  Walker(const Unit& unit, Census& census) : unit_(unit), census_(census) {
+  Walker(const Unit& unit, ObjectIndex& index) : unit_(unit), index_(index) {
     ShouldVisitTemplateInstantiations = true;
   }
 
@@ -54,9 +54,9 @@ class Walker : public Base {
   bool TraverseLambdaExpr(clang::LambdaExpr* lambda) override {
     const FunctionDecl* function = lambda->getCallOperator();
     if (!function->isTemplated() && body_side_of(*function, unit_) == Side::host) {
-      census_.indirect_targets.push_back(function);
+      index_.code.indirect_targets.push_back(function);
     }
-    census_.bodies.push_back(lambda->getSourceRange());
+    index_.bodies.push_back(lambda->getSourceRange());
     Context inner = context_;
     inner.function = function;
     inner.must_be_constant = false;
@@ -104,17 +104,17 @@ class Walker : public Base {
     // `T x(undeclared);` is recovered as a function, which accounts for no memory space.
     if (isa<FunctionDecl>(decl)) return true;
     for (const clang::Attr* attribute : decl->attrs()) {
-      if (!mark_of(*attribute).empty()) census_.marks.insert(attribute->getLocation());
+      if (!mark_of(*attribute).empty()) index_.marks.insert(attribute->getLocation());
     }
     return true;
   }
 
   bool VisitVarDecl(VarDecl* variable) override {
     if (memory_of(*variable, unit_)) {
-      census_.variables.push_back({variable, ancestry_});
+      index_.variables.push_back({variable, ancestry_});
     } else if (variable->isFileVarDecl() && variable->hasInit() && !variable->isTemplated() &&
                !unit_.map.in_toolchain(*variable)) {
-      census_.host_code.push_back(variable);
+      index_.code.host_code.push_back(variable);
     }
     return true;
   }
@@ -122,25 +122,25 @@ class Walker : public Base {
   bool VisitFunctionDecl(FunctionDecl* function) override {
     if (const auto* method = dyn_cast<clang::CXXMethodDecl>(function)) {
       for (const clang::CXXMethodDecl* overridden : method->overridden_methods()) {
-        census_.overriders[overridden->getCanonicalDecl()].push_back(method);
+        index_.code.overriders[overridden->getCanonicalDecl()].push_back(method);
       }
     }
     if (!function->doesThisDeclarationHaveABody()) return true;
-    census_.bodies.push_back(function->getSourceRange());
+    index_.bodies.push_back(function->getSourceRange());
     if (!function->isTemplated() && side_of(*function, unit_) == Side::host) {
-      census_.host_code.push_back(function);
+      index_.code.host_code.push_back(function);
     }
     return true;
   }
 
   bool VisitDecltypeTypeLoc(clang::DecltypeTypeLoc type) override {
-    census_.decltype_operands.insert(type.getUnderlyingExpr()->getBeginLoc());
+    index_.decltype_operands.insert(type.getUnderlyingExpr()->getBeginLoc());
     return true;
   }
 
   bool VisitDeclRefExpr(clang::DeclRefExpr* name) override {
     if (const auto* function = dyn_cast<FunctionDecl>(name->getDecl())) {
-      if (!is_callee(*name)) census_.indirect_targets.push_back(function);
+      if (!is_callee(*name)) index_.code.indirect_targets.push_back(function);
     } else if (const auto* variable = dyn_cast<VarDecl>(name->getDecl())) {
       note_reference(*name, *variable, name->isNonOdrUse() != clang::NOUR_Unevaluated);
     }
@@ -204,7 +204,7 @@ class Walker : public Base {
   void note_reference(const clang::Expr& name, const VarDecl& variable, bool is_evaluated) {
     if (!variable.hasGlobalStorage() && !variable.hasAttrs()) return;
     if (!memory_of(variable, unit_)) return;
-    Census::Reference reference{&name, &variable};
+    ObjectIndex::Reference reference{&name, &variable};
     const bool is_templated = (context_.function != nullptr && context_.function->isTemplated()) ||
                               (context_.variable != nullptr && context_.variable->isTemplated());
     if (is_evaluated && !is_templated) reference.treatment = treatment_of(ancestry_, unit_);
@@ -221,21 +221,21 @@ class Walker : public Base {
     if (reference.must_be_constant || (is_evaluated && initializes_constant))
       reference.constant_call = enclosing_call();
     reference.is_deduced_by_decltype_auto = is_deduced_by_decltype_auto(name);
-    census_.references.push_back(reference);
+    index_.references.push_back(reference);
   }
 
   const Unit& unit_;
-  Census& census_;
+  ObjectIndex& index_;
   Context context_;
   std::vector<const clang::Stmt*> ancestry_;
 };
 
 }  // namespace
 
-Census take_census(const Unit& unit) {
-  Census census;
-  Walker(unit, census).TraverseAST(unit.ast);
-  return census;
+ObjectIndex index_unit(const Unit& unit) {
+  ObjectIndex index;
+  Walker(unit, index).TraverseAST(unit.ast);
+  return index;
 }
 
 }  // namespace cuctor

@@ -4,12 +4,11 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/rules/expression_use.h"
-#include "analysis/source/unit.h"
+#include "analysis/effects/call_graph.h"
 
 namespace cuctor {
 
-struct Census {
+struct ObjectIndex {
   struct Variable {
     const clang::VarDecl* decl;
     /// In a function: the statements around its declaration, outermost first.
@@ -36,11 +35,7 @@ struct Census {
   std::vector<Variable> variables;
   std::vector<Reference> references;
 
-  /// The code that runs on the host whenever it runs: functions, and globals' initializers.
-  std::vector<const clang::Decl*> host_code;
-  /// What a call through a pointer or a `std::function` may reach.
-  std::vector<const clang::FunctionDecl*> indirect_targets;
-  llvm::DenseMap<const clang::CXXMethodDecl*, std::vector<const clang::CXXMethodDecl*>> overriders;
+  CodeIndex code;
 
   /// What Clang understood, to tell which of its errors may hide something.
   std::vector<clang::SourceRange> bodies;
@@ -48,6 +43,6 @@ struct Census {
   llvm::DenseSet<clang::SourceLocation> decltype_operands;
 };
 
-Census take_census(const Unit& unit);
+ObjectIndex index_unit(const Unit& unit);
 
 }  // namespace cuctor

@@ -27,11 +27,11 @@ void add_classes(clang::QualType type, llvm::DenseSet<const CXXRecordDecl*>& see
 }
 
 /// Whether a `__constant__` or `__managed__` belongs to no declaration that Clang made.
-bool has_stray_mark(const Census& census, const Tokens& tokens) {
+bool has_stray_mark(const ObjectIndex& index, const Tokens& tokens) {
   for (Tokens::Index i = 0; i < tokens.size(); ++i) {
     if (tokens[i].isNot(clang::tok::identifier) ||
         !tokens[i].getIdentifierInfo()->isStr("annotate") ||
-        census.marks.contains(tokens[i].getLocation())) {
+        index.marks.contains(tokens[i].getLocation())) {
       continue;
     }
     const std::string space = tokens.spelling(i + 3);
@@ -42,17 +42,17 @@ bool has_stray_mark(const Census& census, const Tokens& tokens) {
 
 }  // namespace
 
-std::vector<Diagnostic> relevant_errors(const Census& census, const Unit& unit,
-                                        const Reach& reach) {
-  const Errors& errors = unit.errors;
+std::vector<Diagnostic> relevant_errors(const ObjectIndex& index, const Unit& unit,
+                                        const CallGraph& graph) {
+  const ClangErrors& errors = unit.errors;
   if (errors.all().empty()) return {};
 
   std::vector<SourceRange> code;
   std::vector<SourceRange> classes;
   llvm::DenseSet<const CXXRecordDecl*> seen;
-  bool is_object_lost = has_stray_mark(census, unit.tokens);
+  bool is_object_lost = has_stray_mark(index, unit.tokens);
   bool has_objects = false;
-  for (const Census::Variable& entry : census.variables) {
+  for (const ObjectIndex::Variable& entry : index.variables) {
     const clang::VarDecl& variable = *entry.decl;
     if (unit.map.in_toolchain(variable) || !variable.hasGlobalStorage()) continue;
     has_objects = true;
@@ -60,22 +60,22 @@ std::vector<Diagnostic> relevant_errors(const Census& census, const Unit& unit,
     code.push_back(declaration_range(variable, unit));
     add_classes(variable.getType(), seen, classes);
   }
-  for (const clang::FunctionDecl* function : reach.reached()) {
+  for (const clang::FunctionDecl* function : graph.reached()) {
     if (unit.map.origin_of(function->getLocation()) < Source::Origin::system) {
       code.push_back(function->getSourceRange());
     }
   }
 
   std::vector<Diagnostic> relevant;
-  for (const Errors::Error& error : errors.all()) {
+  for (const ClangErrors::Error& error : errors.all()) {
     const auto is_in = [&](llvm::ArrayRef<SourceRange> ranges) {
       return llvm::any_of(ranges,
                           [&](SourceRange range) { return errors.is_within(error, range); });
     };
     // Outside any function, the parser's recovery may skip or misplace whole declarations.
-    const bool derails = has_objects && error.kind == Errors::Error::Kind::syntax &&
+    const bool derails = has_objects && error.kind == ClangErrors::Error::Kind::syntax &&
                          unit.map.origin_of(error.location) < Source::Origin::system;
-    if (is_object_lost || is_in(code) || ((derails || is_in(classes)) && !is_in(census.bodies))) {
+    if (is_object_lost || is_in(code) || ((derails || is_in(classes)) && !is_in(index.bodies))) {
       relevant.push_back(error.diagnostic);
     }
     if (relevant.size() == most_errors) break;

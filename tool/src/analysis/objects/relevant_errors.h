@@ -9,8 +9,9 @@
 
 namespace cuctor {
 
-/// The errors that could hide a device object, or change what is known of one. `reach` must have
+/// The errors that could hide a device object, or change what is known of one. `graph` must have
 /// followed the objects' initializers already.
-std::vector<Diagnostic> relevant_errors(const Census& census, const Unit& unit, const Reach& reach);
+std::vector<Diagnostic> relevant_errors(const ObjectIndex& index, const Unit& unit,
+                                        const CallGraph& graph);
 
 }  // namespace cuctor

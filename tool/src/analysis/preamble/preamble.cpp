@@ -19,7 +19,7 @@ constexpr const char* lines_path = "/cuctor/preamble.h";
 constexpr const char* precompiled_path = "/cuctor/preamble.pch";
 
 /// The parts of an entry. One with the first alone says that the lines make no preamble.
-enum Part { observations_part, outline_part, precompiled_part };
+enum Part { observations_part, index_part, precompiled_part };
 
 struct Lines {
   /// Without the comments and blank lines between them.
@@ -105,8 +105,9 @@ class Builder : public Reader::Client {
     // The parse of the file itself runs into the same error.
     llvm::consumeError(reader.read(*this));
     if (buffer_->IsComplete) {
-      cache.store(key,
-                  {files.observations(), outline_, {buffer_->Data.data(), buffer_->Data.size()}});
+      cache.store(
+          key,
+          {files.observations(), preamble_index_, {buffer_->Data.data(), buffer_->Data.size()}});
     } else {
       // An error is soon put right. A header with objects keeps them through many edits, and
       // trying it again after each would double their cost.
@@ -127,24 +128,24 @@ class Builder : public Reader::Client {
   }
 
   void begin(clang::CompilerInstance& /*compiler*/, SourceMap& /*map*/,
-             Errors& /*errors*/) override {}
+             ClangErrors& /*errors*/) override {}
 
   void end(Unit& unit, llvm::function_ref<void()> finish) override {
     finish();
-    const Census census = take_census_of_objects(unit);
-    has_objects_ = llvm::any_of(census.variables, [&](const Census::Variable& variable) {
+    const ObjectIndex index = index_objects(unit);
+    has_objects_ = llvm::any_of(index.variables, [&](const ObjectIndex::Variable& variable) {
       return !unit.map.in_toolchain(*variable.decl);
     });
-    if (has_objects_ || !can_outline(census, unit) || !survives_precompiling(unit)) return;
+    if (has_objects_ || !can_index_preamble(index, unit) || !survives_precompiling(unit)) return;
     // Room that is not used costs nothing, while each doubling would leave a copy behind.
     buffer_->Data.reserve(unit.ast.getASTAllocatedMemory());
     generator_->HandleTranslationUnit(unit.ast);
-    outline_ = write_outline(census, unit, generator_->getWriter());
+    preamble_index_ = write_preamble_index(index, unit, generator_->getWriter());
   }
 
   std::shared_ptr<clang::PCHBuffer> buffer_ = std::make_shared<clang::PCHBuffer>();
   Generator* generator_ = nullptr;
-  std::string outline_;
+  std::string preamble_index_;
   bool has_objects_ = false;
 };
 
@@ -194,8 +195,9 @@ void Preamble::configure(Reader& reader) const {
   options.MacroIncludes.clear();
 }
 
-Outline Preamble::restore(clang::CompilerInstance& compiler, SourceMap& map, Errors& errors) const {
-  return read_outline(entry_.parts[outline_part], *compiler.getASTReader(), map, errors);
+PreambleIndex Preamble::restore(clang::CompilerInstance& compiler, SourceMap& map,
+                                ClangErrors& errors) const {
+  return read_preamble_index(entry_.parts[index_part], *compiler.getASTReader(), map, errors);
 }
 
 }  // namespace cuctor

@@ -26,7 +26,8 @@ class Preamble {
   void configure(Reader& reader) const;
 
   /// Adds the preamble's sources to `map` and its errors to `errors`.
-  Outline restore(clang::CompilerInstance& compiler, SourceMap& map, Errors& errors) const;
+  PreambleIndex restore(clang::CompilerInstance& compiler, SourceMap& map,
+                        ClangErrors& errors) const;
 
  private:
   Preamble(std::string path, std::string text, unsigned size, Cache::Entry entry)

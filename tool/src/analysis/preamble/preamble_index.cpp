@@ -10,8 +10,9 @@ namespace cuctor {
 namespace {
 
 /// Invalid if there is none.
-clang::SourceRange body_around(const Errors::Error& error, const Census& census, const Unit& unit) {
-  for (const clang::SourceRange body : census.bodies) {
+clang::SourceRange body_around(const ClangErrors::Error& error, const ObjectIndex& index,
+                               const Unit& unit) {
+  for (const clang::SourceRange body : index.bodies) {
     if (unit.errors.is_within(error, body)) return body;
   }
   return {};
@@ -35,16 +36,17 @@ Note read_note(RecordReader& record) {
 
 }  // namespace
 
-bool can_outline(const Census& census, const Unit& unit) {
-  const auto is_contained = [&](const Errors::Error& error) {
-    return error.kind == Errors::Error::Kind::semantic &&
-           body_around(error, census, unit).isValid();
+bool can_index_preamble(const ObjectIndex& index, const Unit& unit) {
+  const auto is_contained = [&](const ClangErrors::Error& error) {
+    return error.kind == ClangErrors::Error::Kind::semantic &&
+           body_around(error, index, unit).isValid();
   };
   return llvm::all_of(unit.errors.all(), is_contained) &&
-         relevant_errors(census, unit, Reach(unit, census)).empty();
+         relevant_errors(index, unit, CallGraph(unit, index.code)).empty();
 }
 
-std::string write_outline(const Census& census, const Unit& unit, clang::ASTWriter& writer) {
+std::string write_preamble_index(const ObjectIndex& index, const Unit& unit,
+                                 clang::ASTWriter& writer) {
   RecordWriter record;
   // The first source only holds the preamble's lines.
   const auto starts = llvm::ArrayRef(unit.map.starts()).drop_front();
@@ -59,8 +61,8 @@ std::string write_outline(const Census& census, const Unit& unit, clang::ASTWrit
   }
 
   record.add(unit.errors.all().size());
-  for (const Errors::Error& error : unit.errors.all()) {
-    const clang::SourceRange body = body_around(error, census, unit);
+  for (const ClangErrors::Error& error : unit.errors.all()) {
+    const clang::SourceRange body = body_around(error, index, unit);
     record.add(body.getBegin().getRawEncoding());
     record.add(body.getEnd().getRawEncoding());
     record.add(error.location.getRawEncoding());
@@ -69,15 +71,15 @@ std::string write_outline(const Census& census, const Unit& unit, clang::ASTWrit
     for (const Note& note : error.diagnostic.notes) write_note(note, record);
   }
 
-  record.add(census.variables.size());
-  for (const Census::Variable& variable : census.variables) {
+  record.add(index.variables.size());
+  for (const ObjectIndex::Variable& variable : index.variables) {
     record.add(writer.getDeclID(variable.decl).getRawValue());
   }
   return record.bytes();
 }
 
-Outline read_outline(llvm::StringRef bytes, clang::ASTReader& reader, SourceMap& map,
-                     Errors& errors) {
+PreambleIndex read_preamble_index(llvm::StringRef bytes, clang::ASTReader& reader, SourceMap& map,
+                                  ClangErrors& errors) {
   clang::serialization::ModuleFile& file = reader.getModuleManager().getPrimaryModule();
   RecordReader record(bytes);
   const auto read_location = [&] {
@@ -95,9 +97,9 @@ Outline read_outline(llvm::StringRef bytes, clang::ASTReader& reader, SourceMap&
     map.adopt(start, std::move(source));
   }
 
-  Outline outline;
-  outline.bodies_with_errors.resize(record.number());
-  for (clang::SourceRange& body : outline.bodies_with_errors) {
+  PreambleIndex preamble_index;
+  preamble_index.bodies_with_errors.resize(record.number());
+  for (clang::SourceRange& body : preamble_index.bodies_with_errors) {
     body.setBegin(read_location());
     body.setEnd(read_location());
     const clang::SourceLocation location = read_location();
@@ -105,16 +107,16 @@ Outline read_outline(llvm::StringRef bytes, clang::ASTReader& reader, SourceMap&
     std::vector<Note> notes(record.number());
     for (Note& note : notes) note = read_note(record);
     errors.adopt(
-        {Errors::Error::Kind::semantic,
+        {ClangErrors::Error::Kind::semantic,
          location,
          {Diagnostic::Severity::error, std::move(place), std::move(text), std::move(notes)}});
   }
 
-  outline.variables.resize(record.number());
-  for (clang::Decl*& variable : outline.variables) {
+  preamble_index.variables.resize(record.number());
+  for (clang::Decl*& variable : preamble_index.variables) {
     variable = reader.GetLocalDecl(file, clang::LocalDeclID::get(reader, file, record.number()));
   }
-  return outline;
+  return preamble_index;
 }
 
 }  // namespace cuctor

@@ -13,7 +13,7 @@ class ASTWriter;
 
 namespace cuctor {
 
-struct Outline {
+struct PreambleIndex {
   /// The toolchain's device objects.
   std::vector<clang::Decl*> variables;
   /// For each error, the function that it is in.
@@ -21,13 +21,14 @@ struct Outline {
 };
 
 /// False if an error could affect more than one function.
-bool can_outline(const Census& census, const Unit& unit);
+bool can_index_preamble(const ObjectIndex& index, const Unit& unit);
 
 /// `writer` must have written the unit.
-std::string write_outline(const Census& census, const Unit& unit, clang::ASTWriter& writer);
+std::string write_preamble_index(const ObjectIndex& index, const Unit& unit,
+                                 clang::ASTWriter& writer);
 
 /// Adds the sources to `map` and the errors to `errors`, and returns the rest.
-Outline read_outline(llvm::StringRef bytes, clang::ASTReader& reader, SourceMap& map,
-                     Errors& errors);
+PreambleIndex read_preamble_index(llvm::StringRef bytes, clang::ASTReader& reader, SourceMap& map,
+                                  ClangErrors& errors);
 
 }  // namespace cuctor

@@ -254,11 +254,12 @@ bool is_miscompiled(const VarDecl& variable, const Unit& unit) {
          !is_empty_construction(sole_construction(variable.getInit()), unit);
 }
 
-std::optional<std::string> rejection_of(const VarDecl& variable, Memory memory, const Unit& unit) {
+std::optional<Reason> rejection_of(const VarDecl& variable, Memory memory, const Unit& unit) {
   const QualType type = variable.getType();
   const CXXRecordDecl* record = class_of(type);
-  const auto because = [&](const char* fact) {
-    return quote(display_name(unit.ast.getBaseElementType(type), unit.ast)) + " " + fact;
+  const auto because = [&](Reason::Kind kind) {
+    return unit.map.reason_at(variable.getLocation(), kind,
+                              display_name(unit.ast.getBaseElementType(type), unit.ast));
   };
   const Expr* initializer = variable.getInit();
   const CXXConstructExpr* construction =
@@ -266,19 +267,20 @@ std::optional<std::string> rejection_of(const VarDecl& variable, Memory memory, 
 
   if (record != nullptr && !record->hasTrivialDestructor() &&
       !(has_empty_destructor(type, unit) && tolerates_destructor(*record, initializer, unit))) {
-    return because("has a destructor");
+    return because(Reason::has_destructor);
   }
   if (initializer != nullptr && !is_empty_construction(construction, unit) &&
       (memory == Memory::shared || !is_static_initializer(variable, unit))) {
     if (construction != nullptr && !construction->getConstructor()->isTrivial()) {
-      return because("has a constructor");
+      return because(Reason::has_constructor);
     }
     const clang::Expr* written = initializer->IgnoreImplicit();
     const bool lists_constructors =
         isa<clang::InitListExpr>(written) && record != nullptr && !record->isAggregate();
-    return lists_constructors ? because("has a constructor") : "its initializer is not a constant";
+    return because(lists_constructors ? Reason::has_constructor : Reason::not_a_constant);
   }
-  if (!has_constructible_twin(variable, memory, unit)) return because("has no default constructor");
+  if (!has_constructible_twin(variable, memory, unit))
+    return because(Reason::no_default_constructor);
   return std::nullopt;
 }
 

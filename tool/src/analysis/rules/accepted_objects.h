@@ -3,7 +3,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "analysis/source/unit.h"
 #include "model/object.h"
@@ -11,8 +10,7 @@
 namespace cuctor {
 
 /// Why nvcc refuses a variable's definition, or skips its constructor. Absent if it does neither.
-std::optional<std::string> rejection_of(const clang::VarDecl& variable, Memory memory,
-                                        const Unit& unit);
+std::optional<Reason> rejection_of(const clang::VarDecl& variable, Memory memory, const Unit& unit);
 
 /// For a variable that nvcc accepts: whether it leaves part of it at zero. It default-constructs
 /// only the first row of an array of arrays.

@@ -29,8 +29,6 @@ const Expr& with_members(Ancestry ancestry) {
   return *cast<Expr>(selection);
 }
 
-}  // namespace
-
 bool is_folded(const clang::VarDecl& constant, const clang::APValue& value, Ancestry ancestry,
                const Unit& unit) {
   const clang::QualType type = constant.getType();
@@ -63,6 +61,16 @@ bool is_folded(const clang::VarDecl& constant, const clang::APValue& value, Ance
            has_plain_value(*user, unit);
   }
   return false;
+}
+
+}  // namespace
+
+bool is_usable_on_device(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit) {
+  if (!unit.ast.getBaseElementType(variable.getType()).isConstQualified()) return false;
+  const clang::CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
+  if (record != nullptr && record->hasDefinition() && record->isEmpty()) return true;
+  const clang::APValue* value = constant_value(variable);
+  return value != nullptr && is_folded(variable, *value, ancestry, unit);
 }
 
 }  // namespace cuctor

@@ -6,8 +6,7 @@
 
 namespace cuctor {
 
-/// Whether it does so where `ancestry` ends in the name of `constant`, which has that `value`.
-bool is_folded(const clang::VarDecl& constant, const clang::APValue& value, Ancestry ancestry,
-               const Unit& unit);
+/// Whether device code may use the host's `variable`, whose name `ancestry` ends in, in this way.
+bool is_usable_on_device(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit);
 
 }  // namespace cuctor

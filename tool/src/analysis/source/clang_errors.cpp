@@ -14,13 +14,14 @@ bool exceeds_limit(unsigned id) {
          id == clang::diag::err_bracket_depth_exceeded;
 }
 
-Errors::Error::Kind kind_of(clang::DiagnosticsEngine::Level level, unsigned id) {
+ClangErrors::Error::Kind kind_of(clang::DiagnosticsEngine::Level level, unsigned id) {
   namespace diag = clang::diag;
   if (level == clang::DiagnosticsEngine::Fatal || exceeds_limit(id)) {
-    return Errors::Error::Kind::fatal;
+    return ClangErrors::Error::Kind::fatal;
   }
   // Clang numbers the messages of its lexer and parser before those of its later stages.
-  return id < diag::DIAG_START_AST ? Errors::Error::Kind::syntax : Errors::Error::Kind::semantic;
+  return id < diag::DIAG_START_AST ? ClangErrors::Error::Kind::syntax
+                                   : ClangErrors::Error::Kind::semantic;
 }
 
 /// PTX operands mean nothing to the host's target, for which both passes are parsed.
@@ -31,8 +32,8 @@ bool is_about_assembly(unsigned id) {
 
 }  // namespace
 
-void Errors::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
-                              const clang::Diagnostic& diagnostic) {
+void ClangErrors::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                                   const clang::Diagnostic& diagnostic) {
   const bool is_located = map_ != nullptr && diagnostic.getLocation().isValid();
   const auto describe = [&] {
     llvm::SmallString<128> text;
@@ -62,7 +63,7 @@ void Errors::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   }
 }
 
-bool Errors::is_within(const Error& error, clang::SourceRange range) const {
+bool ClangErrors::is_within(const Error& error, clang::SourceRange range) const {
   if (error.location.isInvalid() || range.isInvalid()) return false;
   const clang::CharSourceRange written = map_->manager().getExpansionRange(range);
   return map_->manager().isPointWithin(error.location, written.getBegin(), written.getEnd());

@@ -10,7 +10,7 @@
 
 namespace cuctor {
 
-class Errors : public clang::DiagnosticConsumer {
+class ClangErrors : public clang::DiagnosticConsumer {
  public:
   struct Error {
     enum class Kind { fatal, syntax, semantic };

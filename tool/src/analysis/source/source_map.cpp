@@ -74,11 +74,10 @@ class SourceMap::Callbacks : public clang::PPCallbacks {
 };
 
 SourceMap::SourceMap(clang::Preprocessor& preprocessor,
-                     std::vector<std::string> toolchain_directories, Observer observe)
+                     std::vector<std::string> toolchain_directories)
     : preprocessor_(preprocessor),
       manager_(preprocessor.getSourceManager()),
-      toolchain_directories_(std::move(toolchain_directories)),
-      observe_(observe) {
+      toolchain_directories_(std::move(toolchain_directories)) {
   preprocessor.addPPCallbacks(std::make_unique<Callbacks>(*this));
 }
 
@@ -112,13 +111,11 @@ void SourceMap::enter(clang::FileID file, bool is_system) {
     source.origin = Source::Origin::library;
   }
   if (source.origin != Source::Origin::toolchain) source.text = manager_.getBufferData(file);
-  observe_(source);
   if (!is_system) note_quoted_names(source, preprocessor_.getLangOpts());
   resolve_directive(id);
 }
 
 void SourceMap::adopt(clang::SourceLocation start, Source source) {
-  observe_(source);
   const SourceId id = sources().intern(source.real_path, entries_[source.real_path]++);
   adopted_[start] = id;
   sources()[id] = std::move(source);

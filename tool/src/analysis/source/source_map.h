@@ -14,12 +14,9 @@ namespace cuctor {
 
 class SourceMap {
  public:
-  using Observer = llvm::function_ref<void(const Source&)>;
-
-  /// Starts to record, into a table of its own, and shows each source to `observe`. Files under
+  /// Starts to record, into a table of its own. Files under
   /// `toolchain_directories` are never rewritten.
-  SourceMap(clang::Preprocessor& preprocessor, std::vector<std::string> toolchain_directories,
-            Observer observe);
+  SourceMap(clang::Preprocessor& preprocessor, std::vector<std::string> toolchain_directories);
   SourceMap(const SourceMap&) = delete;
   SourceMap& operator=(const SourceMap&) = delete;
 
@@ -44,8 +41,9 @@ class SourceMap {
   bool is_reading_toolchain() const { return reading_toolchain_; }
 
   Place place_of(clang::SourceLocation location) const;
-  Note note_at(clang::SourceLocation location, const llvm::Twine& text) const {
-    return {place_of(location), text.str()};
+  Reason reason_at(clang::SourceLocation location, Reason::Kind kind,
+                   std::string subject = "") const {
+    return {kind, place_of(location), std::move(subject)};
   }
   /// For a location that is in a file, and not in a macro's expansion.
   std::optional<Position> position_of(clang::SourceLocation location) const;
@@ -75,7 +73,6 @@ class SourceMap {
   Sources own_sources_;
   Sources* sources_ = &own_sources_;
   std::vector<std::string> toolchain_directories_;
-  Observer observe_;
   llvm::DenseMap<clang::FileID, SourceId> ids_;
   std::vector<std::pair<clang::SourceLocation, SourceId>> starts_;
   /// By where they start. Asking for their FileIDs would make Clang load them all.

@@ -158,7 +158,7 @@ std::optional<std::pair<Tokens::Index, const Tokens::Invocation*>> Tokens::invoc
   Expansion& recorded =
       map_.sources()[begin->source].expansions.try_emplace(begin->offset, expansion).first->second;
   if (recorded.text != expansion.text) {
-    recorded.obstacle = "the macro expands differently for the host and the device";
+    recorded.obstacle = {Reason::macro_differs};
   }
   return {{first, &invocations_.emplace(first, std::move(invocation)).first->second}};
 }
@@ -188,7 +188,7 @@ Expansion Tokens::expand(Index first, Invocation& invocation) const {
                                           ? preprocessor_.getMacroInfo(token.getIdentifierInfo())
                                           : nullptr;
       if (macro != nullptr && macro->getNumTokens() != 1) {
-        expansion.obstacle = "the macro " + quote(spelling(i)) + " refers to itself";
+        expansion.obstacle = {Reason::macro_is_recursive, {}, spelling(i)};
       }
     }
     invocation.ranges.emplace_back(begin, expansion.text.size());

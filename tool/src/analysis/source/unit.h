@@ -19,7 +19,7 @@ struct Unit {
   clang::Sema& sema;
   SourceMap& map;
   Tokens& tokens;
-  const Errors& errors;
+  const ClangErrors& errors;
   const Passes& passes;
   const Refusals& refusals;
 };

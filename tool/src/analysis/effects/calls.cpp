@@ -1,0 +1,108 @@
+#include "analysis/effects/calls.h"
+
+#include "analysis/rules/accepted_objects.h"
+#include "analysis/rules/constant_values.h"
+#include "analysis/rules/execution_space.h"
+
+namespace cuctor {
+namespace {
+
+using clang::CXXMethodDecl;
+using clang::FunctionDecl;
+using clang::SourceLocation;
+
+void add_call(const FunctionDecl* callee, SourceLocation location, FunctionEffects& effects) {
+  if (callee == nullptr || callee->isTrivial()) return;
+  const auto* method = dyn_cast<CXXMethodDecl>(callee);
+  effects.calls.push_back({callee, location, method != nullptr && method->isVirtual()});
+  // A lambda without captures is called through the pointer that it converts to.
+  if (isa<clang::CXXConversionDecl>(callee) && method->getParent()->isLambda()) {
+    add_call(method->getParent()->getLambdaCallOperator(), location, effects);
+  }
+}
+
+/// The C++ library calls these out of sight, as `std::thread` does to run its function.
+void add_library_virtuals(const clang::CXXRecordDecl& record, SourceLocation location,
+                          const Step& step) {
+  if (!record.isPolymorphic() || !step.unit.map.in_toolchain(record) ||
+      record.getTemplateSpecializationKind() != clang::TSK_ImplicitInstantiation)
+    return;
+  for (const CXXMethodDecl* method : record.methods()) {
+    if (method->isVirtual()) add_call(method, location, step.effects);
+  }
+}
+
+void add_indirect_call(const clang::CallExpr& call, FunctionEffects& effects) {
+  const FunctionDecl* callee = call.getDirectCallee();
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
+  if (callee == nullptr && !isa<clang::CXXPseudoDestructorExpr>(call.getCallee()->IgnoreParens())) {
+    effects.indirect_calls.push_back(
+        call.getCallee()->getType()->getPointeeType().getTypePtrOrNull());
+  } else if (method != nullptr && method->getOverloadedOperator() == clang::OO_Call &&
+             method->getParent()->isInStdNamespace() &&
+             method->getParent()->getName() == "function") {
+    effects.indirect_calls.push_back(nullptr);
+  }
+}
+
+void add_host_variable(const clang::VarDecl& variable, const Step& step) {
+  if (memory_of(variable, step.unit) || has_mark(variable, "device_builtin")) return;
+  const clang::QualType type = variable.getType();
+  step.effects.reads_host_state |= !step.unit.map.in_toolchain(variable) && !is_fixed(variable);
+  if (!type.isConstQualified() || !type->isArithmeticType() || !constant_value(variable)) {
+    step.effects.host_variables.push_back(&variable);
+  }
+}
+
+/// Whether the temporary at the end of `ancestry` initializes what the whole expression does.
+bool becomes_the_object(Ancestry ancestry) {
+  return llvm::all_of(
+      ancestry, llvm::IsaPred<clang::CXXBindTemporaryExpr, clang::FullExpr, clang::InitListExpr,
+                              clang::ParenExpr, clang::CastExpr>);
+}
+
+}  // namespace
+
+void note_destruction(clang::QualType type, SourceLocation location, const Unit& unit,
+                      FunctionEffects& effects) {
+  if (type.isNull() || has_empty_destructor(type, unit)) return;
+  add_call(type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl()->getDestructor(), location,
+           effects);
+}
+
+void note_calls(const Step& step) {
+  const auto& [ancestry, unit, effects] = step;
+  if (const auto* declarations = dyn_cast<clang::DeclStmt>(*step)) {
+    for (const clang::Decl* decl : declarations->decls()) {
+      if (const auto* local = dyn_cast<clang::VarDecl>(decl))
+        note_destruction(local->getType(), local->getLocation(), unit, effects);
+    }
+  }
+  const auto* expression = dyn_cast<clang::Expr>(*step);
+  if (expression == nullptr) return;
+  const SourceLocation location = expression->getExprLoc();
+  if (const clang::VarDecl* variable = step.named_global()) {
+    add_host_variable(*variable, step);
+  } else if (const auto* name = dyn_cast<clang::DeclRefExpr>(expression)) {
+    if (name->isNonOdrUse() != clang::NOUR_Unevaluated)
+      add_call(dyn_cast<FunctionDecl>(name->getDecl()), location, effects);
+  } else if (const auto* member = dyn_cast<clang::MemberExpr>(expression)) {
+    add_call(dyn_cast<FunctionDecl>(member->getMemberDecl()), location, effects);
+  } else if (const auto* call = dyn_cast<clang::CallExpr>(expression)) {
+    add_indirect_call(*call, effects);
+  } else if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(expression)) {
+    add_call(construction->getConstructor(), location, effects);
+    add_library_virtuals(*construction->getConstructor()->getParent(), location, step);
+  } else if (const auto* inherited = dyn_cast<clang::CXXInheritedCtorInitExpr>(expression)) {
+    add_call(inherited->getConstructor(), location, effects);
+  } else if (isa<clang::CXXBindTemporaryExpr>(expression) && !becomes_the_object(ancestry)) {
+    note_destruction(expression->getType(), location, unit, effects);
+  } else if (const auto* allocation = dyn_cast<clang::CXXNewExpr>(expression)) {
+    add_call(allocation->getOperatorNew(), location, effects);
+  } else if (const auto* deletion = dyn_cast<clang::CXXDeleteExpr>(expression)) {
+    add_call(deletion->getOperatorDelete(), location, effects);
+    note_destruction(deletion->getDestroyedType(), location, unit, effects);
+  }
+}
+
+}  // namespace cuctor

@@ -1,0 +1,133 @@
+#include "model/layout.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+
+#include <set>
+
+namespace cuctor {
+namespace {
+
+using Kind = Layout::Kind;
+
+std::string path_to(const Layout::Member& member, const std::string& outer) {
+  return outer + (outer.empty() || member.name.empty() ? "" : ".") + member.name;
+}
+
+std::optional<Part> find_in(const Part& part, PartTest passes,
+                            std::set<std::tuple<const Layout*, bool, bool>>& seen) {
+  const Layout& type = *part.type;
+  if (!seen.emplace(&type, part.is_owned, part.is_left_to_host).second) return std::nullopt;
+  if (passes(part)) return part;
+  if (type.kind == Kind::array || (type.is_container() && !part.is_left_to_host)) {
+    Part element = part;
+    element.type = type.element;
+    element.is_owned |= type.is_container();
+    return find_in(element, passes, seen);
+  }
+  for (const Layout::Member& member : type.members) {
+    const Part inner{member.type, path_to(member, part.path),
+                     member.place.line != 0 ? member.place : part.place, part.is_owned,
+                     part.is_left_to_host || member.is_left_to_host};
+    if (std::optional<Part> found = find_in(inner, passes, seen)) return found;
+  }
+  return std::nullopt;
+}
+
+/// A union's pointers are known to be live only if every member is one.
+bool is_ambiguous_union(const Part& part) {
+  const auto is_pointer = [](const Layout::Member& member) {
+    return member.type->kind == Kind::pointer || member.type->kind == Kind::text;
+  };
+  return part.type->kind == Kind::union_of && !llvm::all_of(part.type->members, is_pointer) &&
+         has_followed_pointer(part);
+}
+
+std::optional<std::string> compare(const Layout& a, const Layout& b, const std::string& path,
+                                   std::set<std::pair<const Layout*, const Layout*>>& seen) {
+  if (!seen.emplace(&a, &b).second) return std::nullopt;
+  if (a.kind != b.kind || a.count != b.count) return path;
+  if (a.kind == Kind::array || a.is_container()) {
+    if (auto inside = compare(*a.element, *b.element, path, seen)) return inside;
+  }
+  for (const auto& [x, y] : llvm::zip(a.members, b.members)) {
+    if (std::tie(x.name, x.offset, x.first_bit, x.bits) !=
+        std::tie(y.name, y.offset, y.first_bit, y.bits)) {
+      return path_to(x, path);
+    }
+    if (auto inside = compare(*x.type, *y.type, path_to(x, path), seen)) return inside;
+  }
+  if (a.size != b.size || a.members.size() != b.members.size()) return path;
+  return std::nullopt;
+}
+
+void mark_value(const Layout& type, uint8_t* mask) {
+  if (type.kind == Kind::array) {
+    for (const uint64_t i : llvm::seq(type.count)) {
+      mark_value(*type.element, mask + i * type.element->size);
+    }
+  } else if (type.kind != Kind::record && type.kind != Kind::union_of) {
+    std::fill_n(mask, type.size, 0xFF);
+  }
+  for (const Layout::Member& member : type.members) {
+    if (member.bits == 0) mark_value(*member.type, mask + member.offset);
+    for (const unsigned bit : llvm::seq(member.first_bit, member.first_bit + member.bits)) {
+      mask[member.offset + bit / 8] |= 1U << (bit % 8);
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Part> find_part(const Part& whole, PartTest passes) {
+  std::set<std::tuple<const Layout*, bool, bool>> seen;
+  return find_in(whole, passes, seen);
+}
+
+std::optional<Part> find_followed(const Part& whole, PartTest passes) {
+  return find_part(whole, [&](const Part& part) {
+    return (!part.is_left_to_host || part.type->kind == Kind::vtable) && passes(part);
+  });
+}
+
+std::optional<Part> find_followed(const Part& whole, Kind kind) {
+  return find_followed(whole, [&](const Part& part) { return part.type->kind == kind; });
+}
+
+std::optional<Part> find_container(const Part& whole) {
+  return find_followed(whole, [](const Part& part) { return part.type->is_container(); });
+}
+
+bool has_followed_pointer(const Part& whole) {
+  const auto is_pointer = [](const Part& part) {
+    return part.type->holds_address() && part.type->kind != Kind::vtable;
+  };
+  return find_followed(whole, is_pointer).has_value();
+}
+
+std::optional<Reason> find_hidden_pointer(const Part& whole) {
+  if (const auto part = find_followed(whole, is_ambiguous_union)) {
+    return part->as(Reason::pointer_in_union);
+  }
+  const auto part = find_followed(whole, [](const Part& each) {
+    return each.is_owned &&
+           (each.type->kind == Kind::incomplete || each.type->kind == Kind::vtable);
+  });
+  if (!part) return std::nullopt;
+  if (part->type->kind == Kind::incomplete) return part->as(Reason::owns_incomplete_type);
+  return Reason{Reason::owned_vtable, part->type->place, part->type->name};
+}
+
+std::optional<std::string> find_difference(const Layout& a, const Layout& b) {
+  std::set<std::pair<const Layout*, const Layout*>> seen;
+  return compare(a, b, "", seen);
+}
+
+std::vector<uint8_t> value_bits_of(const Layout& type) {
+  if (type.kind == Kind::array) return value_bits_of(*type.element);
+  std::vector<uint8_t> mask(type.size);
+  mark_value(type, mask.data());
+  return mask;
+}
+
+}  // namespace cuctor

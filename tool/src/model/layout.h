@@ -1,0 +1,105 @@
+// How a type lies in memory. Layouts form a graph with a node for each type, which may have cycles.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/reason.h"
+
+namespace cuctor {
+
+struct Layout {
+  /// The kinds from `pointer` on hold an address, and those from `vector` on own what it leads to.
+  enum class Kind {
+    incomplete,
+    integer,
+    floating,
+    long_double,
+    array,
+    record,
+    union_of,
+    pointer,  ///< Or a reference.
+    text,     ///< A pointer to characters.
+    function,
+    vtable,
+    vector,
+    bit_vector,
+    string,
+    unique,
+    unique_array,
+  };
+
+  /// A field, a base or a vtable pointer.
+  struct Member {
+    const Layout* type;
+    /// Empty for all but a named field.
+    std::string name;
+    uint64_t offset = 0;
+    /// For a bit-field: where it starts in the byte at `offset`, and its width.
+    unsigned first_bit = 0;
+    unsigned bits = 0;
+    /// Nowhere if it is not the user's.
+    Place place;
+    /// The device never follows its pointers.
+    bool is_left_to_host = false;
+  };
+
+  Kind kind = Kind::incomplete;
+  std::string name;
+  Place place;
+  uint64_t size = 0;
+  uint64_t alignment = 1;
+  /// What an array or a container holds, or a pointer leads to.
+  const Layout* element = nullptr;
+  /// An array's elements.
+  uint64_t count = 0;
+  std::vector<Member> members;
+
+  bool holds_address() const { return kind >= Kind::pointer; }
+  bool is_container() const { return kind >= Kind::vector; }
+  /// Of an array of any rank; 0 for other types.
+  uint64_t elements() const {
+    return kind == Kind::array ? count * std::max<uint64_t>(element->elements(), 1) : 0;
+  }
+};
+
+/// A subobject of an object, or of something that its containers own.
+struct Part {
+  const Layout* type;
+  /// As in "mesh.points". Empty for the whole.
+  std::string path;
+  Place place;
+  bool is_owned = false;
+  bool is_left_to_host = false;
+
+  Reason as(Reason::Kind kind) const { return {kind, place, path}; }
+};
+
+using PartTest = llvm::function_ref<bool(const Part&)>;
+
+/// The first part of `whole`, itself included, that passes. Each type is tried once.
+std::optional<Part> find_part(const Part& whole, PartTest passes);
+
+/// The same among those whose addresses the device may follow.
+std::optional<Part> find_followed(const Part& whole, PartTest passes);
+std::optional<Part> find_followed(const Part& whole, Layout::Kind kind);
+
+std::optional<Part> find_container(const Part& whole);
+
+/// Whether any pointer in it must be given a value for the device.
+bool has_followed_pointer(const Part& whole);
+
+/// A part whose pointers the layout cannot locate, or which owns what cannot be copied.
+std::optional<Reason> find_hidden_pointer(const Part& whole);
+
+/// The path of the first part that differs.
+std::optional<std::string> find_difference(const Layout& a, const Layout& b);
+
+/// A mask over the bytes of a type, or of one element of an array, in which padding is zero.
+std::vector<uint8_t> value_bits_of(const Layout& type);
+
+}  // namespace cuctor

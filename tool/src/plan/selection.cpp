@@ -1,0 +1,137 @@
+#include "plan/selection.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+#include "plan/checks.h"
+#include "plan/choose_side.h"
+#include "plan/in_function.h"
+
+namespace cuctor {
+namespace {
+
+class Selection {
+ public:
+  Selection(Candidates& candidates, const Findings& findings, const PlanOptions& options)
+      : candidates_(candidates), options_(options), host_globals_(&findings.host.host_globals) {
+    for (Candidate& candidate : candidates_) {
+      if (candidate.rejection()) continue;
+      for (const Mention& mention : candidate.object().construction.mentions) {
+        static_users_[mention.object].push_back(&candidate);
+      }
+    }
+  }
+
+  std::vector<Diagnostic> run() && {
+    // In the order of definition, so that each choice knows those before it.
+    for (Candidate& candidate : candidates_) {
+      if (const std::optional<Reason> rejection = candidate.rejection())
+        rewrite(candidate, *rejection);
+    }
+    for (Candidate& candidate : candidates_) {
+      const Object& object = candidate.object();
+      if (!object.is_miscompiled) continue;
+      // A file that the compiler takes must stay as it is.
+      rewritten_.empty() ? diagnostics_.push_back(warning(Reason::only_part_constructed, object))
+                         : rewrite(candidate, {Reason::partly_constructed, object.place});
+    }
+    while (!rewritten_.empty()) rewrite_dependents(*rewritten_.pop_back_val());
+    return std::move(diagnostics_);
+  }
+
+ private:
+  void rewrite(Candidate& candidate, const Reason& reason) {
+    if (std::exchange(candidate.is_settled, true)) return;
+    Decision& decision = candidate.decision;
+    decision.reason = reason;
+    decision.is_early = !candidate.rejection();
+    if (std::optional<Diagnostic> message = choose_strategy(candidate))
+      diagnostics_.push_back(*message);
+    if (!decision.is_rewritten()) return;
+    provide_values(candidate);
+    rewritten_.push_back(&candidate);
+    if (!decision.is_registered() || !has_followed_pointer(candidate.object().whole())) return;
+    candidate.is_pointed_to = true;
+    for (const Mention& mention : candidate.object().construction.mentions) {
+      Candidate* other = candidates_.find(mention.object);
+      if (other != nullptr && mention.access == Access::address) other->is_pointed_to = true;
+    }
+  }
+
+  std::optional<Diagnostic> choose_strategy(Candidate& candidate) {
+    const Object& object = candidate.object();
+    Decision& decision = candidate.decision;
+    const bool is_shared = object.memory == Memory::shared;
+    if (is_shared && object.local && (object.no_init || !options_.construct_shared)) {
+      decision.reason = {object.no_init ? Reason::set_up_by_hand : Reason::constructor_skipped};
+      return std::nullopt;
+    }
+    if (auto refused = check_spelling(candidate, candidates_.variable_of(candidate), options_))
+      return refused;
+    if (object.no_init) {
+      decision.strategy = Strategy::storage;
+      decision.reason = {Reason::marked_no_init, object.place};
+      return std::nullopt;
+    }
+    return is_shared      ? choose_for_shared(candidate)
+           : object.local ? choose_for_static(candidate, candidates_, options_)
+                          : choose_side(candidate, candidates_, options_);
+  }
+
+  void rewrite_dependents(const Candidate& candidate) {
+    const Object& object = candidate.object();
+    for (Candidate* user : static_users_.lookup(object.key)) {
+      rewrite(*user, {Reason::refers_to_rewritten, user->object().place, object.name});
+    }
+    if (!whole_variables_.insert(object.variable).second) return;
+    for (Candidate* sibling : candidates_.variable_of(candidate).instances) {
+      if (sibling->object().is_defined)
+        rewrite(*sibling, {Reason::shares_template, sibling->object().place, object.name});
+    }
+  }
+
+  /// Host code sees zero in a plain device object, unless it is const, and the runtime knows only
+  /// the addresses of objects that it is told of.
+  void provide_values(const Candidate& user) {
+    std::vector<const Effects*> all = user.host_effects();
+    // A value may come by way of a host global, whose own initializer read it.
+    if (host_globals_ != nullptr &&
+        llvm::any_of(all, [](const Effects* effects) { return effects->reads_host_state; })) {
+      all.push_back(std::exchange(host_globals_, nullptr));
+    }
+    for (const Effects* effects : all) {
+      for (const Contact& contact : contacts_of(*effects, candidates_)) {
+        const Object& other = contact.other->object();
+        // One that the compiler refuses has its turn later, as it does in C++.
+        if (!other.is_defined || other.memory == Memory::managed || contact.other->rejection())
+          continue;
+        const bool may_keep_address =
+            contact.takes_address && has_followed_pointer(user.object().whole());
+        if (other.is_const ? may_keep_address && !other.obstacle : !other.in_toolchain) {
+          rewrite(*contact.other, {Reason::used_by_construction, other.place, user.object().name});
+        }
+      }
+    }
+  }
+
+  Candidates& candidates_;
+  const PlanOptions& options_;
+  /// Null once they have been provided for.
+  const Effects* host_globals_;
+  /// By an object's key: the objects that the compiler accepts, and whose initializers name it.
+  llvm::StringMap<std::vector<Candidate*>> static_users_;
+  /// Those whose dependents have not been looked at.
+  llvm::SmallVector<const Candidate*> rewritten_;
+  /// The variables of which every instance has been rewritten.
+  llvm::StringSet<> whole_variables_;
+  std::vector<Diagnostic> diagnostics_;
+};
+
+}  // namespace
+
+std::vector<Diagnostic> select_objects(Candidates& candidates, const Findings& findings,
+                                       const PlanOptions& options) {
+  return Selection(candidates, findings, options).run();
+}
+
+}  // namespace cuctor
