@@ -13,7 +13,7 @@ using clang::FunctionDecl;
 using clang::VarDecl;
 
 /// The declaration that has the body or the initializer, or null.
-const clang::Decl* definition_of(const clang::Decl& code, clang::Sema& sema) {
+const clang::Decl* instantiate(const clang::Decl& code, clang::Sema& sema) {
   if (code.isTemplated()) return nullptr;
   // Sema takes no const declarations, though the analysis holds no others.
   auto* decl = const_cast<clang::Decl*>(&code);
@@ -49,7 +49,10 @@ class CallGraph::Walk {
       if (!unit_.map.in_toolchain(*variable)) queue(*variable, Route::possible);
     }
     if (code.function == nullptr || !unit_.map.in_toolchain(*code.function)) {
-      for (const clang::Type* type : code.effects->indirect_calls) follow_pointer(type);
+      for (const clang::Type* type : code.effects->indirect_calls) {
+ if (!followed_pointers_.insert(type).second) continue;
+ for (const FunctionDecl* target : graph_.targets_of(type)) queue(*target, Route::possible);
+}
     }
   }
 
@@ -57,7 +60,7 @@ class CallGraph::Walk {
     // Each list grows as it is read, and a route adds only to itself and to later ones.
     for (const auto& [route, list] : pending_) {
       for (size_t i = 0; i < list.size(); ++i) {  // NOLINT(modernize-loop-convert)
-        const clang::Decl* code = definition_of(*list[i].first, unit_.sema);
+        const clang::Decl* code = instantiate(*list[i].first, unit_.sema);
         if (code == nullptr || !seen_.insert(code).second) continue;
         add({&effects_in(*code), dyn_cast<FunctionDecl>(code), route, list[i].second});
       }
@@ -81,7 +84,9 @@ class CallGraph::Walk {
     const FunctionDecl& callee = *call.callee;
     const Side side = side_of(callee, unit_);
     if (side == Side::kernel) return;
-    if (call.is_virtual) follow_overriders(cast<clang::CXXMethodDecl>(callee));
+    if (call.is_virtual) {
+ for (const auto* overrider : graph_.overriders_of(cast<clang::CXXMethodDecl>(callee))) queue(*overrider, Route::possible);
+ }
     Route route = std::max(caller.route, side == Side::host ? Route::through_host : Route::direct);
     if (side != Side::inferred && unit_.map.in_toolchain(callee) &&
         !callee.isTemplateInstantiation()) {
@@ -90,24 +95,6 @@ class CallGraph::Walk {
     }
     const bool is_users = unit_.map.origin_of(call.location) < Source::Origin::system;
     queue(callee, route, is_users || caller.entry.isInvalid() ? call.location : caller.entry);
-  }
-
-  void follow_overriders(const clang::CXXMethodDecl& method) {
-    for (const auto* overrider : graph_.index_.overriders.lookup(method.getCanonicalDecl())) {
-      queue(*overrider, Route::possible);
-      follow_overriders(*overrider);
-    }
-  }
-
-  void follow_pointer(const clang::Type* type) {
-    if (!followed_pointers_.insert(type).second) return;
-    const auto* wanted = type != nullptr ? type->getAs<clang::FunctionProtoType>() : nullptr;
-    for (const FunctionDecl* target : graph_.index_.indirect_targets) {
-      const bool fits = wanted == nullptr ||
-                        (wanted->getNumParams() == target->getNumParams() &&
-                         unit_.ast.hasSameType(wanted->getReturnType(), target->getReturnType()));
-      if (fits && side_of(*target, unit_) != Side::kernel) queue(*target, Route::possible);
-    }
   }
 
   CallGraph& graph_;
@@ -134,8 +121,29 @@ std::vector<Reached> CallGraph::from(llvm::ArrayRef<const clang::Decl*> roots) {
   return walk.finish();
 }
 
-std::vector<Reached> CallGraph::from_host_globals() {
-  return from(llvm::to_vector(llvm::make_filter_range(index_.host_code, llvm::IsaPred<VarDecl>)));
+const FunctionDecl* CallGraph::definition_of(const FunctionDecl& function) {
+  return cast_or_null<FunctionDecl>(instantiate(function, unit_.sema));
+}
+
+std::vector<const FunctionDecl*> CallGraph::targets_of(const clang::Type* type) const {
+  const auto* wanted = type != nullptr ? type->getAs<clang::FunctionProtoType>() : nullptr;
+  std::vector<const FunctionDecl*> targets;
+  for (const FunctionDecl* target : index_.indirect_targets) {
+    const bool fits = wanted == nullptr ||
+                      (wanted->getNumParams() == target->getNumParams() &&
+                       unit_.ast.hasSameType(wanted->getReturnType(), target->getReturnType()));
+    if (fits && side_of(*target, unit_) != Side::kernel) targets.push_back(target);
+  }
+  return targets;
+}
+
+std::vector<const clang::CXXMethodDecl*> CallGraph::overriders_of(const clang::CXXMethodDecl& method) const {
+  std::vector<const clang::CXXMethodDecl*> all;
+  for (const auto* overrider : index_.overriders.lookup(method.getCanonicalDecl())) {
+    all.push_back(overrider);
+    llvm::append_range(all, overriders_of(*overrider));
+  }
+  return all;
 }
 
 }  // namespace cuctor

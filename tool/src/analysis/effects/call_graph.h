@@ -12,6 +12,8 @@ namespace cuctor {
 struct CodeIndex {
   /// The code that runs on the host whenever it runs: functions, and globals' initializers.
   std::vector<const clang::Decl*> host_code;
+  /// The functions that the device may run, kernels among them, with their templates' instances.
+  std::vector<const clang::FunctionDecl*> device_code;
   /// What a call through a pointer or a `std::function` may reach.
   std::vector<const clang::FunctionDecl*> indirect_targets;
   llvm::DenseMap<const clang::CXXMethodDecl*, std::vector<const clang::CXXMethodDecl*>> overriders;
@@ -50,7 +52,12 @@ class CallGraph {
   std::vector<Reached> from(const FunctionEffects& root);
   /// The same for functions and variables' initializers, all by the route `possible`.
   std::vector<Reached> from(llvm::ArrayRef<const clang::Decl*> roots);
-  std::vector<Reached> from_host_globals();
+
+  /// Null if it has none here.
+  const clang::FunctionDecl* definition_of(const clang::FunctionDecl& function);
+  /// The functions that a pointer to a function of this type may lead to. Null stands for any type.
+  std::vector<const clang::FunctionDecl*> targets_of(const clang::Type* type) const;
+  std::vector<const clang::CXXMethodDecl*> overriders_of(const clang::CXXMethodDecl& method) const;
 
   /// The definitions that walks from a `FunctionEffects` have reached so far.
   const llvm::DenseSet<const clang::FunctionDecl*>& reached() const { return reached_; }

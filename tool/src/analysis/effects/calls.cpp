@@ -3,6 +3,7 @@
 #include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/constant_values.h"
 #include "analysis/rules/execution_space.h"
+#include "analysis/rules/library_functions.h"
 
 namespace cuctor {
 namespace {
@@ -18,17 +19,6 @@ void add_call(const FunctionDecl* callee, SourceLocation location, FunctionEffec
   // A lambda without captures is called through the pointer that it converts to.
   if (isa<clang::CXXConversionDecl>(callee) && method->getParent()->isLambda()) {
     add_call(method->getParent()->getLambdaCallOperator(), location, effects);
-  }
-}
-
-/// The C++ library calls these out of sight, as `std::thread` does to run its function.
-void add_library_virtuals(const clang::CXXRecordDecl& record, SourceLocation location,
-                          const Step& step) {
-  if (!record.isPolymorphic() || !step.unit.map.in_toolchain(record) ||
-      record.getTemplateSpecializationKind() != clang::TSK_ImplicitInstantiation)
-    return;
-  for (const CXXMethodDecl* method : record.methods()) {
-    if (method->isVirtual()) add_call(method, location, step.effects);
   }
 }
 
@@ -48,7 +38,6 @@ void add_indirect_call(const clang::CallExpr& call, FunctionEffects& effects) {
 void add_host_variable(const clang::VarDecl& variable, const Step& step) {
   if (memory_of(variable, step.unit) || has_mark(variable, "device_builtin")) return;
   const clang::QualType type = variable.getType();
-  step.effects.reads_host_state |= !step.unit.map.in_toolchain(variable) && !is_fixed(variable);
   if (!type.isConstQualified() || !type->isArithmeticType() || !constant_value(variable)) {
     step.effects.host_variables.push_back(&variable);
   }
@@ -92,7 +81,8 @@ void note_calls(const Step& step) {
     add_indirect_call(*call, effects);
   } else if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(expression)) {
     add_call(construction->getConstructor(), location, effects);
-    add_library_virtuals(*construction->getConstructor()->getParent(), location, step);
+    for (const auto* method : library_virtuals(*construction->getConstructor()->getParent(), unit))
+      add_call(method, location, effects);
   } else if (const auto* inherited = dyn_cast<clang::CXXInheritedCtorInitExpr>(expression)) {
     add_call(inherited->getConstructor(), location, effects);
   } else if (isa<clang::CXXBindTemporaryExpr>(expression) && !becomes_the_object(ancestry)) {

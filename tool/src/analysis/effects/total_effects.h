@@ -5,7 +5,7 @@
 
 namespace cuctor {
 
-/// `holds_pointers` says whether the result can keep memory that the code allocates.
-Effects total_effects(llvm::ArrayRef<Reached> code, const Unit& unit, bool holds_pointers = true);
+/// All but what is done to objects through pointers, which `ProgramFlow` adds.
+Effects total_effects(llvm::ArrayRef<Reached> code, const Unit& unit);
 
 }  // namespace cuctor

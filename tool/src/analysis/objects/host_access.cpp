@@ -1,42 +1,143 @@
 #include "analysis/objects/host_access.h"
 
+#include <llvm/ADT/StringMap.h>
+
 #include "analysis/rules/execution_space.h"
+#include "analysis/rules/library_functions.h"
 #include "analysis/source/names.h"
 
 namespace cuctor {
+namespace {
 
-std::vector<Use> find_host_accesses(const ObjectIndex& index, CallGraph& graph) {
-  const Unit& unit = graph.unit();
-  std::optional<llvm::DenseSet<const clang::FunctionDecl*>> on_host;
-  const auto is_reached_from_host = [&](const clang::FunctionDecl* function) {
-    if (!on_host) {
-      on_host.emplace();
-      for (const Reached& each : graph.from(index.code.host_code)) on_host->insert(each.function);
-    }
-    return on_host->contains(function);
-  };
+/// What comes of one use of a name, or of the address that an object's constructor had.
+struct Outcome {
+  bool is_accessed = false;
+  bool is_written = false;
+  bool spans_launch = false;
+  /// Whether it is used after its expression has ended, and perhaps after a launch.
+  bool outlives = false;
+  bool is_accessed_after_start = false;
+};
 
-  std::vector<Use> uses;
-  for (const ObjectIndex::Reference& reference : index.references) {
-    const std::optional<Treatment>& treatment = reference.treatment;
-    if (!treatment || reference.initializes_device_object || reference.variable->isLocalVarDecl())
-      continue;
-    Use use{Use::Kind::host_access, variable_of(*reference.variable, unit),
-            key_of(*reference.variable, unit),
-            unit.map.place_of(reference.expression->getExprLoc())};
-    use.access = treatment->is_lent ? Access::read : treatment->access;
-    use.may_change = treatment->access != Access::read && !treatment->is_const;
-    use.may_follow = use.access == Access::address && !treatment->is_only_named;
-    if (use.access == Access::address && !use.may_change && !use.may_follow) continue;
-    use.is_expected = treatment->is_lent;
-    if (const clang::FunctionDecl* function = reference.function) {
-      const Side side = body_side_of(*function, unit);
-      if (side != Side::host && (side != Side::both || !is_reached_from_host(function))) continue;
-      use.is_expected |= side == Side::both || graph.reached().contains(function);
-    }
-    uses.push_back(std::move(use));
+class Finder {
+ public:
+  Finder(const Unit& unit, View& view) : unit_(unit), view_(view) {
+    for (Object& object : view.objects) objects_[object.key] = &object;
   }
-  return uses;
+
+  void note_touches(const ProgramFlow::AllTouches& all, bool is_before_main) {
+    llvm::DenseMap<std::pair<const Region*, bool>, Touches> merged;
+    for (const auto& [region, touches] : all) {
+      Object* object = find(object_of(*region, unit_));
+      if (object == nullptr) continue;
+      note_for_object(*region, touches, is_before_main, object->host);
+      merged[{&region->root(), region->depth != 0}].add(touches);
+    }
+    // A copy of a pointer member matters only if the host follows it.
+    for (const auto& [key, touches] : merged) {
+      const bool is_unseen = touches.has(Touch::unseen);
+      if (!is_unseen && !touches.has(Touch::read) && !touches.has(Touch::write)) continue;
+      const Region& root = *key.first;
+      Outcome& outcome = outcomes_[root.origin];
+      outcome.is_accessed = true;
+      outcome.is_accessed_after_start |= !is_before_main;
+      outcome.is_written |= (is_unseen || touches.has(Touch::write)) && (key.second || is_writable(*root.variable));
+      outcome.spans_launch |= touches.has(Touch::lent_across_launch);
+      outcome.outlives |= is_unseen || touches.has(Touch::kept) ||
+                          (touches.has(Touch::returned) && touches.has(Touch::lent_across_launch));
+      if (root.use == nullptr && !is_before_main) find(root.variable)->host.stays_open = true;
+    }
+  }
+
+  void note_reference(const ObjectIndex::Reference& reference) {
+    Object* object = find(reference.variable);
+    if (object == nullptr || object->local) return;
+    HostAccess& host = object->host;
+    if (const clang::FunctionDecl* callee = reference.symbol_call) {
+      host.is_constructed_later |= is_cuctor_call(*callee, "construct", unit_);
+      (is_cuda_call(*callee, unit_) ? host.is_symbol : host.is_moved_by_hand) = true;
+      return;
+    }
+    const Outcome outcome = outcomes_.lookup(reference.expression);
+    if (!outcome.is_accessed) return;
+    // Code around a global's address would make its initialization a dynamic one.
+    const bool is_in_initializer = reference.function == nullptr && reference.initializes_global;
+    if (is_in_initializer && outcome.is_accessed_after_start) {
+      host.stays_open = true;
+      return;
+    }
+    const Use::Kind kind = outcome.outlives                             ? Use::Kind::host_keep
+                           : outcome.is_written || outcome.spans_launch ? Use::Kind::host_write
+                                                                        : Use::Kind::host_read;
+    const bool can_wrap = !reference.must_be_constant &&
+                          (reference.function == nullptr || !reference.function->isConstexpr() ||
+                           !reference.function->isConstexprSpecified());
+    std::optional<Use> use = can_wrap ? edit_at(reference, kind, unit_) : std::nullopt;
+    if (use) view_.uses.push_back(std::move(*use));
+    host.stays_open |= !use;
+  }
+
+  /// Where Clang gave up on a statement, its tokens are all that is left of a use.
+  void note_lost_uses(const ObjectIndex& index) {
+    llvm::DenseSet<clang::SourceLocation> known;
+    for (const ObjectIndex::Reference& each : index.references) known.insert(each.expression->getExprLoc());
+    llvm::StringMap<Object*> by_identifier;
+    for (Object& object : view_.objects) by_identifier[object.identifier] = &object;
+    for (const clang::SourceRange body : index.bodies) {
+      if (!unit_.errors.has_error_within(body)) continue;
+      const std::optional<Tokens::Index> first = unit_.tokens.find(body.getBegin());
+      const std::optional<Tokens::Index> last = unit_.tokens.find(body.getEnd());
+      for (Tokens::Index i = first.value_or(0); first && last && i < *last; ++i) {
+        const clang::Token& token = unit_.tokens[i];
+        if (token.isNot(clang::tok::identifier) || known.contains(token.getLocation())) continue;
+        Object* object = by_identifier.lookup(token.getIdentifierInfo()->getName());
+        if (object == nullptr) continue;
+        object->host.stays_open = true;
+        object->host.may_write = !object->is_const;
+      }
+    }
+  }
+
+  Object* find(const clang::VarDecl* variable) const {
+    return variable != nullptr && !variable->isTemplated() ? objects_.lookup(key_of(*variable, unit_)) : nullptr;
+  }
+
+ private:
+  void note_for_object(const Region& region, const Touches& touches, bool is_before_main, HostAccess& host) const {
+    for (const Touch touch : {Touch::read, Touch::write}) {
+      if (!touches.has(touch)) continue;
+      if (!host.first) host.first = unit_.map.place_of(touches.where(touch));
+      if (is_before_main && !host.before_main) host.before_main = unit_.map.place_of(touches.where(touch));
+    }
+    const bool can_change = region.depth != 0 || is_writable(*region.root().variable);
+    host.may_write |= can_change && (touches.has(Touch::write) || touches.has(Touch::unseen));
+    host.is_handed_out |= region.depth == 0 && touches.has(Touch::unseen);
+    host.is_symbol |= touches.has(Touch::symbol);
+    host.is_moved_by_hand |= touches.has(Touch::moved_by_hand);
+    host.shares_memory |= touches.has(Touch::shares_memory);
+    host.may_hide_address |= touches.has(Touch::hides_pointer);
+  }
+
+  const Unit& unit_;
+  View& view_;
+  llvm::StringMap<Object*> objects_;
+  /// By `Region::origin`.
+  llvm::DenseMap<const void*, Outcome> outcomes_;
+};
+
+}  // namespace
+
+void find_host_access(const ObjectIndex& index, const ProgramFlow::Rest* rest, const Unit& unit, View& view) {
+  Finder finder(unit, view);
+  if (rest != nullptr) {
+    finder.note_touches(rest->before_main, /*is_before_main=*/true);
+    finder.note_touches(rest->on_host, /*is_before_main=*/false);
+    for (const clang::VarDecl* variable : rest->sharing_memory) {
+      if (Object* object = finder.find(variable)) object->host.shares_memory = true;
+    }
+  }
+  for (const ObjectIndex::Reference& reference : index.references) finder.note_reference(reference);
+  if (!unit.errors.all().empty()) finder.note_lost_uses(index);
 }
 
 }  // namespace cuctor

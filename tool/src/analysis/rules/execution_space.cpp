@@ -103,6 +103,13 @@ Side body_side_of(const FunctionDecl& function, const Unit& unit) {
   return clang::isLambdaCallOperator(&function) ? Side::host : Side::both;
 }
 
+bool is_users_code(const FunctionDecl* function, const Unit& unit) {
+  if (function == nullptr) return true;
+  const Source::Origin origin = unit.map.origin_of(function->getLocation());
+  return origin == Source::Origin::user ||
+         (origin == Source::Origin::library && !function->isTemplateInstantiation());
+}
+
 std::optional<Memory> memory_of(const clang::VarDecl& variable, const Unit& unit) {
   if (isa<clang::ParmVarDecl>(variable)) return std::nullopt;
   const clang::VarDecl* pattern = variable.getTemplateInstantiationPattern();

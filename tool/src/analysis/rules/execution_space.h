@@ -29,6 +29,10 @@ Side side_of(const clang::FunctionDecl& function, const Unit& unit);
 /// The side on which a function's body is compiled. A lambda's is that of the function around it.
 Side body_side_of(const clang::FunctionDecl& function, const Unit& unit);
 
+/// Library code differs between the sides by design, and is trusted to give the same results. Null
+/// stands for an initializer.
+bool is_users_code(const clang::FunctionDecl* function, const Unit& unit);
+
 /// Where a variable lives, if it is a device object.
 std::optional<Memory> memory_of(const clang::VarDecl& variable, const Unit& unit);
 

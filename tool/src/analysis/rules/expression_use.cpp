@@ -35,109 +35,51 @@ bool passes_on(const clang::Stmt* outer, const clang::Stmt* operand) {
   return binary != nullptr && binary->isCommaOp() && binary->getRHS() == operand;
 }
 
-Access access_by_method(const clang::CXXMethodDecl& method) {
-  return method.isConst() ? Access::read : Access::write;
-}
-
-bool takes_a_symbol(const clang::FunctionDecl& function, const Unit& unit) {
-  return function.getIdentifier() != nullptr && function.getName().starts_with("cuda") &&
-         function.getName().contains("Symbol") && unit.map.in_toolchain(function);
-}
-
-bool is_untyped(const clang::Stmt* address) {
-  const auto* expression = dyn_cast<Expr>(address);
-  return expression != nullptr && !expression->getType().isNull() &&
-         expression->getType()->isVoidPointerType();
-}
-
-std::optional<Treatment> treatment_by_call(const clang::CallExpr& call, const clang::Stmt* operand,
-                                           const Unit& unit) {
-  const clang::FunctionDecl* callee = call.getDirectCallee();
-  if (callee == nullptr) return Treatment();
-  if (takes_a_symbol(*callee, unit)) return std::nullopt;
-  const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
-  if (isa<clang::CXXOperatorCallExpr>(call) && method != nullptr) {
-    if (call.getArg(0) == operand) return Treatment{access_by_method(*method)};
-    if (method->isTrivial()) return Treatment{Access::read};
-  }
-  // A template that takes any type is more likely a wrapper of the symbol calls.
-  const bool is_generic =
-      callee->getPrimaryTemplate() != nullptr && !callee->isOverloadedOperator();
-  Treatment treatment{Access::address, cast<Expr>(operand)->isGLValue() && !is_generic};
-  // Of the system's functions, only the likes of `std::size` leave their argument unread.
-  treatment.is_only_named =
-      unit.map.manager().isInSystemHeader(callee->getLocation())
-          ? is_generic && callee->isConstexpr() && call.getType()->isIntegerType()
-          : is_generic || is_untyped(operand);
-  return treatment;
-}
-
-std::optional<Treatment> classify(Ancestry ancestry, const Unit& unit) {
-  const clang::Stmt* operand = ancestry.consume_back();
-  // An element's parent is two steps up, behind the array's decay to a pointer.
-  for (size_t up = 1; up <= 2 && up <= ancestry.size(); ++up) {
-    const clang::Stmt* outer = ancestry[ancestry.size() - up];
-    if (enclosing_lvalue(outer) == operand || (up == 1 && passes_on(outer, operand))) {
-      operand = outer;
-      ancestry = ancestry.drop_back(up);
-      up = 0;
-    }
-  }
-  if (ancestry.empty()) return Treatment();
-
-  const clang::Stmt* user = ancestry.back();
-  if (const auto* conversion = dyn_cast<clang::CastExpr>(user)) {
-    if (conversion->getCastKind() == clang::CK_LValueToRValue) return Treatment{Access::read};
-    if (conversion->getCastKind() == clang::CK_ToVoid) return std::nullopt;
-  }
-  if (const auto* binary = dyn_cast<clang::BinaryOperator>(user)) {
-    if (binary->isAssignmentOp() && binary->getLHS() == operand) return Treatment{Access::write};
-  }
-  if (const auto* unary = dyn_cast<clang::UnaryOperator>(user)) {
-    if (unary->isIncrementDecrementOp()) return Treatment{Access::write};
-  }
-  if (const auto* member = dyn_cast<clang::MemberExpr>(user)) {
-    const auto* method = dyn_cast<clang::CXXMethodDecl>(member->getMemberDecl());
-    if (method != nullptr && method->isStatic()) return std::nullopt;
-    if (isa<clang::VarDecl, clang::EnumConstantDecl>(member->getMemberDecl())) return std::nullopt;
-    return Treatment{method != nullptr ? access_by_method(*method) : Access::read};
-  }
-  if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(user)) {
-    if (construction->getConstructor()->isCopyOrMoveConstructor()) return Treatment{Access::read};
-    return Treatment{Access::address, true};
-  }
-  // An address stays one through conversions, up to the call that takes it.
-  while (ancestry.size() > 1 && isa<clang::CastExpr, clang::UnaryOperator>(ancestry.back())) {
-    operand = ancestry.consume_back();
-  }
-  if (const auto* call = dyn_cast<clang::CallExpr>(ancestry.back())) {
-    return treatment_by_call(*call, operand, unit);
-  }
-  // What is left are references, among them the hidden one of a range-based `for`.
-  Treatment treatment{Access::address, isa<clang::DeclStmt, clang::CXXForRangeStmt>(user)};
-  treatment.is_only_named = is_untyped(operand) || is_untyped(ancestry.back());
-  return treatment;
-}
-
-/// Whether an address, by the time it is stored or passed on, no longer allows a write.
-bool becomes_const(Ancestry ancestry) {
-  const Expr* last = cast<Expr>(ancestry.consume_back());
-  while (!ancestry.empty() && isa<clang::CastExpr, clang::ParenExpr, clang::UnaryOperator,
-                                  clang::MemberExpr, clang::ArraySubscriptExpr>(ancestry.back())) {
-    last = cast<Expr>(ancestry.consume_back());
-  }
-  const clang::QualType target =
-      last->isGLValue() ? last->getType() : last->getType()->getPointeeType();
-  return !target.isNull() && target.isConstQualified();
-}
-
 }  // namespace
 
-std::optional<Treatment> treatment_of(Ancestry ancestry, const Unit& unit) {
-  std::optional<Treatment> treatment = classify(ancestry, unit);
-  if (treatment && treatment->access == Access::address)
-    treatment->is_const = becomes_const(ancestry);
-  return treatment;
+Ancestry through_parts(Ancestry ancestry) {
+  // An element's parent is two steps up, behind the array's decay to a pointer.
+  for (size_t up = 1; up <= 2 && up < ancestry.size(); ++up) {
+    const clang::Stmt* outer = ancestry[ancestry.size() - 1 - up];
+    if (enclosing_lvalue(outer) == ancestry.back() || (up == 1 && passes_on(outer, ancestry.back())))
+      return through_parts(ancestry.drop_back(up));
+  }
+  return ancestry;
+}
+
+LvalueUse use_of_lvalue(Ancestry ancestry) {
+  ancestry = through_parts(ancestry);
+  const clang::Stmt* operand = ancestry.consume_back();
+  const clang::Stmt* user = ancestry.empty() ? nullptr : ancestry.back();
+  if (const auto* conversion = dyn_cast_or_null<clang::CastExpr>(user)) {
+    if (conversion->getCastKind() == clang::CK_LValueToRValue) return LvalueUse::loaded;
+    if (conversion->getCastKind() == clang::CK_ToVoid) return LvalueUse::discarded;
+  } else if (const auto* binary = dyn_cast_or_null<clang::BinaryOperator>(user)) {
+    if (binary->isAssignmentOp() && binary->getLHS() == operand)
+      return binary->isCompoundAssignmentOp() ? LvalueUse::updated : LvalueUse::assigned;
+  } else if (const auto* unary = dyn_cast_or_null<clang::UnaryOperator>(user)) {
+    if (unary->isIncrementDecrementOp()) return LvalueUse::updated;
+  } else if (const auto* member = dyn_cast_or_null<clang::MemberExpr>(user)) {
+    if (!member->getMemberDecl()->isCXXInstanceMember()) return LvalueUse::discarded;
+    if (isa<clang::FieldDecl>(member->getMemberDecl())) return LvalueUse::loaded;
+  }
+  return LvalueUse::other;
+}
+
+std::pair<const clang::CallExpr*, size_t> call_taking(Ancestry ancestry) {
+  ancestry = through_parts(ancestry);
+  const clang::Stmt* operand = ancestry.consume_back();
+  const auto keeps_address = [](const clang::Stmt* outer) {
+    const auto* unary = dyn_cast<clang::UnaryOperator>(outer);
+    const auto* conversion = dyn_cast<clang::CastExpr>(outer);
+    return isa<clang::ParenExpr>(outer) || (unary && unary->getOpcode() == clang::UO_AddrOf) ||
+           (conversion && conversion->getCastKind() != clang::CK_LValueToRValue);
+  };
+  while (!ancestry.empty() && keeps_address(ancestry.back())) operand = ancestry.consume_back();
+  const auto* call = ancestry.empty() ? nullptr : dyn_cast<clang::CallExpr>(ancestry.back());
+  if (call == nullptr || call->getDirectCallee() == nullptr) return {};
+  const llvm::ArrayRef<const Expr*> arguments(call->getArgs(), call->getNumArgs());
+  return {call, llvm::find(arguments, operand) - arguments.begin()};
 }
 
 bool is_address_compared(Ancestry ancestry) {
@@ -156,19 +98,30 @@ bool is_address_compared(Ancestry ancestry) {
   return false;
 }
 
-const Expr* whole_of(const Expr* lvalue) {
-  while (const Expr* outer = enclosing_lvalue(lvalue)) lvalue = outer;
-  return lvalue;
-}
-
-const Expr* pointer_behind(const Expr* whole) {
-  if (const auto* member = dyn_cast<clang::MemberExpr>(whole)) {
-    const bool is_reference = member->getMemberDecl()->getType()->isReferenceType();
-    return member->isArrow() && !is_reference ? member->getBase() : nullptr;
+AddressUse use_of_address(Ancestry ancestry, const Unit& unit) {
+  constexpr uint64_t largest_mask = 255;
+  for (const clang::Stmt* outer : llvm::reverse(ancestry.drop_back())) {
+    if (isa<clang::ParenExpr, clang::CastExpr>(outer)) continue;
+    const auto* binary = dyn_cast<clang::BinaryOperator>(outer);
+    if (binary == nullptr) break;
+    const auto is_address = [](const Expr* operand) {
+      const clang::QualType type = operand->IgnoreParenCasts()->getType();
+      return type->isPointerType() || type->isArrayType();
+    };
+    const bool has_two = is_address(binary->getLHS()) && is_address(binary->getRHS());
+    if (binary->isComparisonOp() || (binary->getOpcode() == clang::BO_Sub && has_two))
+      return AddressUse::relative;
+    const Expr* other = is_address(binary->getLHS()) ? binary->getRHS() : binary->getLHS();
+    const std::optional<llvm::APSInt> value =
+        other->isValueDependent() ? std::nullopt : other->getIntegerConstantExpr(unit.ast);
+    if (!value || !value->isRepresentableByInt64()) break;
+    const uint64_t bits = value->getExtValue();
+    if (binary->getOpcode() == clang::BO_And ? bits <= largest_mask
+        : binary->getOpcode() == clang::BO_Rem && llvm::isPowerOf2_64(bits) && bits - 1 <= largest_mask)
+      return AddressUse::low_bits;
+    break;
   }
-  if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(whole)) return element->getBase();
-  const auto* unary = dyn_cast<clang::UnaryOperator>(whole);
-  return unary != nullptr && unary->getOpcode() == clang::UO_Deref ? unary->getSubExpr() : nullptr;
+  return AddressUse::whole;
 }
 
 }  // namespace cuctor

@@ -33,9 +33,9 @@ bool is_folded(const clang::VarDecl& constant, const clang::APValue& value, Ance
                const Unit& unit) {
   const clang::QualType type = constant.getType();
   if (type->isArrayType() && !constant.isStaticDataMember()) return false;
-  const std::optional<Treatment> treatment = treatment_of(ancestry, unit);
-  if (!treatment) return true;
-  if (treatment->access == Access::read) {
+  const LvalueUse use = use_of_lvalue(ancestry);
+  if (use == LvalueUse::discarded) return true;
+  if (use == LvalueUse::loaded) {
     if (type->isScalarType()) return is_folded_scalar(constant, value);
     // Unlike an element, a member is folded also where it is one arm of a choice made at run time.
     const Expr& member = with_members(ancestry);

@@ -12,11 +12,6 @@ namespace cuctor {
 std::string display_name(const clang::NamedDecl& decl);
 std::string display_name(clang::QualType type, const clang::ASTContext& ast);
 
-inline bool is_c_function(const clang::FunctionDecl* function, llvm::StringRef name) {
-  return function != nullptr && function->getIdentifier() != nullptr && function->isExternC() &&
-         function->getName() == name;
-}
-
 /// See `Object::key` and `Object::variable`.
 std::string key_of(const clang::VarDecl& variable, const Unit& unit);
 std::string variable_of(const clang::VarDecl& variable, const Unit& unit);

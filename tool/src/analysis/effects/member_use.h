@@ -1,0 +1,10 @@
+// Which data members a step reads or sets, of whatever object.
+#pragma once
+
+#include "analysis/effects/function_effects.h"
+
+namespace cuctor {
+
+void note_members(const Step& step);
+
+}  // namespace cuctor

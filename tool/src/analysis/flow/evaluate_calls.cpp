@@ -1,0 +1,211 @@
+#include "analysis/flow/evaluator.h"
+#include "analysis/rules/accepted_objects.h"
+#include "analysis/rules/execution_space.h"
+#include "analysis/rules/library_functions.h"
+
+namespace cuctor {
+namespace {
+
+using clang::CXXMethodDecl;
+using clang::Expr;
+using clang::FunctionDecl;
+using clang::QualType;
+using clang::SourceLocation;
+using Kind = Region::Kind;
+
+/// Strings and streams copy what they are given.
+bool copies_its_input(QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record != nullptr && record->isInStdNamespace() && record->getName().starts_with("basic_");
+}
+
+}  // namespace
+
+void Evaluator::add_arguments(llvm::ArrayRef<const Expr*> arguments, Slots& slots,
+                              llvm::SmallVectorImpl<QualType>& types) {
+  for (const Expr* argument : arguments) {
+    slots.push_back(evaluate(argument));
+    const QualType type = argument->getType();
+    types.push_back(argument->isGLValue() ? unit_.ast.getPointerType(type) : type);
+  }
+}
+
+void Evaluator::construct(const Pointers& target, const clang::CXXConstructExpr& construction) {
+  if (construction.isElidable()) {
+    const Expr* source = construction.getArg(0)->IgnoreImpCasts();
+    if (const auto* value = dyn_cast<clang::MaterializeTemporaryExpr>(source)) source = value->getSubExpr();
+    if (source->isPRValue()) return initialize(target, source);
+  }
+  Slots slots = {{}, target};
+  llvm::SmallVector<QualType> types;
+  add_arguments({construction.getArgs(), construction.getNumArgs()}, slots, types);
+  const clang::CXXConstructorDecl& constructor = *construction.getConstructor();
+  call(constructor, slots, &construction, construction.getExprLoc(), types);
+  for (const CXXMethodDecl* method : library_virtuals(*constructor.getParent(), unit_))
+    call(*method, {{}, target}, &construction, construction.getExprLoc());
+}
+
+void Evaluator::destroy(const Pointers& target, QualType type, SourceLocation where) {
+  if (type.isNull() || has_empty_destructor(type, unit_)) return;
+  const auto* destructor = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl()->getDestructor();
+  if (destructor != nullptr) call(*destructor, {{}, target}, destructor, where);
+}
+
+void Evaluator::call(const Pointers& result, const clang::CallExpr& invocation) {
+  const SourceLocation where = invocation.getExprLoc();
+  const FunctionDecl* callee = invocation.getDirectCallee();
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
+  const Expr* named = invocation.getCallee()->IgnoreParenImpCasts();
+  const auto* member = dyn_cast<clang::MemberExpr>(named);
+  llvm::ArrayRef<const Expr*> arguments(invocation.getArgs(), invocation.getNumArgs());
+  const Expr* object = member != nullptr && method != nullptr ? member->getBase() : nullptr;
+  if (method != nullptr && isa<clang::CXXOperatorCallExpr>(invocation)) object = arguments.consume_front();
+
+  Slots slots = {result, evaluate(callee != nullptr ? object : invocation.getCallee())};
+  llvm::SmallVector<QualType> types;
+  add_arguments(arguments, slots, types);
+
+  if (const auto* launch = dyn_cast<clang::CUDAKernelCallExpr>(&invocation)) {
+    // The host does nothing with a kernel's arguments but copy them.
+    for (const Expr* size : launch->getConfig()->arguments()) evaluate(size);
+    ++launches_;
+  } else if (callee != nullptr) {
+    const bool is_virtual = method != nullptr && method->isVirtual() && object != nullptr &&
+                            (member == nullptr || !member->hasQualifier());
+    const CXXMethodDecl* known = is_virtual ? method->getDevirtualizedMethod(object, false) : nullptr;
+    if (is_virtual && known == nullptr) return call_virtual(*method, slots, &invocation, where);
+    call(known != nullptr ? *known : *callee, slots, &invocation, where, types);
+  } else if (!isa<clang::CXXPseudoDestructorExpr>(named)) {
+    const clang::Type* type = invocation.getCallee()->getType()->getPointeeType().getTypePtrOrNull();
+    for (const FunctionDecl* target : flows_.graph().targets_of(type)) call(*target, slots, &invocation, where);
+    if (!flows_.sees_all_code()) call_unseen(slots, where, types);
+  }
+}
+
+void Evaluator::call_virtual(const CXXMethodDecl& method, const Slots& slots, const void* site,
+                             SourceLocation where) {
+  memory_.touch(slots[this_slot], Touch::read, where);
+  if (!method.isPureVirtual()) call(method, slots, site, where);
+  for (const CXXMethodDecl* overrider : flows_.graph().overriders_of(method)) {
+    if (!overrider->isPureVirtual()) call(*overrider, slots, site, where);
+  }
+  if (flows_.sees_all_code() || !method.getParent()->isExternallyVisible() || unit_.map.in_toolchain(method)) return;
+  // An object of a class that only another file knows is no device object of this one.
+  Slots others = slots;
+  others[this_slot].clear();
+  call_unseen(others, where);
+}
+
+void Evaluator::call(const FunctionDecl& callee, const Slots& slots, const void* site,
+                     SourceLocation where, llvm::ArrayRef<QualType> types) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&callee);
+  if (method != nullptr && callee.isTrivial()) {
+    if (slots.size() <= first_parameter_slot) return;
+    const QualType type = unit_.ast.getCanonicalTagType(method->getParent());
+    memory_.store(slots[this_slot], read(slots[first_parameter_slot], type, where), where);
+    memory_.touch(slots[this_slot], Touch::write, where);
+    return memory_.store(slots[result_slot], slots[this_slot], where);
+  }
+  if (isa<clang::CXXConversionDecl>(callee) && method->getParent()->isLambda())
+    return expose(*method->getParent()->getLambdaCallOperator(), where);
+  const Flow* flow = is_opaque_library_function(callee, unit_) ? nullptr : flows_.of(callee);
+  if (flow == nullptr) return call_library(callee, slots, site, where, types);
+  memory_.apply(*flow, slots, site, where);
+  calls_unseen_ |= flow->calls_unseen;
+  if (flow->may_launch) note_launch(slots, where);
+  if (callee.isVariadic() && slots.size() > first_parameter_slot + callee.getNumParams()) {
+    Slots extra(first_parameter_slot);
+    llvm::append_range(extra, llvm::drop_begin(slots, first_parameter_slot + callee.getNumParams()));
+    call_unseen(extra, where);
+  }
+}
+
+void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, const void* site,
+                             SourceLocation where, llvm::ArrayRef<QualType> types) {
+  const auto argument = [&](size_t index) {
+    return first_parameter_slot + index < slots.size() ? slots[first_parameter_slot + index] : Pointers();
+  };
+  switch (library_role(callee, unit_)) {
+    case LibraryRole::unknown:
+      return call_unseen(slots, where, types);
+    case LibraryRole::allocates:
+      memory_.store(Pointer{regions_.of(Kind::heap, site)}, memory_.load(argument(0)), where);
+      return memory_.store(slots[result_slot], Pointer{regions_.of(Kind::heap, site)}, where);
+    case LibraryRole::copies:
+      memory_.touch(argument(1), Touch::read, where);
+      memory_.touch(argument(0), Touch::write, where);
+      memory_.store(argument(0), memory_.load(argument(1)), where);
+      [[fallthrough]];
+    case LibraryRole::passes_on:
+      return memory_.store(slots[result_slot], argument(0), where);
+    case LibraryRole::borrows:
+      break;
+  }
+
+  const bool is_cuda = is_cuda_call(callee, unit_);
+  const auto* method = dyn_cast<CXXMethodDecl>(&callee);
+  Pointers given;
+  Pointers receivers;
+  for (const size_t slot : llvm::seq<size_t>(this_slot, slots.size())) {
+    const size_t index = slot - first_parameter_slot;
+    if (slot != this_slot && is_symbol_parameter(callee, index, unit_)) continue;
+    QualType pointee = unit_.ast.VoidTy;
+    if (slot == this_slot && method != nullptr && method->isInstance()) {
+      pointee = method->getFunctionObjectParameterType();
+    } else if (slot != this_slot && index < types.size() && types[index]->isPointerType()) {
+      pointee = types[index]->getPointeeType();
+    }
+    // CUDA's own calls copy bytes, and follow no pointer in them.
+    const bool is_deep = !is_cuda && !pointee->isVoidType() && holds_pointer(pointee);
+    const Pointers targets = is_deep ? memory_.closure(slots[slot]) : slots[slot];
+    memory_.touch(targets, Touch::read, where);
+    if (!pointee.isConstQualified() && !only_reads(callee)) memory_.touch(targets, Touch::write, where);
+    if (is_deep && !pointee.isConstQualified() && !copies_its_input(pointee)) add(receivers, slots[slot]);
+    add(given, targets);
+  }
+  memory_.store(receivers, given, where);
+  const QualType result = callee.getReturnType();
+  if (!result->isVoidType() && holds_pointer(result)) {
+    // A stream's operators return the stream.
+    const bool is_chained = copies_its_input(result.getNonReferenceType());
+    memory_.store(slots[result_slot], !is_chained ? given : result->isRecordType() ? Pointers()
+                  : method != nullptr ? slots[this_slot] : argument(0), where);
+  }
+  if (is_cuda && (callee.getName().contains("Launch") || callee.getName().contains("Symbol"))) ++launches_;
+}
+
+void Evaluator::call_unseen(const Slots& slots, SourceLocation where, llvm::ArrayRef<QualType> types) {
+  const Pointer outside{regions_.of(Kind::outside)};
+  for (const size_t slot : llvm::seq<size_t>(this_slot, slots.size())) {
+    const size_t index = slot - first_parameter_slot;
+    const Pointers targets = memory_.closure(slots[slot]);
+    memory_.touch(targets, Touch::unseen, where);
+    memory_.store(outside, slots[slot], where);
+    for (const Pointer& target : targets) {
+      if (target.to->kind < Kind::argument || target.to->depth == 0) memory_.store(target, outside, where);
+    }
+    // A `void*` may be no more than a symbol's handle.
+    if (slot != this_slot && index < types.size() && types[index]->isVoidPointerType()) continue;
+    for (const Touch touch : {Touch::read, Touch::write}) memory_.touch(targets, touch, where);
+  }
+  memory_.store(slots[result_slot], outside, where);
+  memory_.touch(outside, Touch::unseen, where);
+  calls_unseen_ = true;
+  note_launch(slots, where);
+}
+
+void Evaluator::expose(const FunctionDecl& function, SourceLocation where) {
+  if (side_of(function, unit_) == Side::kernel || is_opaque_library_function(function, unit_)) return;
+  const Flow* flow = flows_.of(function);
+  if (flow == nullptr) return;
+  const Slots slots(first_parameter_slot + function.getNumParams(), {{regions_.of(Kind::outside)}});
+  memory_.apply(*flow, slots, &function, where);
+}
+
+void Evaluator::note_launch(const Slots& slots, SourceLocation where) {
+  ++launches_;
+  for (const Pointers& argument : llvm::drop_begin(slots))
+    memory_.touch(memory_.closure(argument), Touch::lent_across_launch, where);
+}
+
+}  // namespace cuctor

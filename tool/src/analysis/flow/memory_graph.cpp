@@ -1,0 +1,205 @@
+#include "analysis/flow/memory_graph.h"
+
+#include <llvm/ADT/Sequence.h>
+
+namespace cuctor {
+namespace {
+
+using Kind = Region::Kind;
+
+/// All uses of a variable's name see the same pointers in it.
+const void* identity_of(const Region* region) {
+  return region->variable != nullptr ? static_cast<const void*>(region->variable) : region;
+}
+
+template <class Visit>
+void for_each_touch(const Touches& touches, Visit visit) {
+  for (const int kind : llvm::seq(Touches::count)) {
+    const auto touch = static_cast<Touch>(kind);
+    if (touches.has(touch)) visit(touch, touches.where(touch));
+  }
+}
+
+}  // namespace
+
+const Region* Regions::intern(const Region& region) {
+  const int kind = 2 * static_cast<int>(region.kind) + static_cast<int>(region.is_deep);
+  const Region*& known = known_[{kind, region.origin, region.parent, region.field}];
+  if (known == nullptr) known = &all_.emplace_back(region);
+  return known;
+}
+
+const Region* Regions::of(Kind kind, const void* origin) { return intern({kind, origin}); }
+
+const Region* Regions::argument(unsigned slot) {
+  return of(Kind::argument, reinterpret_cast<const void*>(uintptr_t{slot}));
+}
+
+const Region* Regions::global(const clang::VarDecl& variable, const clang::Expr* use) {
+  const clang::VarDecl* first = variable.getCanonicalDecl();
+  return intern({Kind::global, use != nullptr ? static_cast<const void*>(use) : first, first, use});
+}
+
+const Region* Regions::loaded(const Region* parent, const clang::FieldDecl* field, bool is_deep) {
+  if (parent->is_deep || parent->kind == Kind::outside) return parent;
+  if (parent->kind == Kind::untyped) is_deep = true;
+  return intern({Kind::loaded, nullptr, nullptr, nullptr, parent, is_deep ? nullptr : field,
+                 parent->depth + 1, is_deep});
+}
+
+void add(Pointers& set, llvm::ArrayRef<Pointer> more) {
+  for (const Pointer& pointer : more) {
+    if (!llvm::is_contained(set, pointer)) set.push_back(pointer);
+  }
+}
+
+bool Touches::add(Touch touch, clang::SourceLocation location) {
+  if (has(touch)) return false;
+  kinds_ |= 1U << static_cast<int>(touch);
+  places_[static_cast<int>(touch)] = location;
+  return true;
+}
+
+size_t Flow::weight() const {
+  size_t facts = stores.size() + static_cast<int>(may_launch) + static_cast<int>(calls_unseen);
+  for (const auto& [region, each] : touches) for_each_touch(each, [&](auto, auto) { ++facts; });
+  return facts;
+}
+
+llvm::ArrayRef<Store> MemoryGraph::stores_in(const Region* region) const {
+  const auto found = stores_.find(identity_of(region));
+  return found != stores_.end() ? found->second : llvm::ArrayRef<Store>();
+}
+
+Pointers MemoryGraph::load(llvm::ArrayRef<Pointer> from) {
+  Pointers values;
+  for (const auto& [region, field, is_untyped] : from) {
+    if (is_untyped) {
+      add(values, Pointer{regions_.loaded(regions_.of(Kind::untyped), nullptr, true)});
+      continue;
+    }
+    for (const Store& store : stores_in(region)) {
+      if (field == nullptr || store.at.field == nullptr || store.at.field == field)
+        add(values, store.value);
+    }
+    if (region->is_external())
+      add(values, Pointer{regions_.loaded(region, field, region->depth + 1 >= longest_chain_)});
+  }
+  return values;
+}
+
+void MemoryGraph::store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> values,
+                        clang::SourceLocation where) {
+  for (const Pointer& target : at) {
+    if (target.to->kind == Kind::constant) continue;
+    for (const Pointer& value : values) {
+      const bool is_from_untyped = value.to->root().kind == Kind::untyped;
+      if (is_from_untyped && (target.is_untyped || target.to->kind == Kind::untyped)) continue;
+      std::vector<Store>& known = stores_[identity_of(target.to)];
+      const auto is_same = [&](const Store& each) { return each.at == target && each.value == value; };
+      if (llvm::none_of(known, is_same)) {
+        known.push_back({target, value, where});
+        ++version_;
+      }
+      if (!target.is_untyped) continue;
+      touch(target, Touch::hides_pointer, where);
+      store(Pointer{regions_.of(Kind::untyped)}, value, where);
+    }
+  }
+}
+
+void MemoryGraph::touch(llvm::ArrayRef<Pointer> targets, Touch touch, clang::SourceLocation where) {
+  for (const Pointer& target : targets) {
+    if (target.to->kind != Kind::constant) touches_[target.to].add(touch, where);
+  }
+}
+
+Pointers MemoryGraph::stored_closure(llvm::ArrayRef<Pointer> from) const {
+  Pointers all;
+  llvm::SmallDenseSet<const Region*> seen;
+  const auto reach = [&](const Pointer& pointer) {
+    if (seen.insert(pointer.to).second) all.push_back({pointer.to});
+  };
+  llvm::for_each(from, reach);
+  for (size_t i = 0; i != all.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
+    for (const Store& store : stores_in(all[i].to)) reach(store.value);
+  }
+  return all;
+}
+
+Pointers MemoryGraph::closure(llvm::ArrayRef<Pointer> from) {
+  Pointers all = stored_closure(from);
+  for (const Pointer& pointer : Pointers(all)) {
+    if (pointer.to->is_external()) add(all, Pointer{regions_.loaded(pointer.to, nullptr, true)});
+  }
+  return stored_closure(all);
+}
+
+void MemoryGraph::apply(const Flow& callee, llvm::ArrayRef<Pointers> arguments, const void* site,
+                        clang::SourceLocation where) {
+  llvm::DenseMap<const Region*, Pointers> known;
+  const auto translate = [&](const auto& self, const Pointer& pointer) -> Pointers {
+    const Region* region = pointer.to;
+    if (!known.contains(region)) {
+      Pointers here = {{region->kind == Kind::heap ? regions_.of(Kind::heap, site) : region}};
+      if (region->kind == Kind::argument) {
+        const auto slot = reinterpret_cast<uintptr_t>(region->origin);
+        here = slot < arguments.size() ? arguments[slot] : Pointers();
+      } else if (region->kind == Kind::loaded) {
+        here = load(self(self, {region->parent, region->field}));
+        if (region->is_deep) here = closure(here);
+      }
+      known[region] = std::move(here);
+    }
+    Pointers result = known[region];
+    for (Pointer& each : result) {
+      if (pointer.field != nullptr) each.field = pointer.field;
+      each.is_untyped |= pointer.is_untyped;
+    }
+    return result;
+  };
+  // A message is of more use at the last place in the user's files.
+  const auto blame = [&](clang::SourceLocation inner) {
+    return inner.isInvalid() || (where.isValid() && manager_.isInSystemHeader(inner)) ? where : inner;
+  };
+  for (const auto& [at, value, location] : callee.stores) {
+    store(translate(translate, at), translate(translate, value), blame(location));
+  }
+  for (const auto& [region, touches] : callee.touches) {
+    const Pointers targets = translate(translate, {region});
+    for_each_touch(touches, [&](Touch kind, auto location) { touch(targets, kind, blame(location)); });
+  }
+}
+
+Flow MemoryGraph::summarize() {
+  Pointers external;
+  for (const auto& [identity, stores] : stores_) {
+    if (!stores.empty() && stores.front().at.to->is_external()) external.push_back({stores.front().at.to});
+  }
+  const Pointers lasting = stored_closure(external);
+  const auto as_seen = [&](const Region* region) {
+    return region->kind < Kind::argument ? regions_.of(Kind::heap) : region;
+  };
+
+  Flow flow;
+  llvm::DenseSet<std::tuple<const void*, const void*, const void*, const void*, int>> listed;
+  llvm::SmallDenseSet<const void*> done;
+  for (const Pointer& holder : lasting) {
+    if (!done.insert(identity_of(holder.to)).second) continue;
+    for (Store store : stores_in(holder.to)) {
+      auto& [at, value, location] = store;
+      at.to = as_seen(at.to);
+      value.to = as_seen(value.to);
+      if (listed.insert({at.to, at.field, value.to, value.field, 2 * at.is_untyped + value.is_untyped}).second)
+        flow.stores.push_back(store);
+    }
+  }
+  for (const auto& [region, touches] : touches_) {
+    if (!region->is_external()) continue;
+    Touches& seen = flow.touches[region];
+    for_each_touch(touches, [&](Touch kind, auto location) { seen.add(kind, location); });
+  }
+  return flow;
+}
+
+}  // namespace cuctor

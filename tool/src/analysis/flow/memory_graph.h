@@ -1,0 +1,170 @@
+// An abstraction of memory: which region may hold a pointer to which, and what is done to each.
+// It ignores the order of statements, and errs only toward more pointers and more accesses.
+#pragma once
+
+#include <llvm/ADT/MapVector.h>
+
+#include <array>
+#include <deque>
+#include <map>
+
+#include "analysis/source/clang.h"
+
+namespace cuctor {
+
+struct Region {
+  enum class Kind {
+    local,     ///< A variable or a temporary of the function at hand.
+    heap,      ///< What one call or `new` allocates.
+    argument,  ///< What an argument points to. The caller knows.
+    global,
+    loaded,    ///< What `field` of `parent` pointed to before the function ran.
+    outside,   ///< All that code which is out of sight can reach.
+    untyped,   ///< Holds every address that has become a number or bytes.
+    constant,  ///< Literals and code.
+  };
+
+  Kind kind;
+  /// For an argument: the `Slot`. For the others: the declaration or expression that makes it.
+  const void* origin = nullptr;
+  /// For a global. Each use of a device object's name has a region of its own.
+  const clang::VarDecl* variable = nullptr;
+  const clang::Expr* use = nullptr;
+
+  const Region* parent = nullptr;
+  /// Null for any.
+  const clang::FieldDecl* field = nullptr;
+  unsigned depth = 0;
+  /// It also stands for all that can be reached from it.
+  bool is_deep = false;
+
+  const Region& root() const { return parent != nullptr ? parent->root() : *this; }
+  /// Whether it held pointers before the function ran, and lasts after it.
+  bool is_external() const { return kind >= Kind::argument && kind != Kind::constant; }
+};
+
+/// The arguments of a function are these two, and then its parameters.
+enum Slot : unsigned { result_slot, this_slot, first_parameter_slot };
+
+/// Gives equal regions one address.
+class Regions {
+ public:
+  const Region* of(Region::Kind kind, const void* origin = nullptr);
+  const Region* argument(unsigned slot);
+  const Region* global(const clang::VarDecl& variable, const clang::Expr* use = nullptr);
+  const Region* loaded(const Region* parent, const clang::FieldDecl* field, bool is_deep);
+
+ private:
+  const Region* intern(const Region& region);
+
+  std::deque<Region> all_;
+  llvm::DenseMap<std::tuple<int, const void*, const void*, const void*>, const Region*> known_;
+};
+
+struct Pointer {
+  const Region* to;
+  /// The member that it points at, if that is known to be a pointer or an array of them.
+  const clang::FieldDecl* field = nullptr;
+  /// It was cast from a pointer to numbers or bytes.
+  bool is_untyped = false;
+
+  bool operator==(const Pointer& other) const {
+    return to == other.to && field == other.field && is_untyped == other.is_untyped;
+  }
+};
+
+/// A set.
+using Pointers = llvm::SmallVector<Pointer, 2>;
+
+void add(Pointers& set, llvm::ArrayRef<Pointer> more);
+
+enum class Touch {
+  read,
+  write,
+  /// It is passed to code that is out of sight.
+  unseen,
+  /// Its address becomes a number in the user's code, or only the low bits of it do.
+  numbered,
+  aligned,
+  /// A pointer is stored in its numbers or bytes.
+  hides_pointer,
+  /// Its address is stored in it, from memory that others know too.
+  shares_memory,
+  /// A function that may launch a kernel is given its address, or returns it, or a variable holds
+  /// it across a launch, or it is stored for good.
+  lent_across_launch,
+  returned,
+  kept,
+};
+
+/// Where each kind of access happens, if it does.
+class Touches {
+ public:
+  bool has(Touch touch) const { return (kinds_ >> static_cast<int>(touch) & 1) != 0; }
+  clang::SourceLocation where(Touch touch) const { return places_[static_cast<int>(touch)]; }
+  /// Returns whether it is new.
+  bool add(Touch touch, clang::SourceLocation location);
+
+  static constexpr int count = static_cast<int>(Touch::kept) + 1;
+
+ private:
+  unsigned kinds_ = 0;
+  std::array<clang::SourceLocation, count> places_;
+};
+
+struct Store {
+  Pointer at;
+  Pointer value;
+  clang::SourceLocation location;
+};
+
+/// What a function does to external regions. All that it allocates is one `heap` region.
+struct Flow {
+  llvm::MapVector<const Region*, Touches> touches;
+  std::vector<Store> stores;
+  bool may_launch = false;
+  bool calls_unseen = false;
+
+  /// Grows with every fact.
+  size_t weight() const;
+};
+
+class MemoryGraph {
+ public:
+  MemoryGraph(Regions& regions, const clang::SourceManager& manager)
+      : regions_(regions), manager_(manager) {}
+
+  /// From now on, a chain of pointers that the function did not make is one region.
+  void coarsen() { longest_chain_ = 1; }
+
+  Pointers load(llvm::ArrayRef<Pointer> from);
+  void store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> values, clang::SourceLocation where);
+  void touch(llvm::ArrayRef<Pointer> targets, Touch touch, clang::SourceLocation where);
+  /// `from`, and all that it leads to.
+  Pointers closure(llvm::ArrayRef<Pointer> from);
+
+  /// Does what a callee does, given its arguments by `Slot`. `site` stands for what it allocates.
+  void apply(const Flow& callee, llvm::ArrayRef<Pointers> arguments, const void* site,
+             clang::SourceLocation where);
+
+  /// What a caller can tell of all this.
+  Flow summarize();
+
+  /// Changes whenever a pointer is added.
+  size_t version() const { return version_; }
+  llvm::ArrayRef<Store> stores_in(const Region* region) const;
+  const llvm::MapVector<const void*, std::vector<Store>>& stores() const { return stores_; }
+  llvm::MapVector<const Region*, Touches> take_touches() { return std::exchange(touches_, {}); }
+
+ private:
+  Pointers stored_closure(llvm::ArrayRef<Pointer> from) const;
+
+  Regions& regions_;
+  const clang::SourceManager& manager_;
+  unsigned longest_chain_ = 3;
+  llvm::MapVector<const void*, std::vector<Store>> stores_;
+  llvm::MapVector<const Region*, Touches> touches_;
+  size_t version_ = 0;
+};
+
+}  // namespace cuctor

@@ -1,0 +1,50 @@
+// The memory of the whole program, in which one global's pointers lead to another.
+#pragma once
+
+#include "analysis/flow/pointer_flow.h"
+
+namespace cuctor {
+
+class ProgramFlow {
+ public:
+  using AllTouches = llvm::MapVector<const Region*, Touches>;
+
+  explicit ProgramFlow(PointerFlow& flows)
+      : flows_(flows), memory_(flows.regions(), flows.unit().map.manager()) {}
+
+  /// Each of these runs some code after all that ran before, and adds what it does to `effects`.
+  void construct(const clang::VarDecl& object, Effects& effects);
+  void destroy(const clang::VarDecl& object, Effects& effects);
+  void evaluate(const clang::Expr& expression, Effects& effects);
+
+  /// What the rest of the program does, in any order and any number of times.
+  struct Rest {
+    /// The initializers of the host's own globals.
+    AllTouches before_main;
+    AllTouches on_host;
+    AllTouches on_device;
+    /// The device objects that point to memory which a host global leads to as well.
+    llvm::DenseSet<const clang::VarDecl*> sharing_memory;
+  };
+  Rest run_rest();
+
+  PointerFlow& flows() const { return flows_; }
+
+ private:
+  /// `origin` tells this run's allocations from those of others.
+  void run(const Flow& flow, const void* origin);
+  void run(const Flow& flow, const void* origin, const clang::VarDecl* object, Effects& effects);
+  void run_function(const clang::FunctionDecl& function);
+  void run_host_globals();
+  llvm::DenseSet<const clang::VarDecl*> find_shared_memory();
+
+  PointerFlow& flows_;
+  MemoryGraph memory_;
+  std::vector<const clang::VarDecl*> objects_;
+  bool has_host_globals_ = false;
+};
+
+/// The device object that a region is, or belongs to. Null if none.
+const clang::VarDecl* object_of(const Region& region, const Unit& unit);
+
+}  // namespace cuctor

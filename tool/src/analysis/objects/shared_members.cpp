@@ -1,0 +1,52 @@
+#include "analysis/objects/shared_members.h"
+
+#include "analysis/rules/execution_space.h"
+
+namespace cuctor {
+namespace {
+
+bool is_constructor(const Reached& code) { return isa_and_nonnull<clang::CXXConstructorDecl>(code.function); }
+
+/// The members that are no classes, at any depth, in their order.
+void list_leaves(clang::QualType type, std::vector<const clang::FieldDecl*>& leaves) {
+  const clang::CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition() || record->isUnion()) return;
+  for (const clang::CXXBaseSpecifier& base : record->bases()) list_leaves(base.getType(), leaves);
+  for (const clang::FieldDecl* field : record->fields()) {
+    if (!field->getType()->getBaseElementTypeUnsafe()->isRecordType()) leaves.push_back(field);
+    list_leaves(field->getType(), leaves);
+  }
+}
+
+}  // namespace
+
+std::optional<Reason> find_unset_member(const clang::VarDecl& variable, CallGraph& graph) {
+  const Unit& unit = graph.unit();
+  const FunctionEffects root = effects_of(*variable.getInit(), unit);
+  Members constructed;
+  for (const Reached& each : graph.from(root)) constructed.insert_range(each.effects->set_members);
+
+  const auto* owner = cast<clang::FunctionDecl>(variable.getParentFunctionOrMethod());
+  Members read;
+  Members set;
+  for (const clang::FunctionDecl* entry : graph.index().device_entries) {
+    const std::vector<Reached> code = graph.from(entry);
+    if (llvm::none_of(code, [&](const Reached& each) { return each.function == owner; })) continue;
+    for (const Reached& each : code) {
+      if (each.function != nullptr && unit.errors.has_error_within(each.function->getSourceRange())) return std::nullopt;
+      if (is_constructor(each)) continue;
+      read.insert_range(each.effects->read_members);
+      set.insert_range(each.effects->set_members);
+    }
+  }
+
+  std::vector<const clang::FieldDecl*> leaves;
+  list_leaves(variable.getType(), leaves);
+  for (const clang::FieldDecl* field : leaves) {
+    if (constructed.contains(field) && read.contains(field) && !set.contains(field))
+      return unit.map.reason_at(field->getLocation(), Reason::only_constructor_sets, field->getNameAsString());
+  }
+  return std::nullopt;
+}
+
+}  // namespace cuctor

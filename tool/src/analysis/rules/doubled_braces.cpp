@@ -1,0 +1,48 @@
+#include "analysis/rules/doubled_braces.h"
+
+#include <clang/Sema/Initialization.h>
+#include <clang/Sema/Sema.h>
+
+namespace cuctor {
+namespace {
+
+const clang::InitListExpr* list_of(const clang::CXXConstructExpr& construction) {
+  const auto* view = dyn_cast<clang::CXXStdInitializerListExpr>(construction.getArg(0)->IgnoreImplicit());
+  return view != nullptr ? dyn_cast<clang::InitListExpr>(view->getSubExpr()->IgnoreImplicit()) : nullptr;
+}
+
+bool can_make_one_element(const clang::InitListExpr& list, const Unit& unit) {
+  const clang::QualType element = unit.ast.getAsArrayType(list.getType())->getElementType();
+  if (element->isScalarType()) return false;
+  // Sema takes no const expressions, though it only looks at this one.
+  clang::Expr* written = const_cast<clang::InitListExpr*>(list.getSyntacticForm() ? list.getSyntacticForm() : &list);
+  const clang::Sema::SFINAETrap trap(unit.sema);
+  return !clang::InitializationSequence(unit.sema, clang::InitializedEntity::InitializeTemporary(element),
+                                        clang::InitializationKind::CreateCopy(list.getBeginLoc(), {}), written)
+              .Failed();
+}
+
+}  // namespace
+
+unsigned listed_elements(const clang::CXXConstructExpr& construction) {
+  const clang::InitListExpr* list = list_of(construction);
+  return list != nullptr ? list->getNumInits() : 0;
+}
+
+bool has_doubled_braces(Ancestry ancestry, bool is_member_initializer, const Unit& unit) {
+  const auto& construction = *cast<clang::CXXConstructExpr>(ancestry.consume_back());
+  const clang::SourceManager& manager = unit.map.manager();
+  const clang::SourceLocation open = construction.getParenOrBraceRange().getBegin();
+  // What braces leave out has none of its own.
+  if (!construction.isStdInitListInitialization() || open.isInvalid() ||
+      *manager.getCharacterData(manager.getSpellingLoc(open)) != '{')
+    return false;
+  if (listed_elements(construction) == 0) return true;
+  while (!ancestry.empty() && isa<clang::FullExpr, clang::CXXBindTemporaryExpr>(ancestry.back()))
+    ancestry.consume_back();
+  const bool is_affected = ancestry.empty() ? is_member_initializer : isa<clang::CXXNewExpr>(ancestry.back());
+  return is_affected && !isa<clang::CXXTemporaryObjectExpr>(construction) &&
+         can_make_one_element(*list_of(construction), unit);
+}
+
+}  // namespace cuctor

@@ -1,0 +1,177 @@
+#include "analysis/rules/library_functions.h"
+
+#include <clang/Basic/Builtins.h>
+#include <llvm/Support/Path.h>
+
+namespace cuctor {
+namespace {
+
+using clang::FunctionDecl;
+
+/// These touch only the memory that they are given, or end the program.
+constexpr llvm::StringRef harmless_functions[] = {"abort",
+                                                  "__assert_fail",
+                                                  "terminate",
+                                                  "trap",
+                                                  "unreachable",
+                                                  "assume",
+                                                  "assume_aligned",
+                                                  "expect",
+                                                  "prefetch",
+                                                  "launder",
+                                                  "addressof",
+                                                  "is_constant_evaluated",
+                                                  "constant_p",
+                                                  "alloca",
+                                                  "malloc",
+                                                  "calloc",
+                                                  "realloc",
+                                                  "free",
+                                                  "operator_new",
+                                                  "operator_delete",
+                                                  "memchr",
+                                                  "memcmp",
+                                                  "memcpy",
+                                                  "memmove",
+                                                  "memset",
+                                                  "strcat",
+                                                  "strchr",
+                                                  "strcmp",
+                                                  "strcpy",
+                                                  "strlen",
+                                                  "strncat",
+                                                  "strncmp",
+                                                  "strncpy",
+                                                  "strrchr",
+                                                  "strstr",
+                                                  "div",
+                                                  "ldiv",
+                                                  "lldiv",
+                                                  "frexp",
+                                                  "frexpf",
+                                                  "modf",
+                                                  "modff",
+                                                  "__glibcxx_assert_fail"};
+
+/// The parts of libstdc++'s containers that are compiled into the library.
+constexpr llvm::StringRef harmless_prefixes[] = {"std::__throw_",
+                                                 "std::_Rb_tree_",
+                                                 "std::__detail::_List_node_base::",
+                                                 "std::__detail::_Prime_rehash_policy::",
+                                                 "std::_Hash_bytes",
+                                                 "std::allocator<"};
+
+bool is_declared_by_math_header(const FunctionDecl& function, const Unit& unit) {
+  return llvm::any_of(function.redecls(), [&](const FunctionDecl* declaration) {
+    const std::string path = unit.map.place_of(declaration->getLocation()).file;
+    const llvm::StringRef name = llvm::sys::path::filename(path);
+    return unit.map.origin_of(declaration->getLocation()) >= Source::Origin::system &&
+           (name.starts_with("mathcalls") || name == "math_functions.h") && function.isExternC() &&
+           !function.getName().starts_with("lgamma");  // It sets the global `signgam`.
+  });
+}
+
+/// Without `__builtin_`. Empty for an operator or a constructor.
+llvm::StringRef plain_name(const FunctionDecl& function) {
+  llvm::StringRef name = function.getIdentifier() != nullptr ? function.getName() : "";
+  name.consume_front("__builtin_");
+  return name;
+}
+
+/// One that takes a callback, or works in the background, keeps its arguments for later.
+bool works_later(const FunctionDecl& function) {
+  return (plain_name(function).contains("Async") && !plain_name(function).contains("Symbol")) ||
+         llvm::any_of(function.parameters(), [](const clang::ParmVarDecl* parameter) {
+           return parameter->getType()->isFunctionPointerType();
+         });
+}
+
+}  // namespace
+
+bool is_known_pure(const FunctionDecl& function, const Unit& unit) {
+  if (function.isReplaceableGlobalAllocationFunction() || function.isDefaulted()) return true;
+  if (unit.map.origin_of(function.getCanonicalDecl()->getLocation()) < Source::Origin::system &&
+      !function.isImplicit() && function.getBuiltinID() == 0) {
+    return false;
+  }
+  if (const unsigned builtin = function.getBuiltinID()) {
+    const clang::Builtin::Context& builtins = unit.ast.BuiltinInfo;
+    if (builtins.isConstWithoutErrnoAndExceptions(builtin) ||
+        builtins.isConstWithoutExceptions(builtin) || builtins.isConstantEvaluated(builtin) ||
+        (builtins.isConst(builtin) && function.getNumParams() != 0 &&
+         !function.getName().contains("cpu_"))) {
+      return true;
+    }
+  }
+  if (function.getIdentifier() != nullptr) {
+    llvm::StringRef name = function.getName();
+    name.consume_front("__builtin_");
+    if (llvm::is_contained(harmless_functions, name)) return true;
+  }
+  const std::string qualified = function.getQualifiedNameAsString();
+  return is_declared_by_math_header(function, unit) ||
+         llvm::any_of(harmless_prefixes, [&](llvm::StringRef prefix) {
+           return llvm::StringRef(qualified).starts_with(prefix);
+         });
+}
+
+bool is_opaque_library_function(const FunctionDecl& function, const Unit& unit) {
+  if (function.getBuiltinID() != 0) return true;
+  if (!unit.map.in_toolchain(function)) return false;
+  const bool is_interface = is_cuda_call(function, unit) || is_symbol_parameter(function, 0, unit);
+  return is_interface || (!function.isTemplateInstantiation() && !function.isImplicit() &&
+                          function.getParentFunctionOrMethod() == nullptr &&
+                          !isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(function));
+}
+
+LibraryRole library_role(const FunctionDecl& function, const Unit& unit) {
+  const llvm::StringRef name = plain_name(function);
+  const clang::OverloadedOperatorKind symbol = function.getOverloadedOperator();
+  const bool is_standard = function.getBuiltinID() != 0 || function.isImplicit() ||
+                           unit.map.in_toolchain(*function.getCanonicalDecl());
+  if (!is_standard) return is_known_pure(function, unit) ? LibraryRole::borrows : LibraryRole::unknown;
+  if (symbol == clang::OO_New || symbol == clang::OO_Array_New ||
+      llvm::is_contained({"operator_new", "malloc", "calloc", "realloc", "aligned_alloc", "alloca"}, name))
+    return LibraryRole::allocates;
+  if (name == "memcpy" || name == "memmove") return LibraryRole::copies;
+  if (function.getBuiltinID() != 0 &&
+      (function.isInStdNamespace() || llvm::is_contained({"addressof", "launder", "assume_aligned", "expect",
+                                                          "constant_p", "object_size", "prefetch"}, name)))
+    return LibraryRole::passes_on;
+  return works_later(function) ? LibraryRole::unknown : LibraryRole::borrows;
+}
+
+bool only_reads(const FunctionDecl& function) {
+  return plain_name(function) == "printf" || plain_name(function) == "fprintf" || plain_name(function) == "__ldg";
+}
+
+bool is_c_function(const FunctionDecl* function, llvm::StringRef name) {
+  return function != nullptr && function->isExternC() && plain_name(*function) == name;
+}
+
+bool is_cuda_call(const FunctionDecl& function, const Unit& unit) {
+  return plain_name(function).starts_with("cuda") && unit.map.in_toolchain(function);
+}
+
+bool is_cuctor_call(const FunctionDecl& function, llvm::StringRef name, const Unit& unit) {
+  const auto* space = dyn_cast<clang::NamespaceDecl>(function.getDeclContext());
+  return plain_name(function) == name && space != nullptr && space->getName() == "cuctor" &&
+         unit.map.in_toolchain(function);
+}
+
+bool is_symbol_parameter(const FunctionDecl& function, size_t index, const Unit& unit) {
+  if (index >= function.getNumParams()) return false;
+  if (is_cuda_call(function, unit)) return function.getParamDecl(index)->getName() == "symbol";
+  return index == 0 && (is_cuctor_call(function, "upload", unit) || is_cuctor_call(function, "download", unit));
+}
+
+std::vector<const clang::CXXMethodDecl*> library_virtuals(const clang::CXXRecordDecl& record, const Unit& unit) {
+  std::vector<const clang::CXXMethodDecl*> methods;
+  if (record.isPolymorphic() && unit.map.in_toolchain(record) &&
+      record.getTemplateSpecializationKind() == clang::TSK_ImplicitInstantiation) {
+    llvm::copy_if(record.methods(), std::back_inserter(methods), std::mem_fn(&clang::CXXMethodDecl::isVirtual));
+  }
+  return methods;
+}
+
+}  // namespace cuctor
