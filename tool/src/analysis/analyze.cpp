@@ -86,6 +86,7 @@ llvm::Expected<Findings> analyze(const std::string& path, const AnalysisSetup& s
     running.pop_front();
   }
   if (failure) return llvm::make_error<Failure>(*failure);
+  reconcile_layouts(findings);
   return findings;
 }
 

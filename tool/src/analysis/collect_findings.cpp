@@ -2,10 +2,11 @@
 
 #include <llvm/ADT/MapVector.h>
 
-#include "analysis/effects/total_effects.h"
 #include "analysis/objects/declarations.h"
 #include "analysis/objects/describe_object.h"
+#include "analysis/objects/device_access.h"
 #include "analysis/objects/host_access.h"
+#include "analysis/objects/pointer_targets.h"
 #include "analysis/objects/relevant_errors.h"
 #include "analysis/objects/uses.h"
 #include "analysis/source/names.h"
@@ -61,22 +62,24 @@ llvm::Error collect_findings(const ObjectIndex& index, const Unit& unit, bool is
                              View& view) {
   CallGraph graph(unit, index.code);
   Layouts layouts(unit, view.layouts);
-  for (const ObjectIndex::Variable& variable : index.variables) {
-    if (auto object = describe_object(variable, unit, graph, layouts)) {
-      view.objects.push_back(std::move(*object));
-    }
-  }
-  const auto reads_host_state = [](const Object& object) {
-    return object.construction.reads_host_state;
-  };
-  if (is_host_pass && llvm::any_of(view.objects, reads_host_state))
-    view.host_globals = total_effects(graph.from_host_globals(), unit);
+  PointerFlow flows(graph, /*sees_all_code=*/!is_host_pass && !unit.passes.is_relocatable);
+  ProgramFlow program(flows);
+  for (const ObjectIndex::Variable& variable : index.variables) describe_object(variable, program, layouts, view);
   if (std::vector<Diagnostic> errors = relevant_errors(index, unit, graph); !errors.empty()) {
     return llvm::make_error<Failure>(Failure::Kind::syntax, std::move(errors));
   }
   read_declarations(index, unit, view);
-  view.uses = find_uses(view.objects, index, unit);
-  if (is_host_pass) llvm::append_range(view.uses, find_host_accesses(index, graph));
+  llvm::append_range(view.uses, find_uses(view.objects, index, unit));
+  if (!index.covers_all_code) {
+    find_host_access(index, nullptr, unit, view);
+    return llvm::Error::success();
+  }
+  const ProgramFlow::Rest rest = program.run_rest();
+  find_host_access(index, &rest, unit, view);
+  // Code for both sides is announced to the runtime by what it does on the host.
+  if (!is_host_pass) llvm::erase_if(view.uses, std::mem_fn(&Use::is_host_access));
+  find_device_access(index, rest, graph, view);
+  find_pointer_targets(index, unit, layouts, view);
   return llvm::Error::success();
 }
 

@@ -11,8 +11,8 @@ namespace {
 
 class Inspector : public Reader::Client {
  public:
-  Inspector(const std::optional<Preamble>& preamble, Inspection inspect)
-      : preamble_(preamble), inspect_(inspect) {}
+  Inspector(const std::optional<Preamble>& preamble, bool covers_all_code, Inspection inspect)
+      : preamble_(preamble), covers_all_code_(covers_all_code), inspect_(inspect) {}
 
   llvm::Error take_error() { return outcome_ ? std::move(*outcome_) : llvm::Error::success(); }
 
@@ -27,9 +27,10 @@ class Inspector : public Reader::Client {
     // The analysis follows constructors, so those that lead to themselves must be known as errors.
     unit.sema.CheckDelegatingCtorCycles();
     ObjectIndex index = index_below_preamble(unit);
-    if (!instantiate_on_demand(index, unit)) {
+    if (covers_all_code_ || !instantiate_on_demand(index, unit)) {
       finish();
       index = index_objects(unit);
+      index.covers_all_code = covers_all_code_ || needs_all_code(index, unit);
     } else if (has_new_error_in_preamble(unit)) {
       // Whether an error matters is judged by the code around it.
       index = index_objects(unit);
@@ -63,6 +64,7 @@ class Inspector : public Reader::Client {
   }
 
   const std::optional<Preamble>& preamble_;
+  bool covers_all_code_;
   Inspection inspect_;
   PreambleIndex preamble_index_;
   std::optional<llvm::Error> outcome_;
@@ -75,7 +77,7 @@ llvm::Error parse(const std::string& path, const Reading& reading, const Cache& 
   const std::optional<Preamble> preamble = Preamble::obtain(path, reading, cache);
   Reader reader(path, reading, llvm::vfs::getRealFileSystem());
   if (preamble) preamble->configure(reader);
-  Inspector inspector(preamble, inspect);
+  Inspector inspector(preamble, !reading.setup.has_host_code, inspect);
   if (auto error = reader.read(inspector)) {
     llvm::consumeError(inspector.take_error());
     return error;

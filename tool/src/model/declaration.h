@@ -65,16 +65,18 @@ struct Declaration {
   std::optional<Position> outside;
 };
 
-enum class Access { read, write, address };
-
-/// A use of an object's name that may need an edit, a warning or a refusal.
+/// A use of an object's name that may need an edit or a refusal.
 struct Use {
   enum class Kind {
     name,              ///< Any use of an object whose storage would take its name.
     declared_type,     ///< `decltype(name)`; the span covers all of that.
     compared_address,  ///< Its address is an operand of `==` or `!=`.
     constant_call,  ///< A call such as `std::size(name)`, whose `value` is needed at compile time.
-    host_access,
+    host_read,         ///< These three are announced to the runtime: see <cuctor/detail/host_access.h>.
+    host_write,
+    host_keep,
+    empty_braces,   ///< In its construction: `{}` for a `type` that nvcc would give one element.
+    listed_braces,  ///< In its construction: a list that nvcc would make the element of another.
     unpreservable,
   };
 
@@ -87,19 +89,11 @@ struct Use {
   /// The same text where it is written as a macro's argument, if an edit there is as good.
   std::optional<Span> in_argument;
   int64_t value = 0;
-  Access access = Access::read;
-  /// For a host access: whether it is an ordinary part of a constructor or of code for both sides.
-  bool is_expected = false;
-  /// For a host access: whether it writes, or hands out the means to.
-  bool may_change = false;
-  /// For an address that host code takes: whether it may well follow it.
-  bool may_follow = false;
+  std::string type;
   /// For an unpreservable use.
   Reason::Kind obstacle = Reason::accepted;
 
-  bool is_host_read_or_write() const {
-    return kind == Kind::host_access && access != Access::address;
-  }
+  bool is_host_access() const { return kind >= Kind::host_read && kind <= Kind::host_keep; }
 };
 
 }  // namespace cuctor

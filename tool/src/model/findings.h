@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/declaration.h"
+#include "model/device_code.h"
 #include "model/object.h"
 #include "model/sources.h"
 
@@ -18,9 +19,7 @@ struct View {
   std::vector<Object> objects;
   std::vector<Declaration> declarations;
   std::vector<Use> uses;
-  /// Of the initializers of the host's globals. Empty unless some object's construction reads
-  /// those.
-  Effects host_globals;
+  DeviceCode code;
 };
 
 struct Findings {
@@ -28,5 +27,9 @@ struct Findings {
   View host;
   std::deque<View> devices;
 };
+
+/// Tells the host's layouts what only the device passes know: which members with addresses no device
+/// code reads, and which pointers lead to a type that differs there, and so cannot be copied as one.
+void reconcile_layouts(Findings& findings);
 
 }  // namespace cuctor

@@ -15,21 +15,18 @@ std::string path_to(const Layout::Member& member, const std::string& outer) {
 }
 
 std::optional<Part> find_in(const Part& part, PartTest passes,
-                            std::set<std::tuple<const Layout*, bool, bool>>& seen) {
+                            std::set<std::tuple<const Layout*, bool, bool, bool>>& seen) {
   const Layout& type = *part.type;
-  if (!seen.emplace(&type, part.is_owned, part.is_left_to_host).second) return std::nullopt;
+  if (!seen.emplace(&type, part.is_owned, part.is_left_to_host, part.is_unread).second) return std::nullopt;
   if (passes(part)) return part;
-  if (type.kind == Kind::array || (type.is_container() && !part.is_left_to_host)) {
+  if (type.kind == Kind::array || (type.is_container() && part.is_followed())) {
     Part element = part;
     element.type = type.element;
     element.is_owned |= type.is_container();
     return find_in(element, passes, seen);
   }
   for (const Layout::Member& member : type.members) {
-    const Part inner{member.type, path_to(member, part.path),
-                     member.place.line != 0 ? member.place : part.place, part.is_owned,
-                     part.is_left_to_host || member.is_left_to_host};
-    if (std::optional<Part> found = find_in(inner, passes, seen)) return found;
+    if (std::optional<Part> found = find_in(part / member, passes, seen)) return found;
   }
   return std::nullopt;
 }
@@ -40,7 +37,7 @@ bool is_ambiguous_union(const Part& part) {
     return member.type->kind == Kind::pointer || member.type->kind == Kind::text;
   };
   return part.type->kind == Kind::union_of && !llvm::all_of(part.type->members, is_pointer) &&
-         has_followed_pointer(part);
+         find_followed(part, [](const Part& each) { return each.type->holds_address(); });
 }
 
 std::optional<std::string> compare(const Layout& a, const Layout& b, const std::string& path,
@@ -79,14 +76,24 @@ void mark_value(const Layout& type, uint8_t* mask) {
 
 }  // namespace
 
+Part Part::operator/(const Layout::Member& member) const {
+  const bool is_users = member.place.line != 0;
+  return {member.type, is_users ? path_to(member, path) : path, is_users ? member.place : place, is_owned,
+          is_left_to_host || member.is_left_to_host, skips_unread, is_unread || (skips_unread && member.is_unread)};
+}
+
 std::optional<Part> find_part(const Part& whole, PartTest passes) {
-  std::set<std::tuple<const Layout*, bool, bool>> seen;
+  std::set<std::tuple<const Layout*, bool, bool, bool>> seen;
   return find_in(whole, passes, seen);
+}
+
+std::optional<Part> find_address(const Part& whole) {
+  return find_part(whole, [](const Part& part) { return part.type->holds_address(); });
 }
 
 std::optional<Part> find_followed(const Part& whole, PartTest passes) {
   return find_part(whole, [&](const Part& part) {
-    return (!part.is_left_to_host || part.type->kind == Kind::vtable) && passes(part);
+    return part.is_followed() && passes(part);
   });
 }
 
@@ -110,12 +117,9 @@ std::optional<Reason> find_hidden_pointer(const Part& whole) {
     return part->as(Reason::pointer_in_union);
   }
   const auto part = find_followed(whole, [](const Part& each) {
-    return each.is_owned &&
-           (each.type->kind == Kind::incomplete || each.type->kind == Kind::vtable);
+    return each.is_owned && each.type->kind == Kind::incomplete;
   });
-  if (!part) return std::nullopt;
-  if (part->type->kind == Kind::incomplete) return part->as(Reason::owns_incomplete_type);
-  return Reason{Reason::owned_vtable, part->type->place, part->type->name};
+  return part ? std::optional(part->as(Reason::owns_incomplete_type)) : std::nullopt;
 }
 
 std::optional<std::string> find_difference(const Layout& a, const Layout& b) {

@@ -9,8 +9,11 @@
 #include <vector>
 
 #include "model/reason.h"
+#include "model/sources.h"
 
 namespace cuctor {
+
+constexpr const char* vtable_member_id = "vtable";
 
 struct Layout {
   /// The kinds from `pointer` on hold an address, and those from `vector` on own what it leads to.
@@ -19,6 +22,7 @@ struct Layout {
     integer,
     floating,
     long_double,
+    member_offset,  ///< A pointer to a data member, whose null value is not zero.
     array,
     record,
     union_of,
@@ -44,8 +48,14 @@ struct Layout {
     unsigned bits = 0;
     /// Nowhere if it is not the user's.
     Place place;
-    /// The device never follows its pointers.
+    /// It is marked CUCTOR_HOST_POINTER.
     bool is_left_to_host = false;
+    /// The same in every pass. Empty for a base.
+    std::string id;
+    /// It holds an address, and no device code reads it.
+    bool is_unread = false;
+    bool is_public = true;
+    bool is_reference = false;
   };
 
   Kind kind = Kind::incomplete;
@@ -58,6 +68,12 @@ struct Layout {
   /// An array's elements.
   uint64_t count = 0;
   std::vector<Member> members;
+  bool is_dynamic = false;
+  /// For a class outside the toolchain: what names it at the end of the file, if anything does.
+  std::string spelling;
+  /// Where to make generated code a friend of a class that needs it to check its layout: one whose
+  /// private members may lie in padding, on which compilers disagree.
+  std::optional<Position> friend_at;
 
   bool holds_address() const { return kind >= Kind::pointer; }
   bool is_container() const { return kind >= Kind::vector; }
@@ -70,12 +86,19 @@ struct Layout {
 /// A subobject of an object, or of something that its containers own.
 struct Part {
   const Layout* type;
-  /// As in "mesh.points". Empty for the whole.
+  /// As in "mesh.points", without the members of the toolchain's classes. Empty for the whole.
   std::string path;
   Place place;
   bool is_owned = false;
+  /// It is marked CUCTOR_HOST_POINTER, which does not cover its vtables.
   bool is_left_to_host = false;
+  /// Whether unread members are left to the host too, as they can be if it builds the object.
+  bool skips_unread = false;
+  bool is_unread = false;
 
+  bool is_followed() const { return !is_unread && (!is_left_to_host || type->kind == Layout::Kind::vtable); }
+  /// The part that `member` is of this one.
+  Part operator/(const Layout::Member& member) const;
   Reason as(Reason::Kind kind) const { return {kind, place, path}; }
 };
 
@@ -84,7 +107,10 @@ using PartTest = llvm::function_ref<bool(const Part&)>;
 /// The first part of `whole`, itself included, that passes. Each type is tried once.
 std::optional<Part> find_part(const Part& whole, PartTest passes);
 
-/// The same among those whose addresses the device may follow.
+/// The first part that holds an address of any kind.
+std::optional<Part> find_address(const Part& whole);
+
+/// The first among those whose addresses the device may follow.
 std::optional<Part> find_followed(const Part& whole, PartTest passes);
 std::optional<Part> find_followed(const Part& whole, Layout::Kind kind);
 

@@ -20,15 +20,15 @@ llvm::StringRef name_of(Memory memory);
 /// A larger one would make a source that is slow to compile.
 constexpr uint64_t largest_baked_object = uint64_t{4} << 20;
 
+/// An object that some code names, or reaches through pointers.
 struct Mention {
-  /// The `Object::key` of the object that is named.
+  /// Its `Object::key`.
   std::string object;
-  Access access = Access::read;
   Place place;
+  /// Both cover what it owns. With neither, the code only takes its address.
+  bool reads = false;
+  bool writes = false;
 };
-
-/// More than any read-only segment of a binary holds, so that all of one is copied.
-constexpr uint64_t unknown_text_extent = uint64_t{1} << 40;
 
 /// What running some code involves, through every function that it calls.
 struct Effects {
@@ -36,29 +36,66 @@ struct Effects {
   std::optional<Reason> host_only;
   /// Why it cannot run on the host.
   std::optional<Reason> device_only;
-  /// Why its result is of more use if it runs on the device: it allocates, for instance.
-  std::optional<Reason> prefers_device;
-  /// Where it turns the object's address into a number.
+  std::vector<Mention> mentions;
+  bool calls_unseen = false;
+
+  std::optional<Reason> allocation;
+  /// Where it allocates memory whose size the runtime cannot learn.
+  std::optional<Reason> unsized_memory;
+  /// The classes to which it converts a pointer to a larger, derived one.
+  std::set<std::string> upcasts;
+  /// Each has as its subject a class with a vtable that it makes.
+  std::vector<Reason> dynamic_classes;
+  /// A function for both sides that it points to, and that generated code could not name.
+  std::optional<Reason> unnamed_function;
+
+  /// Where it turns the address of a device object into a number.
   std::optional<Reason> address_as_number;
   /// Where it stores the object's address outside the object.
   std::optional<Reason> address_escapes;
+  /// Whether it hands that address to code which is out of sight.
+  bool is_kept_unseen = false;
+  /// The object's value depends on its address modulo this.
+  uint64_t alignment = 0;
+  /// Where it puts a pointer into the object's numbers or bytes.
+  std::optional<Reason> pointer_in_bytes;
+  /// Whether any address becomes a number or bytes on the way.
+  bool may_hide_address = false;
 
-  /// Where it puts a pointer into bytes that the layout does not show as one.
-  std::optional<Reason> hidden_pointer;
+  /// One for each function of the user's that decides the value, by what it means in this pass.
+  std::set<uint64_t> fingerprints;
+};
 
-  /// Whether it names a host variable that the initializers of other globals may have changed.
-  bool reads_host_state = false;
+/// What host code does with an object, or with what it owns, once it is constructed.
+struct HostAccess {
+  /// The first read or write that is in sight, and the first by a global's initializer.
+  std::optional<Place> first;
+  std::optional<Place> before_main;
+  bool may_write = false;
+  /// Its address goes to code that is out of sight.
+  bool is_handed_out = false;
+  /// Host code may use it, at any time, through a pointer that no use of its name announces.
+  bool stays_open = false;
+  /// Host code may give it a pointer to memory that it knows by another way too.
+  bool shares_memory = false;
+  bool may_hide_address = false;
+  /// It goes to one of CUDA's symbol calls, by its name or through a function.
+  bool is_symbol = false;
+  bool is_indirect_symbol = false;
+  /// It goes to `cuctor::upload`, `download` or `construct`.
+  bool is_moved_by_hand = false;
+  bool is_constructed_later = false;
+};
 
-  std::vector<Mention> mentions;
-  /// The types that it reads and writes through pointers and references.
-  std::set<std::string> loads;
-  std::set<std::string> stores;
-  /// The classes to which it converts a pointer to a larger, derived one.
-  std::set<std::string> upcasts;
-  /// The size of the largest constant that it names and that may have a zero byte inside it.
-  uint64_t text_extent = 0;
-  /// Equal in two passes if the user's code that decides the value is the same in both.
-  uint64_t fingerprint = 0;
+/// What device code does with an object. Until that is known, it is the worst.
+struct DeviceAccess {
+  bool is_used = true;
+  bool writes = true;
+  bool writes_owned = true;
+  /// Kernels that do not name it may reach it.
+  bool is_kept = true;
+  /// It may free memory that the object points to.
+  bool frees = true;
 };
 
 /// A part of an initializer that only the host can evaluate.
@@ -67,8 +104,7 @@ struct HostArgument {
   bool is_lvalue = false;
   const Layout* layout = nullptr;
   Effects effects;
-  /// For a constant that is converted to this arithmetic type. Braces allow that where they would
-  /// not for the variable that takes its place.
+  /// For a constant or a bit-field: the arithmetic type that it is converted to.
   std::string converted_to;
 };
 
@@ -88,6 +124,8 @@ struct LocalScope {
   /// declared, and where its scope ends.
   std::optional<Reason> divergent_entry;
   std::optional<Reason> divergent_exit;
+  /// For a `__shared__` object: a member that its kernel reads, and that only its constructor sets.
+  std::optional<Reason> unset_member;
 };
 
 struct Object {
@@ -122,6 +160,11 @@ struct Object {
   /// Whether its class has an `operator&`, which nvcc would apply to a reference with its name.
   bool hides_address = false;
   bool parallel = false;
+  bool manual = false;
+  /// Whether C++ gives it its value before any dynamic initialization.
+  bool is_constant_initialized = false;
+  /// Neither it nor any member can change.
+  bool is_immutable = false;
 
   /// Why nvcc refuses it, or skips its constructor. Absent if nvcc handles it.
   std::optional<Reason> rejection;
@@ -137,6 +180,10 @@ struct Object {
   Split split;
   /// Why its initializer must not be run at build time.
   std::optional<Reason> impurity;
+
+  /// In the host pass, and in the device passes.
+  HostAccess host;
+  DeviceAccess device;
 
   Part whole() const { return {layout, "", place, false, keeps_host_pointers}; }
 

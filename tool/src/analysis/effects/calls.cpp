@@ -60,7 +60,7 @@ void note_destruction(clang::QualType type, SourceLocation location, const Unit&
 }
 
 void note_calls(const Step& step) {
-  const auto& [ancestry, unit, effects] = step;
+  const auto& [ancestry, unit, effects, is_member_initializer] = step;
   if (const auto* declarations = dyn_cast<clang::DeclStmt>(*step)) {
     for (const clang::Decl* decl : declarations->decls()) {
       if (const auto* local = dyn_cast<clang::VarDecl>(decl))
@@ -72,6 +72,7 @@ void note_calls(const Step& step) {
   const SourceLocation location = expression->getExprLoc();
   if (const clang::VarDecl* variable = step.named_global()) {
     add_host_variable(*variable, step);
+    if (is_lasting_object(*variable, unit)) effects.named_objects.emplace_back(variable, location);
   } else if (const auto* name = dyn_cast<clang::DeclRefExpr>(expression)) {
     if (name->isNonOdrUse() != clang::NOUR_Unevaluated)
       add_call(dyn_cast<FunctionDecl>(name->getDecl()), location, effects);

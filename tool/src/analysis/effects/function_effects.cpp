@@ -1,8 +1,9 @@
 #include "analysis/effects/function_effects.h"
 
 #include "analysis/effects/calls.h"
+#include "analysis/effects/created_values.h"
 #include "analysis/effects/fingerprint.h"
-#include "analysis/effects/object_access.h"
+#include "analysis/effects/member_use.h"
 #include "analysis/effects/purity.h"
 #include "analysis/effects/required_side.h"
 #include "analysis/source/names.h"
@@ -20,6 +21,7 @@ class Walker {
       : unit_(unit), left_out_(left_out.begin(), left_out.end()) {}
 
   FunctionEffects effects;
+  bool is_member_initializer = false;
 
   void walk(const Stmt* statement) {
     if (statement == nullptr || left_out_.contains(statement)) return;
@@ -29,10 +31,9 @@ class Walker {
     // Clang leaves some expressions without a type, after an error.
     if (isa<Expr>(statement) && cast<Expr>(statement)->getType().isNull()) return;
     ancestry_.push_back(statement);
-    note_address_facts(ancestry_, unit_, effects.addresses);
     for (const auto note :
-         {note_calls, note_required_side, note_impurity, note_object_access, note_fingerprint}) {
-      note({ancestry_, unit_, effects});
+         {note_calls, note_required_side, note_impurity, note_created_values, note_members, note_fingerprint}) {
+      note({ancestry_, unit_, effects, is_member_initializer});
     }
     walk_children(*statement);
     ancestry_.pop_back();
@@ -87,7 +88,12 @@ void Step::note(std::optional<Reason>& fact, Reason::Kind kind,
 FunctionEffects effects_of(const clang::FunctionDecl& function, const Unit& unit) {
   Walker walker(unit);
   if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function)) {
-    for (const clang::CXXCtorInitializer* part : constructor->inits()) walker.walk(part->getInit());
+    for (const clang::CXXCtorInitializer* part : constructor->inits()) {
+      walker.is_member_initializer = part->isWritten();
+      walker.walk(part->getInit());
+      if (part->isAnyMemberInitializer()) note_initialization(*part, walker.effects);
+    }
+    walker.is_member_initializer = false;
   }
   walker.walk(function.getBody());
   if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(&function)) {
@@ -107,8 +113,6 @@ FunctionEffects effects_of(const Expr& expression, const Unit& unit,
                            llvm::ArrayRef<const Expr*> left_out) {
   Walker walker(unit, left_out);
   walker.walk(&expression);
-  if (expression.isGLValue())
-    walker.effects.loads.insert(expression.getType().getCanonicalType().getTypePtr());
   return std::move(walker.effects);
 }
 

@@ -4,11 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/effects/address_escape.h"
 #include "analysis/rules/expression_use.h"
 #include "model/object.h"
 
 namespace cuctor {
+
+using Members = llvm::DenseSet<const clang::FieldDecl*>;
 
 struct FunctionEffects {
   struct Call {
@@ -23,24 +24,26 @@ struct FunctionEffects {
   std::vector<const clang::Type*> indirect_calls;
   /// The host's variables that it names. Their initializers say what they may point to.
   std::vector<const clang::VarDecl*> host_variables;
-  /// Whether one of those may have been changed by the initializer of another global.
-  bool reads_host_state = false;
+  /// The device objects that it names.
+  std::vector<std::pair<const clang::VarDecl*, clang::SourceLocation>> named_objects;
 
   std::optional<Reason> host_only;
   std::optional<Reason> device_only;
-  std::optional<Reason> allocation;
-  /// Where it names a function's static, of which each side has its own.
-  std::optional<Reason> function_static;
-  AddressFacts addresses;
   /// Where it touches the world outside, other than by a call.
   std::optional<Reason> impurity;
-
-  std::vector<Mention> mentions;
-  llvm::DenseSet<const clang::Type*> loads;
-  llvm::DenseSet<const clang::Type*> stores;
-  llvm::DenseSet<const clang::Type*> upcasts;
-  uint64_t text_extent = 0;
   uint64_t fingerprint = 0;
+
+  std::optional<Reason> allocation;
+  std::optional<Reason> unsized_memory;
+  llvm::DenseSet<const clang::Type*> upcasts;
+  std::vector<const clang::CXXRecordDecl*> dynamic_classes;
+  std::vector<const clang::FunctionDecl*> addressed_functions;
+  std::vector<const clang::CXXConstructExpr*> doubled_braces;
+
+  Members read_members;
+  Members set_members;
+  /// Other than by a virtual call.
+  bool uses_vtable = false;
 };
 
 /// `function` must be a definition.
@@ -55,6 +58,7 @@ struct Step {
   Ancestry ancestry;
   const Unit& unit;
   FunctionEffects& effects;
+  bool is_member_initializer;
 
   const clang::Stmt* operator*() const { return ancestry.back(); }
   /// The global or static variable that it names, or null.

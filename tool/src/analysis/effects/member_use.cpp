@@ -40,6 +40,14 @@ void note_member(const clang::FieldDecl& field, const Step& step) {
 
 }  // namespace
 
+void note_initialization(const clang::CXXCtorInitializer& initializer, FunctionEffects& effects) {
+  effects.set_members.insert(initializer.getAnyMember());
+  // A constructor speaks for itself, unless it is trivial.
+  const auto* call = dyn_cast<clang::CXXConstructExpr>(initializer.getInit()->IgnoreImplicit());
+  if (call == nullptr || (call->getConstructor()->isTrivial() && (call->getNumArgs() != 0 || call->requiresZeroInitialization())))
+    add_all(initializer.getAnyMember()->getType(), effects.set_members);
+}
+
 void note_members(const Step& step) {
   FunctionEffects& effects = step.effects;
   if (const auto* member = dyn_cast<clang::MemberExpr>(*step)) {

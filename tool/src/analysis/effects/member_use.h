@@ -7,4 +7,6 @@ namespace cuctor {
 
 void note_members(const Step& step);
 
+void note_initialization(const clang::CXXCtorInitializer& initializer, FunctionEffects& effects);
+
 }  // namespace cuctor

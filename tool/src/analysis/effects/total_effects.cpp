@@ -13,14 +13,6 @@ void keep_first(std::optional<Reason>& fact, const std::optional<Reason>& candid
   if (!fact) fact = candidate;
 }
 
-/// Library code differs between the sides by design, and is trusted to give the same results.
-bool is_users(const FunctionDecl* function, const Unit& unit) {
-  if (function == nullptr) return true;
-  const Source::Origin origin = unit.map.origin_of(function->getLocation());
-  return origin == Source::Origin::user ||
-         (origin == Source::Origin::library && !function->isTemplateInstantiation());
-}
-
 /// Blames the call, or the callee itself where no function of the user's makes the call.
 Reason blame(const FunctionEffects::Call& call, const FunctionDecl* caller, Reason::Kind calls,
              Reason::Kind is, const Unit& unit) {
@@ -32,15 +24,15 @@ Reason blame(const FunctionEffects::Call& call, const FunctionDecl* caller, Reas
   return unit.map.reason_at(is_visible ? call.callee->getLocation() : call.location, is, callee);
 }
 
-void add_sides(const Reached& code, const Unit& unit, bool holds_pointers, Effects& total) {
+void add_sides(const Reached& code, const Unit& unit, Effects& total) {
   const auto& [own, function, route, entry] = code;
   const bool is_direct = route == Route::direct;
   if (is_direct && (function == nullptr || !unit.map.in_toolchain(*function))) {
     keep_first(total.host_only, own->host_only);
-    keep_first(total.prefers_device, own->function_static);
-    if (holds_pointers) keep_first(total.prefers_device, own->allocation);
+    keep_first(total.allocation, own->allocation);
+    keep_first(total.unsized_memory, own->unsized_memory);
   }
-  if (!is_direct && !is_users(function, unit)) return;
+  if (!is_direct && !is_users_code(function, unit)) return;
   keep_first(total.device_only, own->device_only);
   for (const FunctionEffects::Call& call : own->calls) {
     const Side side = side_of(*call.callee, unit);
@@ -56,53 +48,42 @@ void add_sides(const Reached& code, const Unit& unit, bool holds_pointers, Effec
   }
 }
 
-void add_addresses(llvm::ArrayRef<Reached> code, const Unit& unit, Effects& total) {
-  const auto first = [&](clang::SourceLocation AddressFacts::* fact, Reason::Kind kind,
-                         bool in_libraries = false) -> std::optional<Reason> {
-    for (const auto& [own, function, route, entry] : code) {
-      const bool counts =
-          is_users(function, unit) || (in_libraries && !unit.map.in_toolchain(*function));
-      if (route <= Route::through_host && counts && (own->addresses.*fact).isValid())
-        return unit.map.reason_at(own->addresses.*fact, kind);
-    }
-    return std::nullopt;
-  };
-  total.hidden_pointer = first(&AddressFacts::pointer_in_bytes, Reason::pointer_in_bytes, true);
-  total.address_as_number = first(&AddressFacts::made_a_number, Reason::address_as_number);
-  total.address_escapes = first(&AddressFacts::stored_elsewhere, Reason::address_escapes);
-  if (!first(&AddressFacts::passed_on, Reason::address_escapes)) return;
-  keep_first(total.address_as_number,
-             first(&AddressFacts::parameter_made_a_number, Reason::address_as_number));
-  keep_first(total.address_escapes,
-             first(&AddressFacts::parameter_stored_elsewhere, Reason::address_escapes));
+void add_created_values(const Reached& code, const Unit& unit, Effects& total) {
+  for (const clang::Type* type : code.effects->upcasts) total.upcasts.insert(layout_name({type, 0}, unit.ast));
+  for (const clang::CXXRecordDecl* record : code.effects->dynamic_classes) {
+    total.dynamic_classes.push_back(unit.map.reason_at(record->getLocation(), Reason::vtable_out_of_reach,
+                                                       layout_name(unit.ast.getCanonicalTagType(record), unit.ast)));
+  }
+  for (const FunctionDecl* function : code.effects->addressed_functions) {
+    if (!total.unnamed_function && has_device_version(*function, unit) && !name_at_end(*function))
+      total.unnamed_function = unit.map.reason_at(function->getLocation(), Reason::function_out_of_reach);
+  }
+}
+
+/// A constructor that is emptied for the device stands for the host's.
+bool decides_value(const Reached& code, const Unit& unit) {
+  const auto* constructor = dyn_cast_or_null<clang::CXXConstructorDecl>(code.function);
+  const bool is_empty = constructor != nullptr && constructor->hasTrivialBody() &&
+                        llvm::none_of(constructor->inits(), std::mem_fn(&clang::CXXCtorInitializer::isWritten));
+  return code.route == Route::direct && is_users_code(code.function, unit) && !is_empty;
 }
 
 }  // namespace
 
-Effects total_effects(llvm::ArrayRef<Reached> code, const Unit& unit, bool holds_pointers) {
+Effects total_effects(llvm::ArrayRef<Reached> code, const Unit& unit) {
   Effects total;
-  const auto add_names = [&](const auto& types, std::set<std::string>& names) {
-    for (const clang::Type* type : types) names.insert(alias_class({type, 0}, unit.ast));
-  };
+  llvm::DenseSet<const clang::VarDecl*> named;
   for (const Reached& each : code) {
     const auto& [own, function, route, entry] = each;
     if (route == Route::in_toolchain) continue;
-    llvm::append_range(total.mentions, own->mentions);
-    total.reads_host_state |= own->reads_host_state;
-    total.text_extent = std::max(total.text_extent, own->text_extent);
-    add_names(own->upcasts, total.upcasts);
-    if (route == Route::possible) continue;
-    add_sides(each, unit, holds_pointers, total);
-    // Below a host-only function, code for both sides can only mean its host version.
-    if (is_users(function, unit) &&
-        (route == Route::direct || side_of(*function, unit) == Side::host))
-      total.fingerprint += own->fingerprint;
-  }
-  add_addresses(code, unit, total);
-  for (const Reached& each : code) {
-    if (total.mentions.empty() || each.route == Route::in_toolchain) continue;
-    add_names(each.effects->loads, total.loads);
-    add_names(each.effects->stores, total.stores);
+    for (const auto& [object, location] : own->named_objects) {
+      if (named.insert(object->getCanonicalDecl()).second)
+        total.mentions.push_back({key_of(*object, unit), unit.map.place_of(location)});
+    }
+    add_created_values(each, unit, total);
+    if (route != Route::possible) add_sides(each, unit, total);
+    if (decides_value(each, unit))
+      total.fingerprints.insert(llvm::hash_combine(own->fingerprint, function ? function->getNameAsString() : ""));
   }
   return total;
 }

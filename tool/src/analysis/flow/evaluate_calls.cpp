@@ -108,6 +108,7 @@ void Evaluator::call(const FunctionDecl& callee, const Slots& slots, const void*
   }
   if (isa<clang::CXXConversionDecl>(callee) && method->getParent()->isLambda())
     return expose(*method->getParent()->getLambdaCallOperator(), where);
+  if (is_cuctor_call(callee, "construct", unit_)) memory_.touch(slots[first_parameter_slot], Touch::moved_by_hand, where);
   const Flow* flow = is_opaque_library_function(callee, unit_) ? nullptr : flows_.of(callee);
   if (flow == nullptr) return call_library(callee, slots, site, where, types);
   memory_.apply(*flow, slots, site, where);
@@ -142,13 +143,20 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
       break;
   }
 
+  if (is_c_function(&callee, "free") || callee.getOverloadedOperator() == clang::OO_Delete ||
+      callee.getOverloadedOperator() == clang::OO_Array_Delete) {
+    return memory_.touch(argument(0), Touch::freed, where);
+  }
   const bool is_cuda = is_cuda_call(callee, unit_);
   const auto* method = dyn_cast<CXXMethodDecl>(&callee);
   Pointers given;
   Pointers receivers;
   for (const size_t slot : llvm::seq<size_t>(this_slot, slots.size())) {
     const size_t index = slot - first_parameter_slot;
-    if (slot != this_slot && is_symbol_parameter(callee, index, unit_)) continue;
+    if (slot != this_slot && is_symbol_parameter(callee, index, unit_)) {
+      memory_.touch(slots[slot], is_cuda ? Touch::symbol : Touch::moved_by_hand, where);
+      continue;
+    }
     QualType pointee = unit_.ast.VoidTy;
     if (slot == this_slot && method != nullptr && method->isInstance()) {
       pointee = method->getFunctionObjectParameterType();

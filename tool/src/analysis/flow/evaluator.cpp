@@ -254,7 +254,6 @@ Pointers Evaluator::evaluate(const Expr* expression) {
     return temporary(expression);
   }
   if (makes_an_object(expression)) {
-    // Not the address of the expression itself, which stands for what a call allocates.
     const Pointers value = temporary(expression);
     initialize(value, expression);
     return memory_.load(value);
@@ -292,7 +291,7 @@ Pointers Evaluator::evaluate_operator(const Expr& operation, llvm::ArrayRef<Poin
   for (const Pointers& operand : operands) add(all, operand);
   if (const auto* deletion = dyn_cast<clang::CXXDeleteExpr>(&operation)) {
     destroy(all, deletion->getDestroyedType(), where);
-    memory_.touch(all, Touch::write, where);
+    for (const Touch touch : {Touch::write, Touch::freed}) memory_.touch(all, touch, where);
   } else if (isa<clang::AtomicExpr>(operation)) {
     for (const Touch touch : {Touch::read, Touch::write}) memory_.touch(all, touch, where);
     if (holds_pointer(cast<clang::AtomicExpr>(operation).getValueType())) {
@@ -379,11 +378,14 @@ Pointers Evaluator::reinterpret(Pointers pointers, QualType from, QualType to, S
 
 void Evaluator::make_number(const Pointers& addresses, const Expr& conversion) {
   const SourceLocation where = conversion.getExprLoc();
-  const AddressUse use = use_of_address(ancestry_, unit_);
-  if (use == AddressUse::relative) return;
-  const bool is_users = use == AddressUse::whole && is_users_code(function_, unit_);
-  memory_.touch(addresses, is_users ? Touch::numbered : Touch::aligned, where);
-  if (use == AddressUse::whole) memory_.store(Pointer{regions_.of(Kind::untyped)}, addresses, where);
+  const std::optional<uint64_t> modulus = address_modulus(ancestry_, unit_);
+  if (modulus == 1) return;
+  // Libraries make numbers of addresses in order to align them.
+  const Touch touch = !modulus ? (is_users_code(function_, unit_) ? Touch::numbered : Touch::aligned_to_256)
+                      : modulus <= 16 ? Touch::aligned_to_16
+                      : modulus <= 64 ? Touch::aligned_to_64 : Touch::aligned_to_256;
+  memory_.touch(addresses, touch, where);
+  if (!modulus) memory_.store(Pointer{regions_.of(Kind::untyped)}, addresses, where);
 }
 
 Pointers Evaluator::evaluate_new(const clang::CXXNewExpr& allocation) {

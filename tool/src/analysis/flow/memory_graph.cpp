@@ -53,11 +53,14 @@ void add(Pointers& set, llvm::ArrayRef<Pointer> more) {
   }
 }
 
-bool Touches::add(Touch touch, clang::SourceLocation location) {
-  if (has(touch)) return false;
+void Touches::add(Touch touch, clang::SourceLocation location) {
+  if (has(touch)) return;
   kinds_ |= 1U << static_cast<int>(touch);
   places_[static_cast<int>(touch)] = location;
-  return true;
+}
+
+void Touches::add(const Touches& more) {
+  for_each_touch(more, [&](Touch touch, clang::SourceLocation location) { add(touch, location); });
 }
 
 size_t Flow::weight() const {
@@ -195,9 +198,7 @@ Flow MemoryGraph::summarize() {
     }
   }
   for (const auto& [region, touches] : touches_) {
-    if (!region->is_external()) continue;
-    Touches& seen = flow.touches[region];
-    for_each_touch(touches, [&](Touch kind, auto location) { seen.add(kind, location); });
+    if (region->is_external()) flow.touches[region] = touches;
   }
   return flow;
 }

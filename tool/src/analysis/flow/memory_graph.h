@@ -83,12 +83,19 @@ enum class Touch {
   write,
   /// It is passed to code that is out of sight.
   unseen,
-  /// Its address becomes a number in the user's code, or only the low bits of it do.
+  freed,
+  /// It goes to one of CUDA's symbol calls, or to cuctor's own.
+  symbol,
+  moved_by_hand,
+  /// Its address becomes a number in the user's code.
   numbered,
-  aligned,
+  /// Its address matters modulo so much.
+  aligned_to_16,
+  aligned_to_64,
+  aligned_to_256,
   /// A pointer is stored in its numbers or bytes.
   hides_pointer,
-  /// Its address is stored in it, from memory that others know too.
+  /// A pointer to memory that is no device object's is stored in it.
   shares_memory,
   /// A function that may launch a kernel is given its address, or returns it, or a variable holds
   /// it across a launch, or it is stored for good.
@@ -102,8 +109,8 @@ class Touches {
  public:
   bool has(Touch touch) const { return (kinds_ >> static_cast<int>(touch) & 1) != 0; }
   clang::SourceLocation where(Touch touch) const { return places_[static_cast<int>(touch)]; }
-  /// Returns whether it is new.
-  bool add(Touch touch, clang::SourceLocation location);
+  void add(Touch touch, clang::SourceLocation location);
+  void add(const Touches& more);
 
   static constexpr int count = static_cast<int>(Touch::kept) + 1;
 

@@ -116,8 +116,8 @@ void ProgramFlow::run_function(const clang::FunctionDecl& function) {
   if (flow == nullptr) return;
   run(*flow, &function);
   // A caller that is out of sight gets what it returns, or stores in its arguments.
-  const bool is_kernel = side_of(function, flows_.unit()) == Side::kernel;
-  if (!is_kernel && (!function.isExternallyVisible() || function.isInlined() || function.isTemplateInstantiation()))
+  const bool is_entry = side_of(function, flows_.unit()) == Side::kernel || function.getOverloadedOperator() == clang::OO_Call;
+  if (!is_entry && (!function.isExternallyVisible() || function.isInlined() || function.isTemplateInstantiation()))
     return;
   Regions& regions = flows_.regions();
   const Pointer arguments{regions.loaded(regions.of(Kind::argument, &function), nullptr, true)};

@@ -10,6 +10,7 @@
 #include <llvm/Support/FileSystem.h>
 
 #include "analysis/frontend/input_limits.h"
+#include "analysis/frontend/tail_padding.h"
 #include "support/files.h"
 
 namespace cuctor {
@@ -195,6 +196,8 @@ class Reader::Action : public clang::ASTFrontendAction {
                                                         llvm::StringRef /*file*/) override {
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::make_unique<BodyFilter>(map_));
+    if (reader_.reading_.setup.passes.compiler_macros.at("__clang__").empty())
+      consumers.push_back(make_gcc_layout_consumer());
     if (auto own = client_.make_consumer(compiler)) consumers.push_back(std::move(own));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }

@@ -19,6 +19,8 @@ struct AnalysisSetup {
   /// Purity is judged from all the code that an initializer runs. Without this, the bodies of most
   /// of the toolchain's functions are not parsed, and what calls them counts as impure.
   bool may_bake = true;
+  /// Without host code, each kernel must check that its module has been initialized.
+  bool has_host_code = true;
   /// These overrule the analysis, whose model of nvcc's verdict is not exact.
   Refusals refusals;
 };

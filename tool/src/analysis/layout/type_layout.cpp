@@ -10,6 +10,23 @@ using clang::CXXRecordDecl;
 using clang::QualType;
 using Kind = Layout::Kind;
 
+namespace {
+
+/// Whether a compiler might put something in the padding of a base or of a member.
+bool may_reuse_padding(const CXXRecordDecl& record, const clang::ASTContext& ast) {
+  const auto ends_in_padding = [&](const clang::CXXBaseSpecifier& specifier) {
+    const CXXRecordDecl& base = *specifier.getType()->getAsCXXRecordDecl();
+    if (base.field_empty()) return base.getNumBases() != 0 && may_reuse_padding(base, ast);
+    const clang::FieldDecl& last = **std::next(base.field_begin(), base.getNumFields() - 1);
+    return last.isBitField() || ast.getFieldOffset(&last) + ast.getTypeSize(last.getType()) !=
+                                    ast.getTypeSize(specifier.getType());
+  };
+  return llvm::any_of(record.bases(), ends_in_padding) ||
+         llvm::any_of(record.fields(), std::mem_fn(&clang::FieldDecl::hasAttr<clang::NoUniqueAddressAttr>));
+}
+
+}  // namespace
+
 bool is_usable(QualType type) {
   const clang::Type* element = type->getBaseElementTypeUnsafe();
   const clang::TagDecl* tag = element->getAsTagDecl();
@@ -24,7 +41,7 @@ const Layout* Layouts::of(QualType type, bool is_base) {
   if (!is_new) return known->second;
   Layout& layout = all_.emplace_back();
   known->second = &layout;
-  layout.name = alias_class(type, ast);
+  layout.name = layout_name(type, ast);
   if (!is_usable(type) || type->isFunctionType() || type->isVariableArrayType()) return &layout;
   const QualType stored = type->isReferenceType() ? ast.VoidPtrTy : type;
   layout.size = ast.getTypeSizeInChars(stored).getQuantity();
@@ -51,6 +68,7 @@ void Layouts::read_scalar(QualType type, Layout& layout) {
   if (pointee.isNull() || type->isMemberDataPointerType()) {
     if (const auto* complex = type->getAs<clang::ComplexType>()) type = complex->getElementType();
     layout.kind = type->isSpecificBuiltinType(clang::BuiltinType::LongDouble) ? Kind::long_double
+ : type->isMemberDataPointerType() ? Kind::member_offset
                   : type->isFloatingType()                                    ? Kind::floating
                                                                               : Kind::integer;
     return;
@@ -64,11 +82,19 @@ void Layouts::read_scalar(QualType type, Layout& layout) {
 void Layouts::read_class(const CXXRecordDecl& record, bool is_base, Layout& layout) {
   layout.kind = record.isUnion() ? Kind::union_of : Kind::record;
   layout.place = unit_.map.place_of(record.getLocation());
+  layout.is_dynamic = record.isDynamicClass();
+  if (!is_base && unit_.map.origin_of(record.getLocation()) < Source::Origin::system) {
+    layout.spelling = spell_class(record).value_or("");
+    const auto is_hidden = [](const clang::FieldDecl* field) { return field->getAccess() != clang::AS_public; };
+    if (llvm::any_of(record.fields(), is_hidden) && may_reuse_padding(record, unit_.ast))
+      layout.friend_at = place_for_friend(record, unit_);
+  }
   const clang::ASTRecordLayout& offsets = unit_.ast.getASTRecordLayout(&record);
   if (record.isDynamicClass() &&
       (offsets.getPrimaryBase() == nullptr || offsets.isPrimaryBaseVirtual())) {
     const Layout vtable{Kind::vtable, layout.name, layout.place, sizeof(void*), alignof(void*)};
     layout.members.push_back({&all_.emplace_back(vtable)});
+    layout.members.back().id = vtable_member_id;
   }
   const auto add_base = [&](const clang::CXXBaseSpecifier& specifier) {
     const CXXRecordDecl* base = specifier.getType()->getAsCXXRecordDecl();
@@ -92,12 +118,26 @@ void Layouts::read_class(const CXXRecordDecl& record, bool is_base, Layout& layo
     }
     if (!unit_.map.in_toolchain(*field)) member.place = unit_.map.place_of(field->getLocation());
     member.is_left_to_host = has_mark(*field, "host_pointer");
+    member.id = member_id(*field, unit_);
+    member.is_public = field->getAccess() == clang::AS_public;
+    member.is_reference = field->getType()->isReferenceType();
     layout.members.push_back(std::move(member));
   }
 }
 
-std::string alias_class(QualType type, const clang::ASTContext& ast) {
-  return display_name(ast.getBaseElementType(type).getCanonicalType(), ast);
+std::string layout_name(QualType type, const clang::ASTContext& ast) {
+  return display_name(type.getCanonicalType(), ast);
+}
+
+std::string member_id(const clang::FieldDecl& field, const Unit& unit) {
+  return layout_name(unit.ast.getCanonicalTagType(field.getParent()), unit.ast) + "::" + field.getNameAsString();
+}
+
+std::optional<Position> place_for_friend(const CXXRecordDecl& record, const Unit& unit) {
+  const CXXRecordDecl* pattern = record.getTemplateInstantiationPattern();
+  const clang::SourceLocation end = (pattern != nullptr ? *pattern : record).getBraceRange().getEnd();
+  const std::optional<Tokens::Index> brace = unit.map.is_editable(end) ? unit.tokens.find(end) : std::nullopt;
+  return brace ? unit.tokens.before(*brace) : std::nullopt;
 }
 
 }  // namespace cuctor

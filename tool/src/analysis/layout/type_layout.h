@@ -29,7 +29,12 @@ class Layouts {
   llvm::DenseMap<std::pair<const clang::Type*, int>, const Layout*> known_;
 };
 
-/// How `Layout::name`, `Effects::loads` and `Effects::stores` name a type.
-std::string alias_class(clang::QualType type, const clang::ASTContext& ast);
+/// See `Layout::name` and `Layout::Member::id`.
+std::string layout_name(clang::QualType type, const clang::ASTContext& ast);
+std::string member_id(const clang::FieldDecl& field, const Unit& unit);
+
+/// Where a friend could be declared in the class, or in its template. Absent if that is not the
+/// user's to edit.
+std::optional<Position> place_for_friend(const clang::CXXRecordDecl& record, const Unit& unit);
 
 }  // namespace cuctor

@@ -1,9 +1,11 @@
 #include "analysis/objects/describe_object.h"
 
-#include "analysis/effects/host_arguments.h"
+#include "analysis/objects/host_arguments.h"
 #include "analysis/effects/purity.h"
 #include "analysis/effects/total_effects.h"
 #include "analysis/objects/function_scope.h"
+#include "analysis/objects/shared_members.h"
+#include "analysis/objects/uses.h"
 #include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
@@ -85,13 +87,9 @@ bool is_uniform(const VarDecl& variable) {
   return variable.hasInit() && isa<clang::CXXConstructExpr>(variable.getInit()->IgnoreImplicit());
 }
 
-}  // namespace
-
-std::optional<Object> describe_object(const ObjectIndex::Variable& entry, const Unit& unit,
-                                      CallGraph& graph, Layouts& layouts) {
+Object describe_declaration(const ObjectIndex::Variable& entry, const Unit& unit, Layouts& layouts) {
   const VarDecl& variable = *entry.decl;
   const std::optional<Memory> memory = memory_of(variable, unit);
-  if (!memory || !stands_for_its_object(variable)) return std::nullopt;
   const clang::QualType type = variable.getType();
   const VarDecl* pattern = pattern_of(variable);
   const auto is_marked = [&](llvm::StringRef mark) {
@@ -115,6 +113,8 @@ std::optional<Object> describe_object(const ObjectIndex::Variable& entry, const 
   object.keeps_host_pointers = is_marked("host_pointer");
   object.layout = layouts.of(type);
   object.parallel = is_marked("parallel") && object.layout->elements() != 0 && is_uniform(variable);
+  object.manual = is_marked("manual");
+  object.is_immutable = !is_writable(variable);
   object.hides_address = overloads_address_operator(type->getAsCXXRecordDecl());
   object.scope = scope_of(variable);
   if (const auto* instance = dyn_cast<clang::VarTemplateSpecializationDecl>(&variable)) {
@@ -125,27 +125,63 @@ std::optional<Object> describe_object(const ObjectIndex::Variable& entry, const 
   }
   if (variable.isLocalVarDecl()) object.local = local_scope_of(entry, unit);
   object.obstacle = obstacle_of(entry, object, unit);
-  if (!object.is_defined || object.in_toolchain || variable.isInvalidDecl()) return object;
+  return object;
+}
+
+/// Whether a pointer to a member is left as it starts, which is null and so not zero.
+bool leaves_member_pointer(clang::QualType type, const Members& set) {
+  const clang::CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition()) return false;
+  return llvm::any_of(record->bases(), [&](const auto& base) { return leaves_member_pointer(base.getType(), set); }) ||
+         llvm::any_of(record->fields(), [&](const clang::FieldDecl* field) {
+           return field->getType()->getBaseElementTypeUnsafe()->isMemberDataPointerType()
+                      ? !set.contains(field) : leaves_member_pointer(field->getType(), set);
+         });
+}
+
+void describe_construction(const VarDecl& variable, ProgramFlow& program, Layouts& layouts, Object& object, View& view) {
+  CallGraph& graph = program.flows().graph();
+  const Unit& unit = graph.unit();
+  const FunctionEffects root = effects_of(*variable.getInit(), unit);
+  const std::vector<Reached> code = graph.from(root);
+  object.construction = total_effects(code, unit);
+  object.impurity = find_impurity(code, unit);
+  if (object.memory == Memory::shared) {
+    if (object.local && object.rejection) object.local->unset_member = find_unset_member(variable, graph);
+    return;
+  }
+  object.is_constant_initialized = !object.local && variable.hasConstantInitialization();
+  if (object.construction.host_only) object.split = split_initializer(*variable.getInit(), program, layouts);
+  program.construct(variable, object.construction);
+  llvm::append_range(view.uses, protect_braces(variable, code, unit));
+
+  if ((object.local || object.template_arguments) && !object.obstacle && is_uniform(variable)) {
+    Members set;
+    for (const Reached& each : code) set.insert_range(each.effects->set_members);
+    if (leaves_member_pointer(variable.getType(), set)) object.obstacle = {Reason::unset_member_pointer, object.place};
+  }
+}
+
+}  // namespace
+
+void describe_object(const ObjectIndex::Variable& entry, ProgramFlow& program, Layouts& layouts, View& view) {
+  const Unit& unit = program.flows().unit();
+  const VarDecl& variable = *entry.decl;
+  if (!stands_for_its_object(variable)) return;
+  Object& object = view.objects.emplace_back(describe_declaration(entry, unit, layouts));
+  if (!object.is_defined || object.in_toolchain || variable.isInvalidDecl()) return;
 
   object.rejection = rejection_of(variable, object.memory, unit);
-  if (!object.rejection && unit.refusals.contains(object.place)) {
+  if (unit.refusals.contains(object.place) && (!object.rejection || object.rejection->kind == Reason::too_long_to_judge))
     object.rejection = {Reason::refused_by_compiler, object.place};
+  if (object.no_init) return;
+  object.is_miscompiled = is_miscompiled(variable, unit);
+  if (variable.hasInit()) describe_construction(variable, program, layouts, object, view);
+  if (!has_empty_destructor(variable.getType(), unit)) {
+    const FunctionEffects root = effects_of_destroying(variable.getType(), unit);
+    object.destruction = total_effects(program.flows().graph().from(root), unit);
+    program.destroy(variable, *object.destruction);
   }
-  if (object.no_init) return object;
-  object.is_miscompiled = !object.rejection && is_miscompiled(variable, unit);
-  if (const clang::Expr* initializer = variable.getInit()) {
-    const FunctionEffects root = effects_of(*initializer, unit);
-    const std::vector<Reached> code = graph.from(root);
-    object.construction = total_effects(code, unit, has_followed_pointer(object.whole()));
-    object.impurity = find_impurity(code, unit);
-    if (object.construction.host_only) {
-      object.split = split_initializer(*initializer, unit, graph, layouts);
-    }
-  }
-  if (!has_empty_destructor(type, unit)) {
-    object.destruction = total_effects(graph.from(effects_of_destroying(type, unit)), unit);
-  }
-  return object;
 }
 
 }  // namespace cuctor

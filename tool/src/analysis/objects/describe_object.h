@@ -2,16 +2,15 @@
 
 #include <optional>
 
-#include "analysis/effects/call_graph.h"
+#include "analysis/flow/program_flow.h"
 #include "analysis/layout/type_layout.h"
 #include "analysis/objects/object_index.h"
-#include "model/object.h"
+#include "model/findings.h"
 
 namespace cuctor {
 
-/// Describes the object that `entry` stands for. Absent for a template, and for all but one of
-/// an object's declarations: its definition if there is one.
-std::optional<Object> describe_object(const ObjectIndex::Variable& entry, const Unit& unit,
-                                      CallGraph& graph, Layouts& layouts);
+/// Adds the object that `entry` stands for. A template has none, and nor have all but one of an
+/// object's declarations: its definition if there is one. Objects must come in their order.
+void describe_object(const ObjectIndex::Variable& entry, ProgramFlow& program, Layouts& layouts, View& view);
 
 }  // namespace cuctor

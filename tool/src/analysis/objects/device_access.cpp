@@ -63,7 +63,7 @@ void note_touches(const ProgramFlow::AllTouches& all, const llvm::StringMap<Obje
     if (object == nullptr) continue;
     const bool is_lost = touches.has(Touch::unseen);
     DeviceAccess& device = object->device;
-    device.is_named = true;
+    device.is_used = true;
     device.is_kept |= is_lost || touches.has(Touch::kept);
     (region->depth == 0 ? device.writes : device.writes_owned) |= is_lost || touches.has(Touch::write);
     device.frees |= region->depth != 0 && (touches.has(Touch::freed) || (is_lost && frees));

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringMap.h>
 
+#include "analysis/objects/uses.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/rules/library_functions.h"
 #include "analysis/source/names.h"
@@ -21,7 +22,10 @@ struct Outcome {
 
 class Finder {
  public:
-  Finder(const Unit& unit, View& view) : unit_(unit), view_(view) {
+  Finder(const ObjectIndex& index, const Unit& unit, View& view) : unit_(unit), view_(view) {
+    for (const ObjectIndex::Reference& each : index.references) {
+ if (each.symbol_call != nullptr) direct_symbols_.insert(each.expression);
+ }
     for (Object& object : view.objects) objects_[object.key] = &object;
   }
 
@@ -70,8 +74,7 @@ class Finder {
                            : outcome.is_written || outcome.spans_launch ? Use::Kind::host_write
                                                                         : Use::Kind::host_read;
     const bool can_wrap = !reference.must_be_constant &&
-                          (reference.function == nullptr || !reference.function->isConstexpr() ||
-                           !reference.function->isConstexprSpecified());
+                          (reference.function == nullptr || !reference.function->isConstexprSpecified());
     std::optional<Use> use = can_wrap ? edit_at(reference, kind, unit_) : std::nullopt;
     if (use) view_.uses.push_back(std::move(*use));
     host.stays_open |= !use;
@@ -113,6 +116,7 @@ class Finder {
     host.may_write |= can_change && (touches.has(Touch::write) || touches.has(Touch::unseen));
     host.is_handed_out |= region.depth == 0 && touches.has(Touch::unseen);
     host.is_symbol |= touches.has(Touch::symbol);
+    host.is_indirect_symbol |= touches.has(Touch::symbol) && !direct_symbols_.contains(region.root().use);
     host.is_moved_by_hand |= touches.has(Touch::moved_by_hand);
     host.shares_memory |= touches.has(Touch::shares_memory);
     host.may_hide_address |= touches.has(Touch::hides_pointer);
@@ -121,6 +125,7 @@ class Finder {
   const Unit& unit_;
   View& view_;
   llvm::StringMap<Object*> objects_;
+  llvm::DenseSet<const clang::Expr*> direct_symbols_;
   /// By `Region::origin`.
   llvm::DenseMap<const void*, Outcome> outcomes_;
 };
@@ -128,7 +133,7 @@ class Finder {
 }  // namespace
 
 void find_host_access(const ObjectIndex& index, const ProgramFlow::Rest* rest, const Unit& unit, View& view) {
-  Finder finder(unit, view);
+  Finder finder(index, unit, view);
   if (rest != nullptr) {
     finder.note_touches(rest->before_main, /*is_before_main=*/true);
     finder.note_touches(rest->on_host, /*is_before_main=*/false);

@@ -1,5 +1,8 @@
 #include "analysis/objects/lazy_instantiation.h"
 
+#include "analysis/flow/evaluator.h"
+#include "analysis/rules/accepted_objects.h"
+#include "analysis/rules/library_functions.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
 
@@ -35,6 +38,11 @@ bool depends_on_instances(const ObjectIndex::Reference& reference, const Unit& u
   return reference.function->isTemplated() || body_side_of(*reference.function, unit) == Side::both;
 }
 
+bool runs_on_host(const clang::FunctionDecl& function, const Unit& unit) {
+  const Side side = body_side_of(function, unit);
+  return side == Side::host || side == Side::both;
+}
+
 /// Whether the code makes a call whose target may be in any instance.
 bool has_open_call(llvm::ArrayRef<Reached> code, const Unit& unit) {
   return llvm::any_of(code, [&](const Reached& each) {
@@ -57,12 +65,33 @@ ObjectIndex index_objects(const Unit& unit) {
   return index;
 }
 
+bool needs_all_code(const ObjectIndex& index, const Unit& unit) {
+  const auto may_run_on_host = [&](const ObjectIndex::Reference& reference) {
+    const bool is_plain_symbol = reference.symbol_call != nullptr && is_cuda_call(*reference.symbol_call, unit);
+    return reference.is_evaluated && !is_plain_symbol && !unit.map.in_toolchain(*reference.variable) &&
+           (reference.function != nullptr ? runs_on_host(*reference.function, unit) : !reference.initializes_device_object);
+  };
+  CallGraph graph(unit, index.code);
+  const auto may_be_shared = [&](const ObjectIndex::Variable& entry) {
+    const VarDecl& variable = *entry.decl;
+    if (unit.map.in_toolchain(variable) || variable.isTemplated() || variable.isInvalidDecl() || !variable.hasInit())
+      return false;
+    const Memory memory = memory_of(variable, unit).value();
+    if (!rejection_of(variable, memory, unit)) return false;
+    const FunctionEffects root = effects_of(*variable.getInit(), unit);
+    return memory == Memory::shared || holds_pointer(variable.getType()) ||
+           llvm::any_of(graph.from(root), [&](const Reached& each) {
+             return llvm::any_of(each.effects->host_variables, [&](const VarDecl* other) { return !unit.map.in_toolchain(*other); });
+           });
+  };
+  return llvm::any_of(index.references, may_run_on_host) || llvm::any_of(index.variables, may_be_shared);
+}
+
 bool instantiate_on_demand(const ObjectIndex& index, const Unit& unit) {
   for (const ObjectIndex::Reference& reference : index.references) {
     if (depends_on_instances(reference, unit)) return false;
   }
   CallGraph graph(unit, index.code);
-  bool reads_host_state = false;
   for (const ObjectIndex::Variable& entry : index.variables) {
     const VarDecl& variable = *entry.decl;
     if (unit.map.in_toolchain(variable)) continue;
@@ -73,10 +102,9 @@ bool instantiate_on_demand(const ObjectIndex& index, const Unit& unit) {
           variable.hasInit() ? effects_of(*variable.getInit(), unit) : FunctionEffects()}) {
       const std::vector<Reached> code = graph.from(root);
       if (has_open_call(code, unit)) return false;
-      for (const Reached& each : code) reads_host_state |= each.effects->reads_host_state;
     }
   }
-  return !reads_host_state || !has_open_call(graph.from_host_globals(), unit);
+  return !needs_all_code(index, unit);
 }
 
 }  // namespace cuctor

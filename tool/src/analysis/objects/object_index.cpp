@@ -1,9 +1,11 @@
 #include "analysis/objects/object_index.h"
 
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/Sema/Sema.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "analysis/rules/execution_space.h"
+#include "analysis/rules/library_functions.h"
 
 namespace cuctor {
 namespace {
@@ -57,6 +59,7 @@ class Walker : public Base {
       index_.code.indirect_targets.push_back(function);
     }
     index_.bodies.push_back(lambda->getSourceRange());
+    note_entry(*function);
     Context inner = context_;
     inner.function = function;
     inner.must_be_constant = false;
@@ -65,6 +68,7 @@ class Walker : public Base {
     if (const clang::FunctionTemplateDecl* generic = function->getDescribedFunctionTemplate()) {
       for (FunctionDecl* instance : generic->specializations()) {
         context_.function = instance;
+        note_entry(*instance);
         TraverseStmt(instance->getBody());
       }
     }
@@ -127,9 +131,19 @@ class Walker : public Base {
     }
     if (!function->doesThisDeclarationHaveABody()) return true;
     index_.bodies.push_back(function->getSourceRange());
-    if (!function->isTemplated() && side_of(*function, unit_) == Side::host) {
-      index_.code.host_code.push_back(function);
-    }
+    note_entry(*function);
+    return true;
+  }
+
+  bool VisitCXXRecordDecl(clang::CXXRecordDecl* record) override {
+    if (!record->isThisDeclarationADefinition() || record->isTemplated() || record->isInvalidDecl() ||
+        !record->isDynamicClass() || record->isAbstract())
+      return true;
+    // To name the functions of an instance that has no objects would instantiate them.
+    const auto is_used = [](const clang::CXXConstructorDecl* each) { return each->isUsed(); };
+    if (record->getTemplateInstantiationPattern() == nullptr || llvm::any_of(record->ctors(), is_used) ||
+        unit_.sema.VTablesUsed.contains(record->getCanonicalDecl()))
+      index_.dynamic_classes.insert(record);
     return true;
   }
 
@@ -163,6 +177,18 @@ class Walker : public Base {
     const VarDecl* variable = nullptr;
     bool must_be_constant = false;
   };
+
+  void note_entry(const FunctionDecl& function) {
+    if (function.isTemplated()) return;
+    const Side side = body_side_of(function, unit_);
+    const bool is_exported = function.isExternallyVisible() && !function.isInlined() && !function.isTemplateInstantiation();
+    // The toolkit's templates call operators, in code that is not walked.
+    const bool is_called_unseen = function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
+    if (side_of(function, unit_) == Side::host)
+      index_.code.host_code.push_back(&function);
+    if (side != Side::host && (side != Side::both || is_called_unseen || (is_exported && unit_.passes.is_relocatable)))
+      index_.code.device_entries.push_back(&function);
+  }
 
   bool is_callee(const clang::Expr& name) const {
     for (const clang::Stmt* outer : llvm::reverse(ancestry_)) {
@@ -207,8 +233,12 @@ class Walker : public Base {
     ObjectIndex::Reference reference{&name, &variable};
     const bool is_templated = (context_.function != nullptr && context_.function->isTemplated()) ||
                               (context_.variable != nullptr && context_.variable->isTemplated());
-    if (is_evaluated && !is_templated) reference.treatment = treatment_of(ancestry_, unit_);
-    reference.is_address_compared = reference.treatment && is_address_compared(ancestry_);
+    reference.is_evaluated = is_evaluated && !is_templated;
+    reference.is_address_compared = reference.is_evaluated && is_address_compared(ancestry_);
+    const auto [call, position] = call_taking(ancestry_);
+    if (call != nullptr && is_symbol_parameter(*call->getDirectCallee(), position, unit_))
+      reference.symbol_call = call->getDirectCallee();
+    reference.initializes_global = context_.variable != nullptr && context_.variable->isFileVarDecl();
     reference.function = context_.function;
     reference.initializes_device_object =
         context_.variable != nullptr && memory_of(*context_.variable, unit_).has_value();

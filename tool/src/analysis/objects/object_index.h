@@ -1,6 +1,8 @@
 // One walk over the user's code that lists what the rest of the analysis looks at.
 #pragma once
 
+#include <llvm/ADT/SetVector.h>
+
 #include <optional>
 #include <vector>
 
@@ -19,10 +21,13 @@ struct ObjectIndex {
   struct Reference {
     const clang::Expr* expression;
     const clang::VarDecl* variable;
-    /// Absent if it is not evaluated, or depends on a template's parameters.
-    std::optional<Treatment> treatment;
+    /// False also where it depends on a template's parameters.
+    bool is_evaluated = false;
+    /// The function of CUDA's or cuctor's that takes it as a symbol, if any.
+    const clang::FunctionDecl* symbol_call = nullptr;
     /// Null at namespace scope.
     const clang::FunctionDecl* function = nullptr;
+    bool initializes_global = false;
     bool initializes_device_object = false;
     bool must_be_constant = false;
     bool is_address_compared = false;
@@ -36,6 +41,10 @@ struct ObjectIndex {
   std::vector<Reference> references;
 
   CodeIndex code;
+  /// The classes with vtables of which there can be objects.
+  llvm::SetVector<const clang::CXXRecordDecl*> dynamic_classes;
+  /// Whether all of the file's code is listed, and is to be analyzed.
+  bool covers_all_code = false;
 
   /// What Clang understood, to tell which of its errors may hide something.
   std::vector<clang::SourceRange> bodies;

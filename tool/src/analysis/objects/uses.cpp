@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringMap.h>
 
+#include "analysis/rules/doubled_braces.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
 
@@ -10,6 +11,22 @@ namespace {
 
 namespace tok = clang::tok;
 using Index = Tokens::Index;
+
+std::optional<Use> spanning(Use use, Use::Kind kind, Index first, Index last, Tokens& tokens) {
+  const std::optional<Span> span = tokens.span(first, last);
+  if (!span) return std::nullopt;
+  use.kind = kind;
+  use.span = *span;
+  use.in_argument = tokens.span_in_argument(first, last);
+  return use;
+}
+
+std::optional<Use> spanning(const clang::VarDecl& object, Use::Kind kind, clang::SourceRange range, const Unit& unit) {
+  const std::optional<Index> first = unit.tokens.find(range.getBegin());
+  const std::optional<Index> last = unit.tokens.find(range.getEnd());
+  if (!first || !last) return std::nullopt;
+  return spanning({kind, variable_of(object, unit), key_of(object, unit), unit.map.place_of(range.getBegin())}, kind, *first, *last, unit.tokens);
+}
 
 class Finder {
  public:
@@ -81,12 +98,8 @@ class Finder {
   }
 
   void edit(Use use, Use::Kind kind, Index first, Index last) {
-    const std::optional<Span> span = tokens_.span(first, last);
-    if (!span) return refuse(use, Reason::in_system_macro);
-    use.kind = kind;
-    use.span = *span;
-    use.in_argument = tokens_.span_in_argument(first, last);
-    uses_.push_back(std::move(use));
+    const std::optional<Use> edited = spanning(use, kind, first, last, tokens_);
+    edited ? uses_.push_back(*edited) : refuse(std::move(use), Reason::in_system_macro);
   }
 
   void refuse(Use use, Reason::Kind obstacle) {
@@ -130,6 +143,36 @@ class Finder {
 std::vector<Use> find_uses(llvm::ArrayRef<Object> objects, const ObjectIndex& index,
                            const Unit& unit) {
   return Finder(objects, index, unit).find();
+}
+
+std::optional<Use> edit_at(const ObjectIndex::Reference& reference, Use::Kind kind, const Unit& unit) {
+  return spanning(*reference.variable, kind, reference.expression->getSourceRange(), unit);
+}
+
+std::vector<Use> protect_braces(const clang::VarDecl& object, llvm::ArrayRef<Reached> code, const Unit& unit) {
+  std::vector<Use> uses;
+  for (const auto& [effects, function, route, entry] : code) {
+    // A template goes to the host compiler as it is written.
+    if (function != nullptr && (function->isTemplateInstantiation() || unit.map.in_toolchain(*function))) continue;
+    for (const clang::CXXConstructExpr* construction : effects->doubled_braces) {
+      // The outermost braces move to the init function, in a form that is safe.
+      if (construction == object.getInit()->IgnoreImplicit() && !object.isInline()) continue;
+      const clang::SourceRange braces = construction->getParenOrBraceRange();
+      const unsigned elements = listed_elements(*construction);
+      const std::optional<std::string> type = spell(construction->getType().getUnqualifiedType(), "", unit.ast);
+      std::optional<Use> use;
+      if ((function == nullptr || unit.map.is_editable(braces.getBegin())) && (type || elements != 0))
+        use = spanning(object, elements == 0 ? Use::Kind::empty_braces : Use::Kind::listed_braces, braces, unit);
+      if (!use && elements == 1) continue;
+      if (!use) {
+        use = {Use::Kind::unpreservable, variable_of(object, unit), "", unit.map.place_of(braces.getBegin())};
+        use->obstacle = Reason::braces_doubled;
+      }
+      use->type = type.value_or("");
+      uses.push_back(std::move(*use));
+    }
+  }
+  return uses;
 }
 
 }  // namespace cuctor

@@ -1,5 +1,6 @@
 #include "analysis/rules/accepted_objects.h"
 
+#include <clang/Basic/DiagnosticAST.h>
 #include <clang/Sema/Sema.h>
 
 #include "analysis/rules/constant_values.h"
@@ -176,7 +177,26 @@ bool calls_plain_constructor(const clang::Stmt* statement, bool is_listed, const
   });
 }
 
-bool is_static_initializer(const VarDecl& variable, const Unit& unit) {
+/// Whether Clang would run out of steps, which says nothing of nvcc.
+bool is_beyond_clang(const VarDecl& variable, const Unit& unit) {
+  constexpr uint64_t most_bits = uint64_t{8} << 20;
+  const CXXRecordDecl* record = class_of(variable.getType());
+  if (record != nullptr && record->hasNonTrivialDefaultConstructor() && !variable.getType()->isIncompleteType() &&
+      unit.ast.getTypeSize(variable.getType()) > most_bits)
+    return true;
+  if (variable.evaluateValue() != nullptr) return false;
+  llvm::SmallVector<clang::PartialDiagnosticAt> notes;
+  APValue value;
+  variable.getInit()->EvaluateAsInitializer(value, unit.ast, &variable, notes, /*IsConstantInitializer=*/true);
+  return llvm::any_of(notes, [](const clang::PartialDiagnosticAt& note) {
+    namespace diag = clang::diag;
+    return llvm::is_contained({diag::note_constexpr_step_limit_exceeded, diag::note_constexpr_depth_limit_exceeded,
+                               diag::note_constexpr_new_exceeds_limits}, note.second.getDiagID());
+  });
+}
+
+/// Absent if only nvcc can tell.
+std::optional<bool> is_static_initializer(const VarDecl& variable, const Unit& unit) {
   const Expr* initializer = variable.getInit();
   const CXXRecordDecl* record = class_of(variable.getType());
   const bool sets_volatile =
@@ -185,6 +205,7 @@ bool is_static_initializer(const VarDecl& variable, const Unit& unit) {
       calls_plain_constructor(initializer, false, unit)) {
     return false;
   }
+  if (is_beyond_clang(variable, unit)) return std::nullopt;
   if (const APValue* value = variable.evaluateValue()) {
     return all_scalars(
         *value, [&](const APValue& scalar) { return is_static_scalar(scalar, variable, unit); });
@@ -220,8 +241,8 @@ bool tolerates_destructor(const CXXRecordDecl& record, const Expr* initializer, 
   return (is_bare_array || is_constructed) && is_destructor_callable(record, true, unit);
 }
 
-/// nvcc gives a variable that is not const a host twin with no initializer.
-bool has_constructible_twin(const VarDecl& variable, Memory memory, const Unit& unit) {
+/// nvcc gives a variable that is not const a counterpart on the host, with no initializer.
+bool has_constructible_counterpart(const VarDecl& variable, Memory memory, const Unit& unit) {
   CXXRecordDecl* record = class_of(variable.getType());
   if (record == nullptr || memory == Memory::managed || variable.isLocalVarDecl() ||
       unit.ast.getBaseElementType(variable.getType()).isConstQualified()) {
@@ -269,8 +290,10 @@ std::optional<Reason> rejection_of(const VarDecl& variable, Memory memory, const
       !(has_empty_destructor(type, unit) && tolerates_destructor(*record, initializer, unit))) {
     return because(Reason::has_destructor);
   }
-  if (initializer != nullptr && !is_empty_construction(construction, unit) &&
-      (memory == Memory::shared || !is_static_initializer(variable, unit))) {
+  std::optional<bool> is_static = initializer == nullptr || is_empty_construction(construction, unit);
+  if (!*is_static && memory != Memory::shared) is_static = is_static_initializer(variable, unit);
+  if (!is_static) return because(Reason::too_long_to_judge);
+  if (!*is_static) {
     if (construction != nullptr && !construction->getConstructor()->isTrivial()) {
       return because(Reason::has_constructor);
     }
@@ -279,7 +302,7 @@ std::optional<Reason> rejection_of(const VarDecl& variable, Memory memory, const
         isa<clang::InitListExpr>(written) && record != nullptr && !record->isAggregate();
     return because(lists_constructors ? Reason::has_constructor : Reason::not_a_constant);
   }
-  if (!has_constructible_twin(variable, memory, unit))
+  if (!has_constructible_counterpart(variable, memory, unit))
     return because(Reason::no_default_constructor);
   return std::nullopt;
 }

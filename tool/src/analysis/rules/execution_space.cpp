@@ -125,4 +125,21 @@ std::optional<Memory> memory_of(const clang::VarDecl& variable, const Unit& unit
   return Memory::device;
 }
 
+bool is_lasting_object(const clang::VarDecl& variable, const Unit& unit) {
+  const std::optional<Memory> memory = memory_of(variable, unit);
+  return memory && memory != Memory::shared && !has_mark(variable, "device_builtin");
+}
+
+bool is_writable(const clang::VarDecl& variable) {
+  const clang::QualType element = variable.getASTContext().getBaseElementType(variable.getType());
+  const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl();
+  return !element.isConstQualified() || (record != nullptr && record->hasDefinition() && record->hasMutableFields());
+}
+
+bool has_device_version(const FunctionDecl& function, const Unit& unit) {
+  const Side side = side_of(function, unit);
+  return side != Side::host && side != Side::kernel && body_side_of(function, unit) != Side::host &&
+         (function.isDefined() || function.isImplicitlyInstantiable() || unit.passes.is_relocatable);
+}
+
 }  // namespace cuctor

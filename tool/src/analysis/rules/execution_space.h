@@ -36,4 +36,13 @@ bool is_users_code(const clang::FunctionDecl* function, const Unit& unit);
 /// Where a variable lives, if it is a device object.
 std::optional<Memory> memory_of(const clang::VarDecl& variable, const Unit& unit);
 
+/// Whether it is a device object that lasts from one launch to the next.
+bool is_lasting_object(const clang::VarDecl& variable, const Unit& unit);
+
+/// Whether the variable, or a `mutable` member of it, may change.
+bool is_writable(const clang::VarDecl& variable);
+
+/// Whether device code of this file can call the function.
+bool has_device_version(const clang::FunctionDecl& function, const Unit& unit);
+
 }  // namespace cuctor

@@ -98,7 +98,7 @@ bool is_address_compared(Ancestry ancestry) {
   return false;
 }
 
-AddressUse use_of_address(Ancestry ancestry, const Unit& unit) {
+std::optional<uint64_t> address_modulus(Ancestry ancestry, const Unit& unit) {
   constexpr uint64_t largest_mask = 255;
   for (const clang::Stmt* outer : llvm::reverse(ancestry.drop_back())) {
     if (isa<clang::ParenExpr, clang::CastExpr>(outer)) continue;
@@ -110,18 +110,17 @@ AddressUse use_of_address(Ancestry ancestry, const Unit& unit) {
     };
     const bool has_two = is_address(binary->getLHS()) && is_address(binary->getRHS());
     if (binary->isComparisonOp() || (binary->getOpcode() == clang::BO_Sub && has_two))
-      return AddressUse::relative;
+      return 1;
     const Expr* other = is_address(binary->getLHS()) ? binary->getRHS() : binary->getLHS();
     const std::optional<llvm::APSInt> value =
         other->isValueDependent() ? std::nullopt : other->getIntegerConstantExpr(unit.ast);
     if (!value || !value->isRepresentableByInt64()) break;
     const uint64_t bits = value->getExtValue();
-    if (binary->getOpcode() == clang::BO_And ? bits <= largest_mask
-        : binary->getOpcode() == clang::BO_Rem && llvm::isPowerOf2_64(bits) && bits - 1 <= largest_mask)
-      return AddressUse::low_bits;
+    if (binary->getOpcode() == clang::BO_And && bits <= largest_mask) return llvm::NextPowerOf2(bits);
+    if (binary->getOpcode() == clang::BO_Rem && llvm::isPowerOf2_64(bits) && bits - 1 <= largest_mask) return bits;
     break;
   }
-  return AddressUse::whole;
+  return std::nullopt;
 }
 
 }  // namespace cuctor

@@ -23,15 +23,9 @@ std::pair<const clang::CallExpr*, size_t> call_taking(Ancestry ancestry);
 /// for equality.
 bool is_address_compared(Ancestry ancestry);
 
-enum class AddressUse {
-  /// A comparison or a distance, which is the same wherever the object is.
-  relative,
-  /// A test for alignment.
-  low_bits,
-  whole,
-};
-
-/// For a conversion of a pointer to an integer.
-AddressUse use_of_address(Ancestry ancestry, const Unit& unit);
+/// For a conversion of a pointer to an integer: the result depends on the address modulo this. It is
+/// 1 for a comparison or a distance, which are the same wherever the object is, and absent if the
+/// whole address may matter.
+std::optional<uint64_t> address_modulus(Ancestry ancestry, const Unit& unit);
 
 }  // namespace cuctor

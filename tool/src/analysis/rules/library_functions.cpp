@@ -61,14 +61,25 @@ constexpr llvm::StringRef harmless_prefixes[] = {"std::__throw_",
                                                  "std::_Hash_bytes",
                                                  "std::allocator<"};
 
-bool is_declared_by_math_header(const FunctionDecl& function, const Unit& unit) {
-  return llvm::any_of(function.redecls(), [&](const FunctionDecl* declaration) {
-    const std::string path = unit.map.place_of(declaration->getLocation()).file;
-    const llvm::StringRef name = llvm::sys::path::filename(path);
+/// Whether a system header whose name passes a test declares it with C linkage.
+bool is_declared_in(const FunctionDecl& function, const Unit& unit, llvm::function_ref<bool(llvm::StringRef)> passes) {
+  return function.isExternC() && llvm::any_of(function.redecls(), [&](const FunctionDecl* declaration) {
     return unit.map.origin_of(declaration->getLocation()) >= Source::Origin::system &&
-           (name.starts_with("mathcalls") || name == "math_functions.h") && function.isExternC() &&
-           !function.getName().starts_with("lgamma");  // It sets the global `signgam`.
+           passes(llvm::sys::path::filename(unit.map.place_of(declaration->getLocation()).file));
   });
+}
+
+bool is_declared_by_math_header(const FunctionDecl& function, const Unit& unit) {
+  const auto is_math = [](llvm::StringRef name) { return name.starts_with("mathcalls") || name == "math_functions.h"; };
+  // `lgamma` sets the global `signgam`.
+  return is_declared_in(function, unit, is_math) && !function.getName().starts_with("lgamma");
+}
+
+bool is_in_c_library(const FunctionDecl& function, const Unit& unit) {
+  return is_declared_in(function, unit, [](llvm::StringRef name) {
+    return llvm::is_contained({"assert.h", "ctype.h", "fcntl.h", "stdio.h", "stdlib.h", "string.h", "strings.h",
+                               "time.h", "unistd.h", "wchar.h"}, name);
+  }) && !llvm::is_contained({"putenv", "setbuf", "setvbuf", "strtok"}, function.getName());
 }
 
 /// Without `__builtin_`. Empty for an operator or a constructor.
@@ -118,7 +129,8 @@ bool is_known_pure(const FunctionDecl& function, const Unit& unit) {
 bool is_opaque_library_function(const FunctionDecl& function, const Unit& unit) {
   if (function.getBuiltinID() != 0) return true;
   if (!unit.map.in_toolchain(function)) return false;
-  const bool is_interface = is_cuda_call(function, unit) || is_symbol_parameter(function, 0, unit);
+  const bool is_interface = is_cuda_call(function, unit) || is_cuctor_call(function, "upload", unit) ||
+                            is_cuctor_call(function, "download", unit);
   return is_interface || (!function.isTemplateInstantiation() && !function.isImplicit() &&
                           function.getParentFunctionOrMethod() == nullptr &&
                           !isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(function));
@@ -128,7 +140,7 @@ LibraryRole library_role(const FunctionDecl& function, const Unit& unit) {
   const llvm::StringRef name = plain_name(function);
   const clang::OverloadedOperatorKind symbol = function.getOverloadedOperator();
   const bool is_standard = function.getBuiltinID() != 0 || function.isImplicit() ||
-                           unit.map.in_toolchain(*function.getCanonicalDecl());
+                           unit.map.in_toolchain(*function.getCanonicalDecl()) || is_in_c_library(function, unit);
   if (!is_standard) return is_known_pure(function, unit) ? LibraryRole::borrows : LibraryRole::unknown;
   if (symbol == clang::OO_New || symbol == clang::OO_Array_New ||
       llvm::is_contained({"operator_new", "malloc", "calloc", "realloc", "aligned_alloc", "alloca"}, name))
@@ -162,7 +174,8 @@ bool is_cuctor_call(const FunctionDecl& function, llvm::StringRef name, const Un
 bool is_symbol_parameter(const FunctionDecl& function, size_t index, const Unit& unit) {
   if (index >= function.getNumParams()) return false;
   if (is_cuda_call(function, unit)) return function.getParamDecl(index)->getName() == "symbol";
-  return index == 0 && (is_cuctor_call(function, "upload", unit) || is_cuctor_call(function, "download", unit));
+  return index == 0 && (is_cuctor_call(function, "upload", unit) || is_cuctor_call(function, "download", unit) ||
+ is_cuctor_call(function, "construct", unit));
 }
 
 std::vector<const clang::CXXMethodDecl*> library_virtuals(const clang::CXXRecordDecl& record, const Unit& unit) {

@@ -34,6 +34,9 @@ class ClangErrors : public clang::DiagnosticConsumer {
   /// Every fatal error, and the others that are outside the toolchain's headers.
   const std::vector<Error>& all() const { return errors_; }
   bool is_within(const Error& error, clang::SourceRange range) const;
+  bool has_error_within(clang::SourceRange range) const {
+    return llvm::any_of(errors_, [&](const Error& error) { return is_within(error, range); });
+  }
 
  private:
   const SourceMap* map_ = nullptr;

@@ -35,6 +35,10 @@ bool can_be_named(QualType type) {
   if (!type->getPointeeType().isNull()) return can_be_named(type->getPointeeType());
   if (const auto* array = type->getAsArrayTypeUnsafe())
     return can_be_named(array->getElementType());
+  if (const auto* function = type->getAs<clang::FunctionProtoType>()) {
+    return can_be_named(function->getReturnType()) &&
+           llvm::all_of(function->param_types(), [](QualType each) { return can_be_named(each); });
+  }
   const clang::TagDecl* tag = type->getAsTagDecl();
   return tag == nullptr || can_be_named(*tag);
 }
@@ -48,6 +52,9 @@ bool can_be_named(llvm::ArrayRef<TemplateArgument> arguments) {
         return can_be_named(argument.pack_elements());
       case TemplateArgument::Integral:
         return can_be_named(argument.getIntegralType());
+      case TemplateArgument::Declaration:
+        return argument.getAsDecl()->getAccess() != clang::AS_private &&
+               !isa<clang::TemplateParamObjectDecl>(argument.getAsDecl());
       default:
         return true;
     }
@@ -161,6 +168,33 @@ std::optional<std::string> spell(llvm::ArrayRef<TemplateArgument> arguments,
   llvm::raw_string_ostream out(text);
   clang::printTemplateArgumentList(out, arguments, policy_of(ast));
   return text;
+}
+
+std::optional<std::string> spell_class(const clang::CXXRecordDecl& record) {
+  const clang::ASTContext& ast = record.getASTContext();
+  const std::optional<std::string> name = spell(ast.getCanonicalTagType(&record), "", ast);
+  if (!name) return std::nullopt;
+  return (record.getIdentifier() != nullptr ? record.getKindName().str() + " ::" : "::") + *name;
+}
+
+std::optional<FunctionName> name_at_end(const clang::FunctionDecl& function) {
+  const clang::ASTContext& ast = function.getASTContext();
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
+  const bool is_visible = method != nullptr
+                              ? method->getAccess() == clang::AS_public && can_be_named(*method->getParent())
+                              : function.getParentFunctionOrMethod() == nullptr &&
+                                    function.getMostRecentDecl()->isInIdentifierNamespace(clang::Decl::IDNS_Ordinary);
+  const clang::TemplateArgumentList* arguments = function.getTemplateSpecializationArgs();
+  const std::optional<std::string> listed = arguments != nullptr ? spell(arguments->asArray(), ast) : "";
+  const std::optional<std::string> type =
+      spell(method != nullptr && method->isInstance()
+                ? ast.getMemberPointerType(function.getType(), std::nullopt, method->getParent())
+                : ast.getPointerType(function.getType()), "@", ast);
+  if (!is_visible || !listed || !type) return std::nullopt;
+  std::string name = "::";
+  llvm::raw_string_ostream out(name);
+  function.printQualifiedName(out, policy_of(ast));
+  return FunctionName{name + (function.isOverloadedOperator() ? " " : "") + *listed, *type};
 }
 
 }  // namespace cuctor

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "analysis/source/unit.h"
+#include "model/device_code.h"
 
 namespace cuctor {
 
@@ -28,5 +29,11 @@ std::optional<std::string> spell(clang::QualType type, llvm::StringRef placehold
                                  const clang::ASTContext& ast);
 std::optional<std::string> spell(llvm::ArrayRef<clang::TemplateArgument> arguments,
                                  const clang::ASTContext& ast);
+
+/// "struct ::app::Light", which no variable of that name can hide.
+std::optional<std::string> spell_class(const clang::CXXRecordDecl& record);
+
+/// Absent if the function cannot be named at the end of the file.
+std::optional<FunctionName> name_at_end(const clang::FunctionDecl& function);
 
 }  // namespace cuctor

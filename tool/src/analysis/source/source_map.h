@@ -37,6 +37,14 @@ class SourceMap {
   bool in_toolchain(const clang::Decl& decl) const {
     return origin_of(decl.getLocation()) == Source::Origin::toolchain;
   }
+  /// Whether a location is in a file that only quoted includes lead to from the main one. A header
+  /// that declares no object may be edited only then, since any other can be precompiled.
+  bool is_editable(clang::SourceLocation location) const {
+    if (origin_of(location) != Source::Origin::user) return false;
+    clang::FileID file = manager_.getFileID(manager_.getExpansionLoc(location));
+    while (manager_.getIncludeLoc(file).isValid()) file = manager_.getFileID(manager_.getIncludeLoc(file));
+    return file == manager_.getMainFileID();
+  }
   /// Whether the preprocessor is now in a file of the toolchain.
   bool is_reading_toolchain() const { return reading_toolchain_; }
 

@@ -1,4 +1,4 @@
-#include "analysis/effects/host_arguments.h"
+#include "analysis/objects/host_arguments.h"
 
 #include "analysis/effects/total_effects.h"
 #include "analysis/rules/execution_space.h"
@@ -24,8 +24,8 @@ bool is_self_contained(const Expr& expression) {
 
 class Splitter {
  public:
-  Splitter(const Unit& unit, CallGraph& graph, Layouts& layouts)
-      : unit_(unit), graph_(graph), layouts_(layouts) {}
+  Splitter(ProgramFlow& program, Layouts& layouts)
+      : unit_(program.flows().unit()), graph_(program.flows().graph()), program_(program), layouts_(layouts) {}
 
   Split finish() { return std::move(split_); }
 
@@ -90,7 +90,7 @@ class Splitter {
   }
 
   bool pass_in(const Expr& expression, const Expr& user, bool is_in_place, Effects effects) {
-    if (!is_self_contained(expression) || effects.device_only || effects.prefers_device ||
+    if (!is_self_contained(expression) || effects.device_only || effects.unsized_memory ||
         expression.getType()->isIncompleteType()) {
       return false;
     }
@@ -117,17 +117,19 @@ class Splitter {
     }
     const std::optional<Span> span = unit_.tokens.span(expression.getSourceRange());
     if (!span) return false;
+    program_.evaluate(expression, effects);
     split_.arguments.push_back({*span, expression.isLValue(), value.type, std::move(effects),
-                                conversion_of_constant(expression, user)});
+                                conversion_of(expression, user)});
     return true;
   }
 
-  std::string conversion_of_constant(const Expr& expression, const Expr& user) const {
+  /// A constant, or a bit-field, converts in ways that a variable of its type does not.
+  std::string conversion_of(const Expr& expression, const Expr& user) const {
     const clang::QualType target = user.getType().getCanonicalType().getUnqualifiedType();
     const bool is_converted = target->isBuiltinType() && target->isArithmeticType() &&
                               user.isPRValue() &&
                               !unit_.ast.hasSameUnqualifiedType(target, expression.getType());
-    return is_converted && user.isEvaluatable(unit_.ast)
+    return is_converted && (user.isEvaluatable(unit_.ast) || expression.refersToBitField())
                ? target.getAsString(unit_.ast.getPrintingPolicy())
                : "";
   }
@@ -167,15 +169,15 @@ class Splitter {
 
   const Unit& unit_;
   CallGraph& graph_;
+  ProgramFlow& program_;
   Layouts& layouts_;
   Split split_;
 };
 
 }  // namespace
 
-Split split_initializer(const Expr& initializer, const Unit& unit, CallGraph& graph,
-                        Layouts& layouts) {
-  Splitter splitter(unit, graph, layouts);
+Split split_initializer(const Expr& initializer, ProgramFlow& program, Layouts& layouts) {
+  Splitter splitter(program, layouts);
   splitter.divide(initializer, initializer, true);
   return splitter.finish();
 }
