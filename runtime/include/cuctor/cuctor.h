@@ -7,10 +7,14 @@
 #include "module.h"
 
 #ifdef __cplusplus
+#include <new>
+#include <type_traits>
+
 extern "C" {
 #endif
 
-/// Why an object could not be made ready, or destroyed. The strings last for the handler's call.
+/// Why an object could not be made ready, transferred or destroyed. The strings last for the
+/// handler's call.
 struct cuctor_failure {  // NOLINT(readability-identifier-naming): a C name.
   const char* object;
   const char* file;
@@ -27,12 +31,13 @@ struct cuctor_failure {  // NOLINT(readability-identifier-naming): a C name.
 typedef void (*cuctor_error_handler)(const struct cuctor_failure* failure);
 
 /// Makes every object of the process ready in the current context, which is created if the thread
-/// has none. Needed only before a first use that cuctor cannot see, such as a driver API launch.
-/// A failure goes to the handler, or else to standard error, and is returned.
+/// has none, and sends what the host has changed. Needed only before a launch that cuctor cannot
+/// see, such as one by the driver API. An object's failure goes to the handler, or else to standard
+/// error, and is returned.
 cudaError_t cuctor_initialize(void);
 
 /// Waits for the current context, runs its device destructors in reverse order, and frees the
-/// memory that cuctor allocated in it. The next use starts again from the constructed values.
+/// memory that cuctor allocated in it. The next use starts again from what the host has written.
 /// No other thread may use the context meanwhile. Failures are reported as by cuctor_initialize.
 cudaError_t cuctor_finalize(void);
 
@@ -43,6 +48,35 @@ cuctor_error_handler cuctor_set_error_handler(cuctor_error_handler handler);
 }
 
 namespace cuctor {
+
+namespace detail {
+
+/// The library must be told which default stream this file was compiled for.
+static inline cudaStream_t explicit_stream(cudaStream_t stream) {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  if (stream == nullptr) return cudaStreamPerThread;
+#endif
+  return stream;
+}
+
+template <class T, class... Arguments>
+void construct_at(std::true_type /*has_constructor*/, void* at, Arguments&&... arguments) {
+  ::new (at) T(static_cast<Arguments&&>(arguments)...);
+}
+
+template <class T, class... Arguments>
+void construct_at(std::false_type /*has_constructor*/, void* at, Arguments&&... arguments) {
+  ::new (at) T{static_cast<Arguments&&>(arguments)...};
+}
+
+#pragma GCC visibility push(hidden)
+cudaError_t upload(const volatile void* object, cudaStream_t stream);
+cudaError_t download(const volatile void* object, cudaStream_t stream);
+void begin_construction(void* object);
+void end_construction(void* object, void (*destroy)(void*));
+#pragma GCC visibility pop
+
+}  // namespace detail
 
 using Failure = cuctor_failure;
 using ErrorHandler = cuctor_error_handler;
@@ -55,6 +89,33 @@ __attribute__((visibility("hidden"))) inline cudaError_t finalize() { return cuc
 
 __attribute__((visibility("hidden"))) inline ErrorHandler set_error_handler(ErrorHandler handler) {
   return cuctor_set_error_handler(handler);
+}
+
+/// Copies a device object, with all that it owns, from the host to the context of `stream`, in that
+/// stream's order. The host may change it again at once. Failures are reported as by `initialize`.
+template <class T>
+static cudaError_t upload(T& object, cudaStream_t stream = nullptr) {
+  return detail::upload(__builtin_addressof(object), detail::explicit_stream(stream));
+}
+
+/// Waits for `stream` and for the launches that may use the object, and copies it, with all that it
+/// owns, to the host. Failures are reported as by `initialize`.
+template <class T>
+static cudaError_t download(T& object, cudaStream_t stream = nullptr) {
+  return detail::download(__builtin_addressof(object), detail::explicit_stream(stream));
+}
+
+/// Constructs a CUCTOR_NO_INIT object on the host. From then on it is like any other object, and it
+/// is destroyed at exit. A second call destroys the first value.
+template <class T, class... Arguments>
+__attribute__((visibility("hidden"))) T& construct(T& object, Arguments&&... arguments) {
+  static_assert(!std::is_array<T>::value, "cuctor::construct takes no array: use a std::array");
+  void* at = const_cast<void*>(static_cast<const volatile void*>(__builtin_addressof(object)));
+  detail::begin_construction(at);
+  detail::construct_at<T>(std::is_constructible<T, Arguments&&...>(), at,
+                          static_cast<Arguments&&>(arguments)...);
+  detail::end_construction(at, [](void* built) { static_cast<T*>(built)->~T(); });
+  return object;
 }
 
 }  // namespace cuctor

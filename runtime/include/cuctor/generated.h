@@ -1,26 +1,35 @@
-// What generated code is written against. Users may check generated sources in, so the names that
-// it uses from `cuctor::v1`, and the macros, keep their meaning in every later release.
+// What generated code is written against.
 #pragma once
+
+#if !defined(CUCTOR_GENERATED) || CUCTOR_GENERATED != 2
+#error "this file was written by another version of cuctor: generate it again"
+#endif
 
 #include <new>
 
+#include "detail/code.h"
 #include "detail/fields.h"
 #include "detail/function_scope.h"
+#include "detail/host_access.h"
 #include "detail/lifetime.h"
 #include "detail/module_object.h"
 #include "detail/object.h"
 #include "detail/storage.h"
 
+// Host code may read and write device variables, since the runtime keeps both sides at one value.
+#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#pragma nv_diag_suppress 20091, 20092
+#endif
+
 namespace cuctor {
-namespace v1 {
 
 // Generated code follows the user's macros, and portable sources define `constant` and `device`.
 constexpr Memory constant_memory = Memory::constant;
 constexpr Memory device_memory = Memory::device;
 constexpr Memory managed_memory = Memory::managed;
 
-/// An object that `init` constructs on the host. Each context gets its bytes through
-/// cudaMemcpyToSymbolAsync before first use; a managed object is built in place instead.
+/// An object that `init` constructs on the host, or that needs no construction if `init` is null.
+/// Each context gets its bytes through cudaMemcpyToSymbolAsync; a managed object is used in place.
 template <class T>
 Description built_on_host(Place place, Memory memory, void* storage, Step init) {
   return {place, memory, storage, sizeof(T), false, init};
@@ -32,5 +41,4 @@ Description built_on_device(Place place, Memory memory, void* storage, Step init
   return {place, memory, storage, sizeof(T), true, init};
 }
 
-}  // namespace v1
 }  // namespace cuctor

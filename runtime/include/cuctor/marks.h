@@ -13,5 +13,9 @@
 /// On an array: its elements may be constructed concurrently, by a device thread each.
 #define CUCTOR_PARALLEL CUCTOR_DETAIL_MARK(parallel)
 
+/// On an object: nothing moves after its first upload but by cuctor::upload, cuctor::download and
+/// CUDA's symbol calls.
+#define CUCTOR_MANUAL CUCTOR_DETAIL_MARK(manual)
+
 /// On a field or an object: the device never follows its pointers, so copy them as they are.
 #define CUCTOR_HOST_POINTER CUCTOR_DETAIL_MARK(host_pointer)

@@ -1,17 +1,19 @@
-// Where an object keeps its pointers, as the tool read it from the type's layout.
+// What device code may use of an object, as the tool read it from the type's layout.
 //
-// A table is an array of rows. The rows from index 0 to the first `end()` describe the object. A
-// row for an array or a container gives the index where its element's rows start in the same table,
-// so a table can describe a recursive type. No two rows describe the same pointer.
+// A table is an array of rows, in no order. The rows from index 0 to the first `end()` describe the
+// object. A row for an array, a container or a pointer gives the index where its element's rows
+// start in the same table, so a table can describe a recursive type. No two rows overlap. Bytes
+// that no row covers are copied once, as they are, and never followed, checked or compared.
 #pragma once
 
 #include <cstddef>
 
 namespace cuctor {
-namespace v1 {
 
-/// In place of a row index: the element holds no pointers.
+/// In place of a row index: the element is one arithmetic scalar.
 constexpr int plain = -1;
+/// In place of a row index: the element starts with a vtable pointer, which tells its `Class`.
+constexpr int dynamic = -2;
 
 struct Element {
   std::size_t size;
@@ -22,9 +24,11 @@ struct Element {
 struct Field {
   enum class Kind : unsigned char {
     end,
+    scalars,       ///< `count` adjacent numbers, bit-field units or unions.
     pointer,       ///< A pointer or reference to data.
     text,          ///< A pointer to characters, which may be a string literal.
     function,      ///< A pointer to a function, or the first word of one to a member function.
+    vtable,        ///< A pointer to a table of virtual functions.
     array,         ///< `count` elements in place.
     vector,        ///< Pointers to the first element, past the last, and past the capacity.
     bit_vector,    ///< Two (word pointer, bit offset) pairs, then a pointer past the capacity.
@@ -42,14 +46,21 @@ struct Field {
   Element element;
 
   static constexpr Field end() { return {Kind::end, "", 0, 0, {0, 1, plain}}; }
-  static constexpr Field pointer(const char* path, std::size_t offset) {
-    return {Kind::pointer, path, offset, 0, {0, 1, plain}};
+  static constexpr Field scalars(std::size_t offset, std::size_t count, std::size_t width) {
+    return {Kind::scalars, "", offset, count, {width, 1, plain}};
+  }
+  /// The pointee is `{0, 1, plain}` if it is void, incomplete or cannot be copied.
+  static constexpr Field pointer(const char* path, std::size_t offset, Element pointee) {
+    return {Kind::pointer, path, offset, 0, pointee};
   }
   static constexpr Field text(const char* path, std::size_t offset, std::size_t char_size) {
     return {Kind::text, path, offset, 0, {char_size, char_size, plain}};
   }
   static constexpr Field function(const char* path, std::size_t offset) {
     return {Kind::function, path, offset, 0, {0, 1, plain}};
+  }
+  static constexpr Field vtable(const char* path, std::size_t offset) {
+    return {Kind::vtable, path, offset, 0, {0, 1, plain}};
   }
   static constexpr Field array(const char* path, std::size_t offset, std::size_t count,
                                Element element) {
@@ -72,5 +83,4 @@ struct Field {
   }
 };
 
-}  // namespace v1
 }  // namespace cuctor

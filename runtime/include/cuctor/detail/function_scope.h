@@ -7,7 +7,6 @@
 #include "storage.h"
 
 namespace cuctor {
-namespace v1 {
 
 /// A function-scope static. As in plain C++, the first thread to pass the declaration constructs
 /// it while the others wait.
@@ -70,5 +69,4 @@ struct DestroyPerBlock {
   }
 };
 
-}  // namespace v1
 }  // namespace cuctor

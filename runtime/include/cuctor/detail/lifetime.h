@@ -9,7 +9,6 @@
 #include "storage.h"
 
 namespace cuctor {
-namespace v1 {
 
 template <class T>
 using ElementOf = typename std::remove_all_extents<T>::type;
@@ -68,5 +67,4 @@ struct HostCopy {
   }
 };
 
-}  // namespace v1
 }  // namespace cuctor

@@ -9,7 +9,6 @@
 #include <cstdint>
 
 namespace cuctor {
-namespace v1 {
 
 struct ModuleObject {
   void* storage;
@@ -27,5 +26,4 @@ struct ModuleObject {
   void* built_at;
 };
 
-}  // namespace v1
 }  // namespace cuctor

@@ -4,9 +4,9 @@
 #include <cstddef>
 
 #include "fields.h"
+#include "unit.h"
 
 namespace cuctor {
-namespace v1 {
 
 enum class Memory : unsigned char { constant, device, managed };
 
@@ -21,59 +21,93 @@ struct Place {
 using Step = void (*)(void* at);
 
 /// Everything the runtime knows about an object. Generated code makes one with the functions in
-/// <cuctor/generated.h> and never names these members, so they may change between releases.
+/// <cuctor/generated.h> and those below, and never names the data members.
 struct Description {
   Place place;
   Memory memory;
-  /// The address that CUDA's symbol calls take. On the host it is writable and zero, and a guard
-  /// byte follows its `size` bytes. For a managed object it is the object itself, or null if CUDA
-  /// could not provide it.
+  /// The address that CUDA's symbol calls take. Unless there is a `variable`, the host's object is
+  /// there: it starts as zeros, and a guard byte follows its `size` bytes. For a managed object it
+  /// is the object itself, or null if CUDA could not provide it.
   void* storage;
   std::size_t size;
   /// Whether `construct` and `destroy` are kernels, run in each context, or host functions.
   bool on_device;
   Step construct;
   Step destroy = nullptr;
-  /// The least number of threads that the `construct` kernel needs, in a one-dimensional launch.
-  /// With 1 it is launched on exactly one.
   std::size_t threads = 1;
   const Field* fields = nullptr;
-  /// The size of the largest read-only text with a null character inside it that the initializer
-  /// can reach. That many bytes on either side of a text pointer must be copied with it.
-  std::size_t text_extent = 0;
+  const volatile void* variable = nullptr;
+  const void* const* read_objects = nullptr;
+  std::size_t read_count = 0;
+  bool reads_anything = false;
+  bool may_hide_addresses = false;
+  bool is_written_by_kernels = false;
+  bool is_always_compared = false;
+  bool is_manual = false;
+  bool awaits_construction = false;
 
-  Description destroyed_by(Step step) const {
-    Description result = *this;
-    result.destroy = step;
-    return result;
+  Description destroyed_by(Step step) const { return with(&Description::destroy, step); }
+
+  /// The `construct` kernel needs at least so many threads, in a one-dimensional launch. Without
+  /// this it is launched on exactly one.
+  Description in_parallel(std::size_t count) const { return with(&Description::threads, count); }
+
+  /// Without a table the object is plain bytes. Text needs no extent: a pointer into read-only data
+  /// takes all of that with it.
+  Description with_fields(const Field* table, std::size_t /*longest_text*/ = 0) const {
+    return with(&Description::fields, table);
   }
-  Description in_parallel(std::size_t elements) const {
-    Description result = *this;
-    result.threads = elements;
-    return result;
+
+  /// The host's object is an ordinary variable, which C++ constructs and destroys. Several files
+  /// may register it, each with its own symbol or all with the same.
+  Description on_host_at(const volatile void* address) const {
+    return with(&Description::variable, address);
   }
-  Description with_pointers(const Field* table, std::size_t longest_text = 0) const {
+
+  /// A host address among its scalars, or among those of what it owns, stops the program.
+  Description checked_for_addresses() const { return with(&Description::may_hide_addresses, true); }
+
+  /// Kernels may write it, or what it owns.
+  Description written_by_kernels() const { return with(&Description::is_written_by_kernels, true); }
+
+  /// The host may write it through pointers that no `write` or `keep` announces.
+  Description always_compared() const { return with(&Description::is_always_compared, true); }
+
+  /// CUCTOR_MANUAL.
+  Description manual() const { return with(&Description::is_manual, true); }
+
+  /// A launch that may read it before cuctor::construct stops the program.
+  Description awaiting_construction() const {
+    return with(&Description::awaits_construction, true);
+  }
+
+  /// The host addresses of what the `construct` kernel may use. It sees them as they are now.
+  Description reading(const void* const* objects, std::size_t count) const {
+    return with(&Description::read_objects, objects).with(&Description::read_count, count);
+  }
+
+  /// The same, for a constructor that calls code which is out of sight.
+  Description reading_anything() const { return with(&Description::reads_anything, true); }
+
+ private:
+  template <class Member>
+  Description with(Member Description::* member, Member value) const {
     Description result = *this;
-    result.fields = table;
-    result.text_extent = longest_text;
+    result.*member = value;
     return result;
   }
 };
-
-}  // namespace v1
 
 namespace detail {
 struct Record;
 }
 
-namespace v1 {
-
-/// Stands where the user's object stood among the file's globals. Its constructor runs a host
-/// `construct` step and registers the object; its destructor withdraws it, and runs a host
-/// `destroy` step. A second Object for the same storage (an inline variable) does neither.
+/// Stands where the user's object stood among the file's globals. Its constructor registers the
+/// object and runs a host `construct` step; its destructor withdraws it, and runs a host `destroy`
+/// step. A second Object for the same storage does neither.
 class __attribute__((visibility("hidden"))) Object {
  public:
-  explicit Object(const Description& description);
+  explicit Object(const Description& description, detail::Unit unit = &detail::this_unit);
   ~Object();
   Object(const Object&) = delete;
   Object& operator=(const Object&) = delete;
@@ -82,11 +116,15 @@ class __attribute__((visibility("hidden"))) Object {
   detail::Record* record_ = nullptr;
 };
 
-/// The last global of a rewritten file. A constructor may change an object declared before its own,
-/// so the values that every context gets are taken here, or at an earlier first use.
+/// The last global of a generated file. Until here, the file's objects may change unannounced.
 struct __attribute__((visibility("hidden"))) EndOfConstruction {
-  EndOfConstruction();
+  explicit EndOfConstruction(detail::Unit unit = &detail::this_unit);
 };
 
-}  // namespace v1
+/// Starts to record what `new` returns. An `Object` does so when its table needs it, which is too
+/// late for a variable that C++ has constructed: its file defines one of these with priority 101.
+struct __attribute__((visibility("hidden"))) RecordAllocations {
+  RecordAllocations();
+};
+
 }  // namespace cuctor

@@ -57,7 +57,6 @@
 #endif
 
 namespace cuctor {
-namespace v1 {
 
 template <class T>
 constexpr bool is_pod =
@@ -99,5 +98,4 @@ struct Storage {
   __host__ __device__ T& object() { return *static_cast<T*>(static_cast<void*>(bytes)); }
 };
 
-}  // namespace v1
 }  // namespace cuctor
