@@ -126,7 +126,7 @@ class Object {
   CUmodule module_;
   std::string index_;
   CUdeviceptr address_ = 0;
-  v1::ModuleObject record_{};
+  ModuleObject record_{};
 };
 
 enum class Task { construct, destroy };

@@ -21,10 +21,11 @@ endfunction()
 
 cuctor_runtime_test_objects(runtime_fixture device_code.cu fixture.cpp)
 cuctor_runtime_test_objects(runtime_cases
-  deep_copy_test.cpp device_built_test.cpp lifecycle_test.cpp pointers_test.cpp routes_test.cpp)
+  code_test.cpp control_test.cpp deep_copy_test.cpp device_built_test.cpp followed_test.cpp
+  lifecycle_test.cpp pointers_test.cpp routes_test.cpp streams_test.cpp updates_test.cpp)
 cuctor_runtime_test_objects(runtime_on_stand_in on_stand_in.cpp)
 cuctor_runtime_test_objects(runtime_on_gpu on_gpu.cpp)
-cuctor_runtime_test_objects(runtime_simulation simulation_test.cpp)
+cuctor_runtime_test_objects(runtime_simulation simulated_updates_test.cpp simulation_test.cpp)
 cuctor_runtime_test_objects(runtime_plugin_cases plugin_test.cpp)
 target_precompile_headers(runtime_fixture PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<gtest/gtest.h$<ANGLE-R>>")
 foreach(target IN ITEMS runtime_cases runtime_on_gpu runtime_simulation runtime_plugin_cases)

@@ -55,7 +55,7 @@ def main(nvcc: str, link_flags: str) -> int:
         if not is_excused(name)
     ]
     rows = (Path(__file__).parents[2] / "runtime/src/api/intercepted.def").read_text()
-    for name, most in re.findall(r"^CUCTOR_USE\((\w+), (\d+)\)", rows, flags=re.M):
+    for name, most in re.findall(r"^CUCTOR_(?!NEW\(|DELETE)\w+\((\w+), (\d+)", rows, flags=re.M):
         parameters = declared.get(name, "")
         by_value = re.search(r"\b(dim3|float|double|struct \w+)\s+\w", parameters)
         if by_value or parameters.count(",") >= int(most):

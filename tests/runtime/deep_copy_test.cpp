@@ -7,6 +7,8 @@
 
 #include "fixture.h"
 
+void* unseen_new_array(std::size_t size) __asm__("__real__Znam");
+
 namespace fixture {
 namespace {
 
@@ -24,12 +26,12 @@ struct Graph {
 };
 
 constexpr Field graph_fields[] = {Field::vector(".nodes", 0, element<Node>(3)),
-                                  Field::pointer(".end", 24),
+                                  Field::pointer(".end", 24, untyped),
                                   Field::end(),
-                                  Field::pointer(".next", 8),
+                                  Field::pointer(".next", 8, untyped),
                                   Field::vector(".out", 16, element<void*>(6)),
                                   Field::end(),
-                                  Field::pointer("", 0),
+                                  Field::pointer("", 0, untyped),
                                   Field::end()};
 
 void make_ring(Graph& graph, int size) {
@@ -46,7 +48,7 @@ TEST_F(DeepCopy, FollowsCyclesAndEndsInEveryContext) {
                                        [&](Graph& x) { make_ring(x, size); });
     end_file();
     for (int round = 0; round != 2; ++round) {
-      const Bytes<Graph> copy = read(graph);
+      const Bytes<Graph> copy = in_kernel(graph);
       const Node* nodes = copy->nodes.data();
       ASSERT_EQ(copy->nodes.size(), std::size_t(size));
       EXPECT_EQ(copy->end, nodes + size);
@@ -77,7 +79,7 @@ TEST_F(DeepCopy, CopiesEveryPointerOfAnIrregularGraph) {
     }
   });
   end_file();
-  const Node* nodes = read(graph)->nodes.data();
+  const Node* nodes = in_kernel(graph)->nodes.data();
   const auto moved = [&](const Node* node) {
     return node == nullptr ? nullptr : nodes + (node - graph.nodes.data());
   };
@@ -123,7 +125,7 @@ TEST_F(DeepCopy, KeepsEmptyVectorsEmptyAndCapacityAndAlignmentAsTheyWere) {
     x.aligned = {{'z'}};
   });
   end_file();
-  const Bytes<Vectors> copy = read(vectors);
+  const Bytes<Vectors> copy = in_kernel(vectors);
   EXPECT_TRUE(copy->none.data() == nullptr);
   EXPECT_TRUE(copy->reserved.empty());
   EXPECT_EQ(copy->reserved.capacity(), 50U);
@@ -155,7 +157,7 @@ TEST_F(DeepCopy, CopiesShortAndLongStringsAndBits) {
     x.bits[69] = true;
   });
   end_file();
-  const Bytes<Names> copy = read(names);
+  const Bytes<Names> copy = in_kernel(names);
   EXPECT_EQ(peek_text(copy->brief.data(), 6), std::string("brief", 6));
   EXPECT_TRUE(peek_text(copy->wide.data(), copy->wide.size()) == names.wide);
   EXPECT_EQ(peek_text(peek(copy->list.data())->data(), 5), "short");
@@ -176,7 +178,7 @@ struct Link {
 };
 
 constexpr Field link_fields[] = {Field::unique(".next", 0, element<Link>(0)),
-                                 Field::pointer(".previous", 8), Field::end()};
+                                 Field::pointer(".previous", 8, untyped), Field::end()};
 
 Link& extend(Link& head, int count) {
   Link* last = &head;
@@ -216,7 +218,7 @@ struct Arrays {
 
 constexpr Field arrays_fields[] = {Field::unique_array(".numbers", 0, element<int>()),
                                    Field::unique_array(".words", 8, element<std::string>(4)),
-                                   Field::pointer(".end", 16),
+                                   Field::pointer(".end", 16, untyped),
                                    Field::end(),
                                    Field::string("", 0, 1),
                                    Field::end()};
@@ -232,14 +234,14 @@ TEST_F(DeepCopy, KnowsTheLengthOfArraysMadeByAConstructor) {
     x.end = x.numbers.get() + 5;
   });
   end_file();
-  const Bytes<Arrays> copy = read(arrays);
+  const Bytes<Arrays> copy = in_kernel(arrays);
   EXPECT_EQ(copy->end, copy->numbers.get() + 5);
   EXPECT_EQ(*peek(copy->end - 1), 5);
   EXPECT_EQ(peek_text(peek(copy->words.get() + 2)->data(), 5), "three");
 }
 
-TEST_F(DeepCopy, RefusesAnArrayMadeBeforehand) {
-  auto numbers = std::make_unique<int[]>(5);
+TEST_F(DeepCopy, RefusesAnArrayThatAnotherBinaryMade) {
+  std::unique_ptr<int[]> numbers(static_cast<int*>(unseen_new_array(5 * sizeof(int))));
   define<Arrays>("arrays", constant_symbol(0), arrays_fields,
                  [&](Arrays& x) { x.numbers = std::move(numbers); });
   end_file();
@@ -247,7 +249,7 @@ TEST_F(DeepCopy, RefusesAnArrayMadeBeforehand) {
 }
 
 constexpr Field list_fields[] = {Field::vector("", 0, element<int>()), Field::end()};
-constexpr Field pointer_fields[] = {Field::pointer("", 0), Field::end()};
+constexpr Field pointer_fields[] = {Field::pointer("", 0, untyped), Field::end()};
 
 TEST_F(DeepCopy, LinksToMemoryOwnedInEarlierAndLaterFiles) {
   using List = std::vector<int>;
@@ -262,18 +264,24 @@ TEST_F(DeepCopy, LinksToMemoryOwnedInEarlierAndLaterFiles) {
   int*& after =
       define<int*>("after", constant_symbol(2), pointer_fields, [&](int*& x) { x = second + 2; });
   end_file();
-  EXPECT_EQ(*read(before), read(list)->data() + 1);
-  EXPECT_EQ(*read(after), read(list)->data() + 3);
+  EXPECT_EQ(*in_kernel(before), in_kernel(list)->data() + 1);
+  EXPECT_EQ(*in_kernel(after), in_kernel(list)->data() + 3);
 }
 
 TEST_F(DeepCopy, DoesNotLinkToMemoryThatAnEarlierFileLetGo) {
   using List = std::vector<int>;
   List& list = define<List>("list", constant_symbol(1), list_fields, [](List& x) { x = {1, 2}; });
   end_file();
-  List taken = std::move(list);
-  define<int*>("after", constant_symbol(2), pointer_fields, [&](int*& x) { x = taken.data(); });
+  first_int();
+  cuctor::RecordAllocations();
+  write(list) = List{3, 4, 5};
+  first_int();
+  List taken = std::move(write(list));
+  taken[0] = 6;
+  int*& after =
+      define<int*>("after", constant_symbol(2), pointer_fields, [&](int*& x) { x = taken.data(); });
   end_file();
-  EXPECT_CONTAINS(refusal(), "'after' points to host memory");
+  EXPECT_EQ(*peek(*in_kernel(after)), 6);
 }
 
 /// Laid out as two vectors and a pointer, but over memory with no gap, as jemalloc would give.
@@ -284,7 +292,7 @@ struct Touching {
 
 constexpr Field touching_fields[] = {Field::vector(".high", 0, element<int>()),
                                      Field::vector(".low", 24, element<int>()),
-                                     Field::pointer(".seam", 48), Field::end()};
+                                     Field::pointer(".seam", 48, untyped), Field::end()};
 
 TEST_F(DeepCopy, KeepsTouchingBlocksTogether) {
   alignas(16) int pool[] = {1, 2, 3, 4, 5, 6};
@@ -293,14 +301,14 @@ TEST_F(DeepCopy, KeepsTouchingBlocksTogether) {
         x = {{pool + 3, pool + 6, pool + 6}, {pool, pool + 3, pool + 3}, pool + 3};
       });
   end_file();
-  const Touching copy = *read(touching);
+  const Touching copy = *in_kernel(touching);
   EXPECT_EQ(copy.seam, copy.low[1]);
   EXPECT_EQ(copy.seam, copy.high[0]);
   EXPECT_EQ(*peek(copy.seam - 1), 3);
   EXPECT_EQ(*peek(copy.seam), 4);
 }
 
-TEST_F(DeepCopy, RefusesAPointerBetweenTouchingBlocksOfTwoFiles) {
+TEST_F(DeepCopy, RefusesAPointerBetweenTouchingBlocksOfTwoObjects) {
   int pool[6] = {};
   define<Touching>("first", constant_symbol(0), touching_fields,
                    [&](Touching& x) { x.high = {pool + 3, pool + 6, pool + 6}; });

@@ -1,5 +1,6 @@
 // Objects that a kernel constructs.
 
+#include <array>
 #include <numeric>
 
 #include "fixture.h"
@@ -31,9 +32,9 @@ TEST_F(DeviceBuilt, PointersMoveFromStagingToTheSymbolAndBack) {
   end_file();
   use();
   Tracer* symbol = on_device(tracer);
-  EXPECT_EQ(read(tracer)->value, &symbol->values[1]);
-  EXPECT_EQ(read(tracer)->ends[0].end, nullptr);
-  EXPECT_EQ(read(tracer)->ends[1].end, symbol + 1);
+  EXPECT_EQ(in_kernel(tracer)->value, &symbol->values[1]);
+  EXPECT_EQ(in_kernel(tracer)->ends[0].end, nullptr);
+  EXPECT_EQ(in_kernel(tracer)->ends[1].end, symbol + 1);
 
   const int value = 9;
   ASSERT_CUDA(cudaMemcpyToSymbol(&tracer, &value, sizeof value, offsetof(Tracer, values[1])));
@@ -59,7 +60,74 @@ TEST_F(DeviceBuilt, SeeTheHostBuiltObjectsBeforeThem) {
   define_int("argument", constant_symbol(0), 51);
   define_on_device(describe("copy", constant_symbol(1), sizeof(int)), construct_from_first);
   end_file();
-  EXPECT_EQ(*read(*static_cast<int*>(constant_symbol(1).twin)), 51);
+  EXPECT_EQ(*in_kernel(*static_cast<int*>(constant_symbol(1).twin)), 51);
+}
+
+constexpr Field int_fields[] = {Field::scalars(0, 2, sizeof(int)), Field::end()};
+
+TEST_F(DeviceBuilt, SeeEachObjectAsItWasAtTheirTurnInEveryContext) {
+  int& level = define_int("level", constant_symbol(0), 1);
+  const void* const read[] = {&level};
+  define_on_device(describe("first", device_symbol(0), sizeof(int)).reading(read, 1),
+                   construct_from_first);
+  level = 2;
+  define_on_device(describe("second", device_symbol(1), sizeof(int)).reading_anything(),
+                   construct_from_first);
+  level = 3;
+  end_file();
+  write(level) = 4;
+  for (int round = 0; round != 2; ++round) {
+    EXPECT_EQ(first_int(), 4);
+    EXPECT_EQ(cuctor::read(*static_cast<int*>(device_symbol(0).twin)), 1);
+    EXPECT_EQ(cuctor::read(*static_cast<int*>(device_symbol(1).twin)), 2);
+    ASSERT_CUDA(cudaDeviceReset());
+  }
+}
+
+TEST_F(DeviceBuilt, KeepWhatTheyWroteWhenTheHostsLaterChangesArrive) {
+  using Pair = std::array<int, 2>;
+  Pair& ids = define<Pair>(
+      "ids", device_symbol(0), int_fields, [](Pair& x) { x = {100, 1}; },
+      &Description::written_by_kernels);
+  const void* const read[] = {&ids};
+  define_on_device(describe("light", constant_symbol(1), sizeof(int)).reading(read, 1),
+                   construct_counted);
+  define_on_device(describe("mesh", constant_symbol(2), sizeof(int)).reading(read, 1),
+                   construct_counted);
+  end_file();
+  write(ids)[1] = 2;
+  EXPECT_EQ(cuctor::read(*static_cast<int*>(constant_symbol(2).twin)), 102);
+  EXPECT_EQ(*in_kernel(ids), (Pair{102, 2}));
+  EXPECT_EQ(cuctor::read(ids), (Pair{102, 2}));
+}
+
+TEST_F(DeviceBuilt, SeeAManagedVariableAsItWasAtTheirTurn) {
+  int& level = *static_cast<int*>(managed_symbol().twin);
+  const void* const read[] = {&level};
+  level = 1;
+  define_on_device(describe("copy", device_symbol(0), sizeof(int)).reading(read, 1),
+                   construct_from_managed);
+  end_file();
+  level = 5;
+  EXPECT_EQ(*in_kernel(*static_cast<int*>(device_symbol(0).twin)), 1);
+  EXPECT_EQ(level, 5);
+  const SecondContext second;
+  EXPECT_CONTAINS(refusal(cudaErrorIllegalState),
+                  "'copy': its constructor uses a __managed__ variable that has changed");
+  level = 0;
+}
+
+TEST_F(DeviceBuilt, AreBuiltForTheHostThatNamesThemAndGetItsWrites) {
+  Tracer& tracer = define_tracer('a', constant_symbol(0));
+  end_file();
+  EXPECT_EQ(printed_by([&] { EXPECT_EQ(cuctor::read(tracer).name, 'a'); }), "+a ");
+  EXPECT_EQ(tracer.value, &tracer.values[1]);
+  EXPECT_EQ(tracer.ends[1].end, &tracer + 1);
+  write(tracer).values[1] = 0;
+  EXPECT_EQ(in_kernel(tracer)->values[1], 0);
+  EXPECT_EQ(printed_by([] { cudaDeviceReset(); }), "-a0 ");
+  EXPECT_EQ(printed_by([&] { EXPECT_EQ(in_kernel(tracer)->values[1], 0); }), "+a ");
+  EXPECT_EQ(in_kernel(tracer)->name, 'a');
 }
 
 TEST_F(DeviceBuilt, AParallelArrayGetsAThreadForEachElement) {
@@ -69,7 +137,7 @@ TEST_F(DeviceBuilt, AParallelArrayGetsAThreadForEachElement) {
   end_file();
   Array expected{};
   std::iota(expected.begin(), expected.end(), 1);
-  EXPECT_EQ(*read(*static_cast<Array*>(large_symbol().twin)), expected);
+  EXPECT_EQ(*in_kernel(*static_cast<Array*>(large_symbol().twin)), expected);
 }
 
 TEST_F(DeviceBuilt, AFaultInAConstructorNamesTheObject) {

@@ -1,3 +1,4 @@
+#define CUCTOR_GENERATED 2
 #include <cuctor/generated.h>
 
 #include <array>
@@ -7,8 +8,8 @@
 
 namespace fixture {
 
-using cuctor::v1::Memory;
-using cuctor::v1::Step;
+using cuctor::Memory;
+using cuctor::Step;
 
 template <std::size_t Size>
 struct Pod {
@@ -49,6 +50,11 @@ __global__ void copy_bytes_kernel(void* to, const void* from, std::size_t size) 
   memcpy(to, from, size);
 }
 
+__global__ void copy_bytes_late_kernel(void* to, const void* from, std::size_t size) {
+  for (const long long start = clock64(); clock64() - start < 2'000'000;) __threadfence();
+  memcpy(to, from, size);
+}
+
 __global__ void await_flag_kernel(volatile int* flag) {
   for (const long long start = clock64(); *flag != 1;) {
     if (clock64() - start > 10'000'000'000) return;
@@ -66,9 +72,17 @@ __global__ void construct_with_address_kernel(void* at) { static_cast<void**>(at
 __global__ void construct_from_first_kernel(void* at) { *static_cast<int*>(at) = load_first(); }
 
 __global__ void construct_counting_kernel(void* at) {
-  if (void* element = cuctor::v1::element_of_thread<int[counted_elements]>(at)) {
+  if (void* element = cuctor::element_of_thread<int[counted_elements]>(at)) {
     *static_cast<int*>(element) += blockIdx.x * blockDim.x + threadIdx.x + 1;
   }
+}
+
+__global__ void construct_from_managed_kernel(void* at) {
+  *static_cast<int*>(at) = *reinterpret_cast<int*>(managed.bytes);
+}
+
+__global__ void construct_counted_kernel(void* at) {
+  *static_cast<int*>(at) = ++*reinterpret_cast<int*>(first_device.bytes);
 }
 
 __global__ void crash_kernel(void* at) { **static_cast<int* volatile*>(at) = 1; }
@@ -79,13 +93,16 @@ void launch_read_first(int* result, cudaStream_t stream) {
 
 void (*const read_first)(int*) = read_first_kernel;
 void (*const copy_bytes)(void*, const void*, std::size_t) = copy_bytes_kernel;
+void (*const copy_bytes_late)(void*, const void*, std::size_t) = copy_bytes_late_kernel;
 void (*const await_flag)(volatile int*) = await_flag_kernel;
 const Step construct_a = construct_tracer_kernel<'a'>;
 const Step construct_b = construct_tracer_kernel<'b'>;
-const Step destroy_tracer = cuctor::v1::destroy_on_device<Tracer>;
+const Step destroy_tracer = cuctor::destroy_on_device<Tracer>;
 const Step construct_with_address = construct_with_address_kernel;
 const Step construct_from_first = construct_from_first_kernel;
 const Step construct_counting = construct_counting_kernel;
+const Step construct_from_managed = construct_from_managed_kernel;
+const Step construct_counted = construct_counted_kernel;
 const Step crash = crash_kernel;
 
 }  // namespace fixture

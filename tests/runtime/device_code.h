@@ -17,7 +17,7 @@ constexpr std::size_t large_symbol_size = std::size_t{1} << 20;
 /// The storage of a rewritten object.
 struct Symbol {
   void* twin;
-  cuctor::v1::Memory memory;
+  cuctor::Memory memory;
 };
 
 Symbol constant_symbol(int index);  // 0 to 23.
@@ -34,6 +34,9 @@ extern void (*const read_first)(int* result);
 void launch_read_first(int* result, cudaStream_t stream = nullptr);
 
 extern void (*const copy_bytes)(void* to, const void* from, std::size_t size);
+
+/// The same, after about a millisecond.
+extern void (*const copy_bytes_late)(void* to, const void* from, std::size_t size);
 
 /// Spins until `*flag` is 1, and then sets it to 2. Gives up after some seconds.
 extern void (*const await_flag)(volatile int* flag);
@@ -61,17 +64,21 @@ __host__ __device__ void construct_tracer_at(void* at) {
   static_cast<Tracer*>(at)->values[1] = before + 7;
 }
 
-extern const cuctor::v1::Step construct_a;
-extern const cuctor::v1::Step construct_b;
-extern const cuctor::v1::Step destroy_tracer;
+extern const cuctor::Step construct_a;
+extern const cuctor::Step construct_b;
+extern const cuctor::Step destroy_tracer;
 /// Stores its own address in the second word.
-extern const cuctor::v1::Step construct_with_address;
+extern const cuctor::Step construct_with_address;
 /// Copies the first int of `constant_symbol(0)`.
-extern const cuctor::v1::Step construct_from_first;
+extern const cuctor::Step construct_from_first;
+/// Copies the first int of `managed_symbol()`.
+extern const cuctor::Step construct_from_managed;
+/// Increments the first int of `device_symbol(0)`, and copies it.
+extern const cuctor::Step construct_counted;
 /// Each of `counted_elements` threads stores its index plus 1 in an array of int.
-extern const cuctor::v1::Step construct_counting;
+extern const cuctor::Step construct_counting;
 constexpr std::size_t counted_elements = 1000;
-extern const cuctor::v1::Step crash;
+extern const cuctor::Step crash;
 
 /// Readies the real CUDA runtime or the stand-in. Returns false if there is no GPU.
 bool set_up_cuda();

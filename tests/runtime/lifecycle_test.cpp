@@ -1,9 +1,8 @@
 // When host-built objects reach a context.
 
-#include <cuda.h>
-
+#include <algorithm>
+#include <array>
 #include <cstdlib>
-#include <cstring>
 #include <stdexcept>
 #include <thread>
 
@@ -23,35 +22,6 @@ class Lifecycle : public Runtime {
   static void write_first(int value) {
     ASSERT_CUDA(cudaMemcpyToSymbol(constant_symbol(0).twin, &value, sizeof value));
   }
-};
-
-/// A context of the driver API on device 0, current for its lifetime.
-class SecondContext {
- public:
-  SecondContext() {
-    EXPECT_CUDA(cudaFree(nullptr));
-    using Create = CUresult (*)(CUcontext*, unsigned, CUdevice);
-    EXPECT_EQ(reinterpret_cast<Create>(driver_function("cuCtxCreate", 4000))(&context_, 0, 0), 0);
-  }
-  ~SecondContext() {
-    reinterpret_cast<CUresult (*)(CUcontext)>(driver_function("cuCtxDestroy"))(context_);
-  }
-
- private:
-  CUcontext context_ = nullptr;
-};
-
-class Result {
- public:
-  Result() {
-    EXPECT_CUDA(cudaHostAlloc(&value_, sizeof(int), cudaHostAllocPortable));
-    *get() = -1;
-  }
-  ~Result() { cudaFreeHost(value_); }
-  int* get() const { return static_cast<int*>(value_); }
-
- private:
-  void* value_ = nullptr;
 };
 
 TEST_F(Lifecycle, EachContextGetsTheValueAsConstructionLeftIt) {
@@ -81,7 +51,7 @@ TEST_F(Lifecycle, ALateObjectLeavesEarlierOnesAlone) {
   write_first(8);
   const int& late = define_int("late", device_symbol(0), 5);
   end_file();
-  EXPECT_EQ(*read(late), 5);
+  EXPECT_EQ(*in_kernel(late), 5);
   EXPECT_EQ(first_int(), 8);
 }
 
@@ -107,23 +77,19 @@ TEST_F(Lifecycle, AUseAmongTheConstructorsGetsTheObjectsSoFar) {
   const int& copy =
       define<int>("copy", constant_symbol(1), nullptr, [](int& x) { x = first_int(); });
   end_file();
-  EXPECT_EQ(*read(copy), 44);
+  EXPECT_EQ(*in_kernel(copy), 44);
 }
 
-TEST_F(Lifecycle, StopsIfAnObjectChangesAfterSuchAUse) {
-  static constexpr Field fields[] = {Field::vector("", 0, element<int>()), Field::end()};
-  const auto change_after_use = [&] {
-    auto& list =
-        define<std::vector<int>>("list", constant_symbol(1), fields, [](auto& x) { x = {1}; });
-    first_int();
-    list[0] = 2;
-    end_file();
-  };
-  EXPECT_DEATH(change_after_use(), "scene.cu:10: error: .*'list': a constructor changed it");
+TEST_F(Lifecycle, AChangeAfterSuchAUseIsSent) {
+  int& gain = define_int("gain", constant_symbol(0), 1);
+  EXPECT_EQ(first_int(), 1);
+  gain = 2;
+  end_file();
+  EXPECT_EQ(first_int(), 2);
 }
 
 TEST_F(Lifecycle, ALaunchReadiesTheContextOfItsStream) {
-  const Result result;
+  const Results result;
   cudaStream_t stream = nullptr;
   ASSERT_CUDA(cudaStreamCreate(&stream));
   define_gain(45);
@@ -140,7 +106,7 @@ TEST_F(Lifecycle, ALaunchReadiesTheContextOfItsStream) {
 }
 
 TEST_F(Lifecycle, AFirstLaunchInACaptureAddsNoNode) {
-  const Result result;
+  const Results result;
   define_tracer('a', constant_symbol(1));
   define_gain(46);
   cudaStream_t stream = nullptr;
@@ -164,7 +130,7 @@ TEST_F(Lifecycle, AFirstLaunchInACaptureAddsNoNode) {
 }
 
 TEST_F(Lifecycle, ForwardsArgumentsThatArePassedOnTheStack) {
-  const Result result;
+  const Results result;
   using Pair = std::array<int, 2>;
   const Pair& pair = define<Pair>("pair", constant_symbol(0), nullptr, [](Pair& x) { x = {3, 4}; });
   end_file();
@@ -207,7 +173,7 @@ TEST_F(Lifecycle, UploadsManyObjectsTogether) {
   std::vector<const int*> objects;
   for (int i = 0; i != 24; ++i) objects.push_back(&define_int("x", constant_symbol(i), 100 + i));
   end_file();
-  for (int i = 0; i != 24; ++i) EXPECT_EQ(*read(*objects[i]), 100 + i);
+  for (int i = 0; i != 24; ++i) EXPECT_EQ(*in_kernel(*objects[i]), 100 + i);
 }
 
 TEST_F(Lifecycle, ALargeZeroObjectIsZeroAgainAfterFinalize) {
@@ -228,18 +194,23 @@ TEST_F(Lifecycle, ALargeObjectWithOneLateByteIsCopied) {
 }
 
 TEST_F(Lifecycle, AManagedObjectIsBuiltInPlaceAndLeftAlone) {
-  static constexpr Field fields[] = {Field::pointer("", 0), Field::end()};
-  int on_host = 0;
-  int*& pointer = define<int*>("pointer", managed_symbol(), fields, [&](int*& x) { x = &on_host; });
+  static constexpr Field fields[] = {Field::pointer("", 0, untyped), Field::end()};
+  const Results pinned;
+  int*& pointer =
+      define<int*>("pointer", managed_symbol(), fields, [&](int*& x) { x = pinned.get(); });
   end_file();
-  EXPECT_EQ(*peek(&pointer), &on_host);
+  EXPECT_EQ(*peek(&pointer), pinned.get());
   pointer = nullptr;
   ASSERT_CUDA(cuctor::finalize());
   EXPECT_EQ(*peek(&pointer), nullptr);
+
+  int on_host = 0;
+  write(pointer) = &on_host;
+  EXPECT_CONTAINS(refusal(), "cannot use 'pointer': 'pointer' points to host memory");
 }
 
 TEST_F(Lifecycle, AManagedObjectWithoutMemoryStops) {
-  EXPECT_DEATH(define_int("shared", {nullptr, cuctor::v1::Memory::managed}, 1),
+  EXPECT_DEATH(define_int("shared", {nullptr, cuctor::Memory::managed}, 1),
                "scene.cu:10: error: cuctor cannot construct 'shared'");
 }
 
@@ -270,7 +241,7 @@ TEST_F(Lifecycle, LogsOnRequest) {
   first_int();
   first_int();
   const std::string log = testing::internal::GetCapturedStderr();
-  unsetenv("CUCTOR_LOG");
+  logged_by([] {});
   EXPECT_CONTAINS(log,
                   "cuctor: scene.cu:10: constructed 'gain' (4 bytes) on the host\n"
                   "cuctor: scene.cu:10: uploaded 'gain' (4 bytes) in context ");

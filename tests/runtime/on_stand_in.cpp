@@ -14,6 +14,12 @@ bool fixture::set_up_cuda() {
   emulate(read_first, copy_first_int);
   emulate(construct_from_first, copy_first_int);
   emulate(copy_bytes, std::memcpy);
+  emulate(copy_bytes_late, std::memcpy);
+  emulate(construct_from_managed,
+          [](void* at) { std::memcpy(at, managed_symbol().twin, sizeof(int)); });
+  emulate(construct_counted, [](void* at) {
+    *static_cast<int*>(at) = ++*static_cast<int*>(stand_in::symbol(device_symbol(0).twin));
+  });
   emulate(construct_a, construct_tracer_at<'a'>);
   emulate(construct_b, construct_tracer_at<'b'>);
   emulate(destroy_tracer, [](void* at) { static_cast<Tracer*>(at)->~Tracer(); });

@@ -1,5 +1,6 @@
 // A library with two objects, written out as cuctor would generate them, and marked with VALUE.
 
+#define CUCTOR_GENERATED 2
 #include <cuctor/cuctor.h>
 #include <cuctor/generated.h>
 
@@ -11,7 +12,7 @@
 
 namespace {
 
-using namespace cuctor::v1;
+using namespace cuctor;
 
 struct Gain {
   int value = VALUE;
@@ -34,7 +35,7 @@ constexpr Field gain_fields[] = {Field::text(".text", 8, 1), Field::end()};
 const Object gain_object(
     built_on_host<Gain>({"gain", __FILE__, __LINE__}, Memory::constant, &gain, [](void* at) {
       ::new (at) Gain;
-    }).with_pointers(gain_fields));
+    }).with_fields(gain_fields));
 const Object resource_object(built_on_device<Resource>({"resource", __FILE__, __LINE__},
                                                        Memory::device, &resource,
                                                        construct_resource)

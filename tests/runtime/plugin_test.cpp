@@ -70,14 +70,14 @@ TEST_F(Plugins, AreReadyWhenAnotherBinaryLaunchesTheirKernel) {
 }
 
 TEST_F(Plugins, MayBePointedInto) {
-  static constexpr Field fields[] = {Field::pointer("", 0), Field::end()};
+  static constexpr Field fields[] = {Field::pointer("", 0, untyped), Field::end()};
   const Plugin plugin(2);
   const auto* twin = plugin.call<const int*>("get_twin");
   const int*& pointer =
       define<const int*>("pointer", constant_symbol(0), fields, [&](const int*& x) { x = twin; });
   end_file();
   printed_by(cuctor::initialize);
-  EXPECT_EQ(*peek(*read(pointer)), 2);
+  EXPECT_EQ(*peek(*in_kernel(pointer)), 2);
 }
 
 TEST_F(Plugins, ShareTheHandlerAndTakeTheirsWithThem) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <memory>
 
 #include "fixture.h"
 
@@ -13,8 +14,8 @@ struct Span {
   const void* end;
 };
 
-constexpr Field span_fields[] = {Field::pointer(".begin", 0), Field::pointer(".end", 8),
-                                 Field::end()};
+constexpr Field span_fields[] = {Field::pointer(".begin", 0, untyped),
+                                 Field::pointer(".end", 8, untyped), Field::end()};
 
 template <class Char>
 constexpr Field text_fields[] = {Field::text(".begin", 0, sizeof(Char)),
@@ -22,16 +23,15 @@ constexpr Field text_fields[] = {Field::text(".begin", 0, sizeof(Char)),
 
 class Pointers : public Runtime {
  protected:
-  Span& define_span(Span value, const Field* fields = span_fields, std::size_t text_extent = 0) {
-    Span& span =
-        define<Span>("span", constant_symbol(0), fields, [&](Span& x) { x = value; }, text_extent);
+  Span& define_span(Span value, const Field* fields = span_fields) {
+    Span& span = define<Span>("span", constant_symbol(0), fields, [&](Span& x) { x = value; });
     end_file();
     return span;
   }
 
   template <class Char>
   static std::basic_string<Char> text_of(const Span& twin) {
-    const Span span = *read(twin);
+    const Span span = *in_kernel(twin);
     const auto* begin = static_cast<const Char*>(span.begin);
     return peek_text(begin, static_cast<const Char*>(span.end) - begin);
   }
@@ -45,8 +45,8 @@ TEST_F(Pointers, LeadIntoTheObjectAndToItsEnd) {
   Whole& whole = define<Whole>("whole", constant_symbol(1), span_fields,
                                [](Whole& x) { x.span = {x.bytes, &x + 1}; });
   end_file();
-  EXPECT_EQ(read(whole)->span.begin, on_device(whole)->bytes);
-  EXPECT_EQ(read(whole)->span.end, on_device(whole) + 1);
+  EXPECT_EQ(in_kernel(whole)->span.begin, on_device(whole)->bytes);
+  EXPECT_EQ(in_kernel(whole)->span.end, on_device(whole) + 1);
 }
 
 TEST_F(Pointers, LeadToLaterAndToDeviceBuiltObjects) {
@@ -55,14 +55,14 @@ TEST_F(Pointers, LeadToLaterAndToDeviceBuiltObjects) {
   Tracer& tracer = define_tracer('a', constant_symbol(1));
   end_file();
   printed_by(cuctor::initialize);
-  EXPECT_EQ(read(span)->begin, on_device(later));
-  EXPECT_EQ(read(span)->end, on_device(tracer));
+  EXPECT_EQ(in_kernel(span)->begin, on_device(later));
+  EXPECT_EQ(in_kernel(span)->end, on_device(tracer));
 }
 
 TEST_F(Pointers, LeadIntoVariablesThatWereNotRewritten) {
   const Span& span = define_span({plain_table() + 3, nullptr});
-  EXPECT_EQ(read(span)->begin, on_device(*plain_table()) + 3);
-  EXPECT_EQ(read(span)->end, nullptr);
+  EXPECT_EQ(in_kernel(span)->begin, on_device(*plain_table()) + 3);
+  EXPECT_EQ(in_kernel(span)->end, nullptr);
 }
 
 TEST_F(Pointers, MayBeUnaligned) {
@@ -71,20 +71,20 @@ TEST_F(Pointers, MayBeUnaligned) {
     const char* text;
     const void* self;
   };
-  static constexpr Field fields[] = {Field::text(".text", 1, 1), Field::pointer(".self", 9),
-                                     Field::end()};
+  static constexpr Field fields[] = {Field::text(".text", 1, 1),
+                                     Field::pointer(".self", 9, untyped), Field::end()};
   Packed& packed =
       define<Packed>("packed", constant_symbol(0), fields, [](Packed& x) { x = {'x', "abc", &x}; });
   end_file();
-  EXPECT_EQ(peek_text<char>(read(packed)->text, 3), "abc");
-  EXPECT_TRUE(read(packed)->self == on_device(packed));
+  EXPECT_EQ(peek_text<char>(in_kernel(packed)->text, 3), "abc");
+  EXPECT_TRUE(in_kernel(packed)->self == on_device(packed));
 }
 
 TEST_F(Pointers, IntoOneLiteralKeepTheirDistance) {
   const char* text = "a whole string";
   const Span& span = define_span({text + 2, text + 15}, text_fields<char>);
   EXPECT_EQ(text_of<char>(span), std::string("whole string", 13));
-  EXPECT_EQ(*peek(static_cast<const char*>(read(span)->begin) - 2), 'a');
+  EXPECT_EQ(*peek(static_cast<const char*>(in_kernel(span)->begin) - 2), 'a');
 }
 
 TEST_F(Pointers, IntoWideLiteralsPassZeroBytes) {
@@ -92,17 +92,17 @@ TEST_F(Pointers, IntoWideLiteralsPassZeroBytes) {
   EXPECT_TRUE(text_of<char32_t>(define_span({text, text + 9}, text_fields<char32_t>)) == text);
 }
 
-TEST_F(Pointers, IntoTextWithNullsTakeItsExtent) {
+TEST_F(Pointers, IntoTextWithNullsTakeAllOfIt) {
   static constexpr char text[] = "one\0two\0three\0four";
-  const Span& span = define_span({text, nullptr}, text_fields<char>, sizeof text);
-  EXPECT_EQ(peek_text(static_cast<const char*>(read(span)->begin), sizeof text),
+  const Span& span = define_span({text, nullptr}, text_fields<char>);
+  EXPECT_EQ(peek_text(static_cast<const char*>(in_kernel(span)->begin), sizeof text),
             std::string(text, sizeof text));
 }
 
 TEST_F(Pointers, ToCudaMemoryStayAsTheyAre) {
   using Pointers = std::array<void*, 6>;
   static constexpr Field fields[] = {Field::array("", 0, 6, element<void*>(2)), Field::end(),
-                                     Field::pointer("", 0), Field::end()};
+                                     Field::pointer("", 0, untyped), Field::end()};
   alignas(4096) static char registered_later[4096];
   Pointers values{};
   ASSERT_CUDA(cudaMalloc(&values[0], 100));
@@ -115,7 +115,7 @@ TEST_F(Pointers, ToCudaMemoryStayAsTheyAre) {
       define<Pointers>("pointers", constant_symbol(0), fields, [&](Pointers& x) { x = values; });
   end_file();
   ASSERT_CUDA(cudaHostRegister(registered_later, sizeof registered_later, cudaHostRegisterDefault));
-  EXPECT_EQ(*read(pointers), values);
+  EXPECT_EQ(*in_kernel(pointers), values);
   ASSERT_CUDA(cudaHostUnregister(registered_later));
 }
 
@@ -131,8 +131,8 @@ TEST_F(Pointers, ToMemoryLostInAResetAreRefusedEvenIfItsAddressIsReused) {
 }
 
 TEST_F(Pointers, ToHostMemoryAreRefusedWithTheWaysOut) {
-  const std::vector<int> on_host(4);
-  define_span({on_host.data(), nullptr});
+  const std::unique_ptr<void, void (*)(void*)> on_host(std::malloc(16), std::free);
+  define_span({on_host.get(), nullptr});
   const std::string message = refusal();
   EXPECT_CONTAINS(
       message,
@@ -147,7 +147,17 @@ TEST_F(Pointers, ToWritableTextAreRefused) {
   EXPECT_CONTAINS(refusal(), "'span.begin' points to host memory");
 }
 
-TEST_F(Pointers, ToReadOnlyDataOfUnknownExtentAreRefused) {
+TEST_F(Pointers, IntoAConstantTableTakeAllOfItWithItsAlignment) {
+  alignas(1024) static const float weights[] = {1, 0, 2};
+  static constexpr Field fields[] = {Field::pointer(".begin", 0, element<float>()), Field::end()};
+  const auto* copy =
+      static_cast<const float*>(in_kernel(define_span({weights + 1, nullptr}, fields))->begin);
+  EXPECT_EQ(*peek(copy - 1), 1);
+  EXPECT_EQ(*peek(copy + 1), 2);
+  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(copy - 1) % 1024, 0U);
+}
+
+TEST_F(Pointers, ToReadOnlyDataOfUnknownTypeAreRefused) {
   static const float weights[] = {1, 0, 2};
   define_span({weights + 1, nullptr});
   EXPECT_CONTAINS(refusal(), "'span.begin' points to host memory");

@@ -8,23 +8,24 @@ using Word = std::uintptr_t;
 using Route = cudaError_t(Word, Word, Word, Word, Word, Word, Word, Word, Word);
 
 // Each is declared under a name of its own, so that it can be called with zeros whatever its type.
-#define CUCTOR_USE(name, count) CUCTOR_LAUNCH(name)
+#define CUCTOR_LAUNCH(name, ...) ROUTE(name)
+#define CUCTOR_LAUNCH_EX CUCTOR_LAUNCH
+#define CUCTOR_GRAPH_LAUNCH CUCTOR_LAUNCH
+#define CUCTOR_COPY CUCTOR_LAUNCH
+#define CUCTOR_SYMBOL CUCTOR_LAUNCH
+#define CUCTOR_USE CUCTOR_LAUNCH
+#define CUCTOR_NEW_STREAM(...)
+#define CUCTOR_CAPTURE(...)
 #define CUCTOR_CUSTOM(name)
-#define CUCTOR_LAUNCH(name) extern "C" Route route_##name __asm__(#name);
-#define FOR_EACH_CUSTOM_ROUTE         \
-  CUCTOR_LAUNCH(cudaGraphLaunch)      \
-  CUCTOR_LAUNCH(cudaGraphLaunch_ptsz) \
-  CUCTOR_LAUNCH(cudaLaunchKernelExC)  \
-  CUCTOR_LAUNCH(cudaLaunchKernelExC_ptsz)
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
-#include "api/intercepted.def"
-FOR_EACH_CUSTOM_ROUTE
-#undef CUCTOR_LAUNCH
 
-#define CUCTOR_LAUNCH(name) extern "C" __attribute__((weak)) Route __real_##name;
-#include "api/intercepted.def"  // NOLINT(readability-duplicate-include)
-FOR_EACH_CUSTOM_ROUTE
-#undef CUCTOR_LAUNCH
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+#define ROUTE(name)                             \
+  extern "C" Route route_##name __asm__(#name); \
+  extern "C" __attribute__((weak)) Route __real_##name;
+#include "api/intercepted.def"
+ROUTE(cudaGetFuncBySymbol)
+ROUTE(cudaGetKernel)
+#undef ROUTE
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace fixture {
@@ -36,15 +37,15 @@ struct NamedRoute {
   Route* real;
 };
 
-#define CUCTOR_LAUNCH(name) {#name, route_##name, __real_##name},
+#define ROUTE(name) {#name, route_##name, __real_##name},
 const NamedRoute routes[] = {
 #include "api/intercepted.def"  // NOLINT(readability-duplicate-include)
-    FOR_EACH_CUSTOM_ROUTE};
+    ROUTE(cudaGetFuncBySymbol) ROUTE(cudaGetKernel)};
 
 using Routes = Runtime;
 
 TEST_F(Routes, EachIsRefusedWhileAnObjectCannotBeUploaded) {
-  static constexpr Field fields[] = {Field::pointer("", 0), Field::end()};
+  static constexpr Field fields[] = {Field::pointer("", 0, untyped), Field::end()};
   int on_host = 0;
   define<int*>("stray", constant_symbol(0), fields, [&](int*& pointer) { pointer = &on_host; });
   end_file();

@@ -26,8 +26,8 @@ struct Mixed {
 };
 
 constexpr Field mixed_fields[] = {Field::vector(".list", 0, element<int>()),
-                                  Field::pointer(".symbol", 24), Field::pointer(".memory", 32),
-                                  Field::end()};
+                                  Field::pointer(".symbol", 24, untyped),
+                                  Field::pointer(".memory", 32, untyped), Field::end()};
 
 class Simulation : public Runtime {
  public:
@@ -51,7 +51,7 @@ class Simulation : public Runtime {
   /// As nvcc's start-up code does for a variable.
   Symbol load(void* twin, std::size_t size, const char* name = "symbol") {
     __cudaRegisterVar(module_, twin, nullptr, name, 0, size, 0, 0);
-    return {twin, cuctor::v1::Memory::device};
+    return {twin, cuctor::Memory::device};
   }
 
   Mixed& define_mixed(const void* symbol, const void* memory) {
@@ -76,17 +76,6 @@ class Simulation : public Runtime {
   void** module_ = __cudaRegisterFatBinary(nullptr);
 };
 
-/// A failure to restore the thread's state cannot be made good, so the test does that.
-void restore_after(const std::string& failed_call) {
-  if (failed_call == "cuCtxPopCurrent") {
-    void* context = nullptr;
-    reinterpret_cast<int (*)(void**)>(driver_function("cuCtxPopCurrent"))(&context);
-  }
-  cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
-  cudaThreadExchangeStreamCaptureMode(&mode);
-  cudaGetLastError();
-}
-
 TEST_F(Simulation, NoKernelRunsOnAHalfReadyContextWhicheverCallFails) {
   std::set<std::string> failed_calls;
   for (std::size_t skipped = 0;; ++skipped) {
@@ -105,7 +94,7 @@ TEST_F(Simulation, NoKernelRunsOnAHalfReadyContextWhicheverCallFails) {
       const cudaError_t error =
           cudaLaunchKernel(reinterpret_cast<void*>(read_first), 1, 1, arguments, 0, stream);
       failed_call = stand_in::stop_failing();
-      restore_after(failed_call != nullptr ? failed_call : "");
+      restore_after(failed_call);
       cudaStreamSynchronize(stream);
       EXPECT_EQ(*static_cast<int*>(result), error == cudaSuccess ? 42 : -1);
       for (const SeenFailure& failure : std::exchange(failures, {})) {
@@ -115,8 +104,8 @@ TEST_F(Simulation, NoKernelRunsOnAHalfReadyContextWhicheverCallFails) {
         EXPECT_CONTAINS(failure.message, cudaGetErrorName(error));
       }
       EXPECT_EQ(first_int(), 42);
-      EXPECT_EQ(*peek(read(mixed)->list.data() + 2), 3);
-      EXPECT_EQ(*read(*static_cast<int*>(constant_symbol(23).twin)), 23);
+      EXPECT_EQ(*peek(in_kernel(mixed)->list.data() + 2), 3);
+      EXPECT_EQ(*in_kernel(*static_cast<int*>(constant_symbol(23).twin)), 23);
       EXPECT_CUDA(cudaDeviceReset());
     });
     EXPECT_EQ(output, "+a +b -b7 -a7 ") << failed_call;
@@ -160,7 +149,7 @@ TEST_F(Simulation, EachDestructorRunsOnceWhicheverCallOfFinalizeFails) {
       stand_in::fail_call(skipped, cudaErrorMemoryAllocation);
       const cudaError_t error = cuctor::finalize();
       failed_call = stand_in::stop_failing();
-      restore_after(failed_call != nullptr ? failed_call : "");
+      restore_after(failed_call);
       failures.clear();
       if (error != cudaSuccess) {
         EXPECT_CUDA(cuctor::finalize());
@@ -176,7 +165,7 @@ TEST_F(Simulation, SixtyFourThreadsShareEightDevicesWhileObjectsArrive) {
   define_int("gain", constant_symbol(0), 42);
   const Mixed& mixed = define_mixed(constant_symbol(0).twin, nullptr);
   end_file();
-  const std::size_t copies = count_calls("cudaMemcpyAsync");
+  const std::size_t copies = count_calls("cuMemcpyHtoDAsync");
   std::vector<std::thread> threads;
   threads.reserve(64);
   for (int i = 0; i != 64; ++i) {
@@ -186,8 +175,8 @@ TEST_F(Simulation, SixtyFourThreadsShareEightDevicesWhileObjectsArrive) {
         int device = -1;
         EXPECT_CUDA(cudaSetDevice(wanted));
         EXPECT_EQ(first_int(), 42);
-        EXPECT_EQ(read(mixed)->symbol, symbol_address(constant_symbol(0).twin));
-        EXPECT_EQ(*peek(read(mixed)->list.data()), 1);
+        EXPECT_EQ(in_kernel(mixed)->symbol, symbol_address(constant_symbol(0).twin));
+        EXPECT_EQ(*peek(in_kernel(mixed)->list.data()), 1);
         EXPECT_CUDA(cudaGetDevice(&device));
         EXPECT_EQ(device, wanted);
       }
@@ -198,8 +187,8 @@ TEST_F(Simulation, SixtyFourThreadsShareEightDevicesWhileObjectsArrive) {
     end_file();
   }
   for (std::thread& thread : threads) thread.join();
-  EXPECT_EQ(count_calls("cudaMemcpyAsync") - copies, 8U);
-  EXPECT_EQ(*read(*static_cast<int*>(constant_symbol(23).twin)), 23);
+  EXPECT_EQ(count_calls("cuMemcpyHtoDAsync") - copies, 8U);
+  EXPECT_EQ(*in_kernel(*static_cast<int*>(constant_symbol(23).twin)), 23);
 }
 
 TEST_F(Simulation, TouchesOnlyTheDeviceInUse) {
@@ -230,7 +219,8 @@ TEST_F(Simulation, MakesNoCallAtStartOrExit) {
     define_scene();
     printed_by(first_int);
     stand_in::forbid_calls();
-    define_int("late", device_symbol(1), 1);
+    int& late = define_int("late", device_symbol(1), 1);
+    write(late) = cuctor::read(late) + 1;
     end_file();
     destroy_objects();
     std::_Exit(0);
@@ -245,21 +235,39 @@ TEST_F(Simulation, AddsNoCallWithoutObjects) {
   EXPECT_EQ(count_calls("cuCtxGetId") + count_calls("cuCtxGetCurrent"), queries);
 }
 
-TEST_F(Simulation, NamesTheObjectAndTheErrorWithoutAGpu) {
-  define_int("gain", constant_symbol(0), 42);
+TEST_F(Simulation, WithoutAGpuALaunchGivesCudasErrorAndTheHostKeepsItsObjects) {
+  int& gain = define_int("gain", constant_symbol(0), 42);
+  const Tracer& tracer = define_tracer('a', device_symbol(0));
   end_file();
+  reset_devices();
   stand_in::set_device_count(0);
   launch_read_first(nullptr);
   EXPECT_EQ(cudaGetLastError(), cudaErrorNoDevice);
+  EXPECT_EQ(++write(gain), 43);
+  EXPECT_TRUE(failures.empty());
+
+  cuctor::read(tracer);
   const std::vector<SeenFailure> seen = std::exchange(failures, {});
   ASSERT_EQ(seen.size(), 1U);
-  EXPECT_EQ(seen[0].object, "gain");
+  EXPECT_EQ(seen[0].object, "a");
   EXPECT_EQ(seen[0].file, "scene.cu");
-  EXPECT_EQ(seen[0].line, 10U);
+  EXPECT_EQ(seen[0].line, 11U);
   EXPECT_CONTAINS(seen[0].message, "creating a context failed with cudaErrorNoDevice");
 }
 
-TEST_F(Simulation, TenThousandObjectsShareOneAllocation) {
+TEST_F(Simulation, AFileForAnotherGpuDoesNoHarm) {
+  static int twin[2];
+  define_int("tile", load(twin, sizeof(int)), 64);
+  stand_in::set_loadable(twin, false);
+  define_int("gain", constant_symbol(0), 42);
+  end_file();
+  ASSERT_EQ(cudaSetDevice(1000), cudaErrorInvalidDevice);
+  ASSERT_CUDA(cuctor::initialize());
+  EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidDevice);
+  EXPECT_EQ(first_int(), 42);
+}
+
+TEST_F(Simulation, TenThousandObjectsMayPointToEachOther) {
   static std::array<std::array<Mixed, 2>, 10'000> twins;
   const Mixed* previous = nullptr;
   for (auto& [twin, guard] : twins) {
@@ -267,37 +275,48 @@ TEST_F(Simulation, TenThousandObjectsShareOneAllocation) {
                               [&](Mixed& x) { x = {{4}, previous, nullptr}; });
   }
   end_file();
-  const auto count_all = [] {
-    return std::array{count_calls("cudaMalloc"), count_calls("cudaMemcpyAsync")};
-  };
-  auto expected = count_all();
-  for (std::size_t& count : expected) ++count;
-  ASSERT_CUDA(cuctor::initialize());
-  EXPECT_EQ(count_all(), expected);
-  EXPECT_EQ(read(*previous)->symbol, on_device(twins[9'998][0]));
-  EXPECT_EQ(*peek(read(*previous)->list.data()), 4);
+  EXPECT_EQ(in_kernel(*previous)->symbol, on_device(twins[9'998][0]));
+  EXPECT_EQ(*peek(in_kernel(*previous)->list.data()), 4);
 }
 
 TEST_F(Simulation, AnObjectWaitsUntilCudaKnowsItsFile) {
   static int twin[2];
-  int& early = define_int("early", {twin, cuctor::v1::Memory::device}, 1);
+  int& early = define_int("early", {twin, cuctor::Memory::device}, 1);
   define_int("gain", constant_symbol(0), 42);
   end_file();
   EXPECT_EQ(first_int(), 42);
   load(twin, sizeof(int));
   early = 2;
   end_file();
-  EXPECT_EQ(*read(early), 2);
+  EXPECT_EQ(*in_kernel(early), 2);
 }
 
 TEST_F(Simulation, SeparatelyCompiledFilesAreLoadedAfterTheirConstructors) {
   static int twins[4];
-  define_int("early", {twins, cuctor::v1::Memory::device}, 1);
+  define_int("early", {twins, cuctor::Memory::device}, 1);
   end_file();
   twins[0] = 2;
   EXPECT_CUDA(cuctor::initialize());
   load(twins, sizeof(int));
-  EXPECT_EQ(*read(twins[0]), 1);
+  EXPECT_EQ(*in_kernel(twins[0]), 1);
+}
+
+TEST_F(Simulation, APlainVariableOfAnotherFileIsAdoptedWhenNamed) {
+  using cuctor::detail::Access;
+  static int early[2];
+  static int hits[2];
+  define_int("gain", constant_symbol(0), 42);
+  end_file();
+  cuctor::detail::access(early, Access::keep, true);
+  early[0] = 3;
+  load(early, sizeof(int));
+  load(hits, sizeof(int));
+  poke(on_device(hits[0]), 5);
+  cuctor::detail::access(hits, Access::read, true);
+  EXPECT_EQ(hits[0], 5);
+  write(hits)[0] = 0;
+  EXPECT_EQ(*in_kernel(hits[0]), 0);
+  EXPECT_EQ(*in_kernel(early[0]), 3);
 }
 
 class PlainTwins : public Simulation {
@@ -317,12 +336,21 @@ class PlainTwins : public Simulation {
   static inline int twins[3][4];
 };
 
-TEST_F(PlainTwins, AStartIsNotTakenForTheEndOfItsNeighbour) {
-  EXPECT_EQ(read(point_to(twins[1], nullptr))->symbol, on_device(twins[1]));
+TEST_F(PlainTwins, AStartIsNotTakenForTheEndOfANeighbourThatTheHostNeverNames) {
+  static int pair[2][4];
+  load(pair[0], sizeof pair[0]);
+  load(pair[1], sizeof pair[1]);
+  EXPECT_EQ(in_kernel(point_to(cuctor::read(pair[1]), nullptr))->symbol, on_device(pair[1]));
+}
+
+TEST_F(PlainTwins, AnEndIsNotTakenForTheNextVariable) {
+  point_to(std::end(twins[0]), nullptr);
+  EXPECT_CONTAINS(refusal(),
+                  "'mixed.symbol' is both the end of one array and the start of another");
 }
 
 TEST_F(PlainTwins, AnEndIsFollowedWhenAnotherPointerVouchesForIt) {
-  const Bytes<Mixed> copy = read(point_to(twins[1], std::end(twins[1])));
+  const Bytes<Mixed> copy = in_kernel(point_to(twins[1], std::end(twins[1])));
   EXPECT_EQ(copy->memory, on_device(twins[1]) + 1);
 }
 

@@ -1,5 +1,6 @@
 # Link one of these in place of the CUDA runtime: `nvcc -cudart none`, or CUDA_RUNTIME_LIBRARY None.
-add_library(cuctor_stand_in_objects OBJECT device_api.cpp driver_api.cpp machine.cpp module_api.cpp)
+add_library(cuctor_stand_in_objects OBJECT
+  device_api.cpp driver_api.cpp machine.cpp module_api.cpp stream_api.cpp)
 cuctor_project_settings(cuctor_stand_in_objects)
 set_target_properties(cuctor_stand_in_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(cuctor_stand_in_objects PRIVATE -O0 -fno-lto)

@@ -39,7 +39,7 @@ cudaError_t copy(const char* function, void* to, const void* from, std::size_t s
         (reads && machine.find(from, size) == nullptr)) {
       return cudaErrorInvalidValue;
     }
-    return machine.submit(stream, [=] { std::memcpy(to, from, size); });
+    return machine.submit_copy(stream, to, from, size);
   });
 }
 
@@ -71,6 +71,7 @@ const char* cudaGetErrorName(cudaError_t error) {
     STAND_IN_NAME(cudaErrorInvalidValue);
     STAND_IN_NAME(cudaErrorMemoryAllocation);
     STAND_IN_NAME(cudaErrorNoDevice);
+    STAND_IN_NAME(cudaErrorNoKernelImageForDevice);
     STAND_IN_NAME(cudaErrorNotSupported);
     STAND_IN_NAME(cudaErrorStreamCaptureInvalidated);
     STAND_IN_NAME(cudaErrorStreamCaptureUnsupported);
@@ -111,7 +112,7 @@ cudaError_t cudaDeviceReset() {
     CUcontext current = this_thread().current();
     CUcontext primary =
         &machine.primaries.at(current != nullptr ? current->device : this_thread().device);
-    if (current == nullptr || current == primary) machine.destroy_context(primary);
+    if (current == primary) machine.destroy_context(primary);
     return cudaSuccess;
   });
 }
@@ -129,22 +130,25 @@ cudaError_t cudaDeviceSynchronize() {
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
   return context_call(__func__, [&](Machine& machine, CUcontext context) {
-    *stream = &machine.streams.emplace_back(CUstream_st{context});
+    *stream = machine.create_stream(context);
     return cudaSuccess;
   });
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
 
-cudaError_t cudaStreamDestroy(cudaStream_t /*stream*/) {
-  return context_call(__func__, [](Machine&, CUcontext) { return cudaSuccess; });
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return context_call(__func__, [&](Machine& machine, CUcontext) {
+    machine.resolve(stream)->is_destroyed = true;
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return context_call(__func__, [&](Machine& machine, CUcontext) {
     if (const cudaError_t error = machine.check_capture(); error != cudaSuccess) return error;
-    if (!Machine::is_default(stream)) machine.drain(stream->context, stream);
-    return Machine::status_of(Machine::context_of(stream));
+    if (machine.resolve(stream) != nullptr) Machine::run(machine.resolve(stream));
+    return Machine::status_of(machine.context_of(stream));
   });
 }
 

@@ -2,17 +2,10 @@
 
 #include <string_view>
 
-#include "machine.h"
+#include "driver_call.h"
 
 namespace stand_in {
 namespace {
-
-template <class Body>
-CUresult driver_call(const char* function, Body body) {
-  return static_cast<CUresult>(call(function, [&](Machine& machine) {
-    return machine.is_started ? body(machine) : cudaErrorInitializationError;
-  }));
-}
 
 void* pointer_to(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
 
@@ -64,8 +57,8 @@ CUresult pop_context(CUcontext* context) {
 }
 
 CUresult get_stream_context(CUstream stream, CUcontext* context) {
-  return driver_call("cuStreamGetCtx", [&](Machine&) {
-    return Machine::status_of(*context = Machine::context_of(stream));
+  return driver_call("cuStreamGetCtx", [&](Machine& machine) {
+    return Machine::status_of(*context = machine.context_of(stream));
   });
 }
 
@@ -126,11 +119,6 @@ CUresult get_pointer_attributes(unsigned count, CUpointer_attribute* names, void
   });
 }
 
-template <class Function>
-std::pair<std::string_view, void*> entry(const char* name, Function* function) {
-  return {name, reinterpret_cast<void*>(function)};
-}
-
 }  // namespace
 }  // namespace stand_in
 
@@ -138,7 +126,7 @@ std::pair<std::string_view, void*> entry(const char* name, Function* function) {
 CUresult cuGetProcAddress_v2(const char* name, void** function, int /*version*/,
                              cuuint64_t /*flags*/, CUdriverProcAddressQueryResult* /*status*/) {
   using namespace stand_in;
-  const std::map<std::string_view, void*> entries{
+  std::map<std::string_view, void*> entries{
       entry("cuCtxCreate", create_context),
       entry("cuCtxDestroy", destroy_context),
       entry("cuCtxGetCurrent", get_current_context),
@@ -151,6 +139,7 @@ CUresult cuGetProcAddress_v2(const char* name, void** function, int /*version*/,
       entry("cuPointerGetAttribute", get_pointer_attribute),
       entry("cuPointerGetAttributes", get_pointer_attributes),
       entry("cuStreamGetCtx", get_stream_context)};
+  entries.merge(list_stream_functions());
   return static_cast<CUresult>(call("cuGetProcAddress", [&](Machine&) {
     const auto found = entries.find(name);
     *function = found != entries.end() ? found->second : nullptr;

@@ -67,6 +67,7 @@ void Machine::destroy_context(CUcontext context) {
     const auto& [start, allocation] = *next++;
     if (allocation.context == context) free(const_cast<void*>(start));
   }
+  for (CUstream_st& stream : streams) stream.is_destroyed |= stream.context == context;
   *context = {context->device};
 }
 
@@ -114,31 +115,63 @@ void* Machine::find_symbol(CUcontext context, const void* twin) {
   return address;
 }
 
-bool Machine::is_default(cudaStream_t stream) {
-  return stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+cudaStream_t Machine::create_stream(CUcontext context) {
+  return &streams.emplace_back(CUstream_st{context, ++last_id});
+}
+
+cudaStream_t Machine::resolve(cudaStream_t stream) {
+  if (stream == nullptr || stream == cudaStreamLegacy) return nullptr;
+  if (stream == cudaStreamPerThread) {
+    CUcontext context = this_thread().current();
+    cudaStream_t& own = context->thread_streams[&this_thread()];
+    return own != nullptr ? own : own = create_stream(context);
+  }
+  if (stream->is_destroyed) {
+    std::fputs("stand-in: a destroyed stream was used\n", stderr);
+    std::abort();
+  }
+  return stream;
 }
 
 CUcontext Machine::context_of(cudaStream_t stream) {
-  return is_default(stream) ? this_thread().current() : stream->context;
+  return stream == cudaStreamPerThread || resolve(stream) == nullptr ? this_thread().current()
+                                                                     : stream->context;
 }
 
 cudaError_t Machine::submit(cudaStream_t stream, Work work) {
-  if (is_default(stream)) {
+  stream = resolve(stream);
+  if (stream == nullptr) {
     if (const cudaError_t error = check_capture(); error != cudaSuccess) return error;
     work();
+  } else if (stream->capture != nullptr) {
+    stream->capture->nodes.push_back(std::move(work));
   } else {
-    (stream->capture != nullptr ? stream->capture->nodes : stream->queue)
-        .push_back(std::move(work));
+    stream->queue.push_back(std::move(work));
   }
   return cudaSuccess;
 }
 
-void Machine::drain(CUcontext context, cudaStream_t only) {
+cudaError_t Machine::submit_copy(cudaStream_t stream, void* to, const void* from,
+                                 std::size_t size) {
+  if (resolve(stream) == nullptr || resolve(stream)->capture != nullptr || find(from) != nullptr) {
+    return submit(stream, [=] { std::memcpy(to, from, size); });
+  }
+  const std::string bytes(static_cast<const char*>(from), size);
+  return submit(stream, [=] { std::memcpy(to, bytes.data(), size); });
+}
+
+void Machine::run(cudaStream_t stream, std::size_t position) {
+  while (stream->started < position && !stream->queue.empty()) {
+    const Work work = std::move(stream->queue.front());
+    stream->queue.pop_front();
+    ++stream->started;
+    if (!stream->context->has_faulted) work();
+  }
+}
+
+void Machine::drain(CUcontext context) {
   for (CUstream_st& stream : streams) {
-    if (stream.context != context || (only != nullptr && only != &stream)) continue;
-    for (const Work& work : std::exchange(stream.queue, {})) {
-      if (!context->has_faulted) work();
-    }
+    if (stream.context == context) run(&stream);
   }
 }
 
@@ -200,6 +233,15 @@ const char* stop_failing() {
   const Locked machine;
   machine->failure = cudaSuccess;
   return machine->failed_function;
+}
+
+void set_loadable(const void* twin, bool is_loadable) {
+  Locked()->symbols.at(twin).is_loadable = is_loadable;
+}
+
+std::size_t count_queued(cudaStream_t stream) {
+  const Locked machine;
+  return stream->queue.size();
 }
 
 void forbid_calls() { Locked()->forbids_calls = true; }

@@ -21,6 +21,7 @@ struct CUctx_st {
   bool is_alive = false;
   bool has_faulted = false;
   std::map<const void*, void*> symbols;
+  std::map<const void*, cudaStream_t> thread_streams;
 };
 
 struct CUgraph_st {
@@ -29,9 +30,18 @@ struct CUgraph_st {
 
 struct CUstream_st {
   CUcontext context = nullptr;
-  std::vector<stand_in::Work> queue;
+  unsigned long long id = 0;
+  std::deque<stand_in::Work> queue;
+  /// How much of its work has been taken from the queue.
+  std::size_t started = 0;
   cudaGraph_t capture = nullptr;
   bool is_capture_valid = true;
+  bool is_destroyed = false;
+};
+
+struct CUevent_st {
+  /// Streams, and how much work each had been given.
+  std::vector<std::pair<cudaStream_t, std::size_t>> positions;
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -77,10 +87,16 @@ struct Machine {
   /// Null if `twin` is no symbol's.
   void* find_symbol(CUcontext context, const void* twin);
 
-  static bool is_default(cudaStream_t stream);
-  static CUcontext context_of(cudaStream_t stream);
+  cudaStream_t create_stream(CUcontext context);
+  /// Null for the legacy stream, whose work runs at once.
+  cudaStream_t resolve(cudaStream_t stream);
+  CUcontext context_of(cudaStream_t stream);
   cudaError_t submit(cudaStream_t stream, Work work);
-  void drain(CUcontext context, cudaStream_t only = nullptr);
+  /// As CUDA does, reads pageable memory at once, unless the stream is being captured.
+  cudaError_t submit_copy(cudaStream_t stream, void* to, const void* from, std::size_t size);
+  /// Runs the stream's work until `position` of it has started.
+  static void run(cudaStream_t stream, std::size_t position = ~std::size_t{0});
+  void drain(CUcontext context);
   /// For calls that are not allowed while any stream is capturing, unless the mode is relaxed.
   cudaError_t check_capture();
   Work bind_launch(const void* kernel, std::size_t threads, void** arguments, CUcontext context);
@@ -93,6 +109,7 @@ struct Machine {
   std::deque<CUctx_st> other_contexts;
   std::deque<CUstream_st> streams;
   std::deque<CUgraph_st> graphs;
+  std::deque<CUevent_st> events;
   std::map<const void*, Allocation> allocations;
   /// A freed address is the first choice for the next allocation of its size.
   std::multimap<std::size_t, void*> freed;
@@ -101,6 +118,7 @@ struct Machine {
     std::string name;
     std::size_t size;
     void** module;
+    bool is_loadable = true;
   };
   std::map<const void*, Symbol> symbols;
   std::map<const void*, Binder> binders;

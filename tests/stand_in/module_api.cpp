@@ -30,7 +30,7 @@ cudaError_t launch(const char* function, const void* kernel, dim3 grid, dim3 blo
   return context_call(function, [&](Machine& machine, CUcontext) {
     if (kernel == nullptr) return cudaErrorInvalidDeviceFunction;
     return machine.submit(stream, machine.bind_launch(kernel, count_threads(grid, block), arguments,
-                                                      Machine::context_of(stream)));
+                                                      machine.context_of(stream)));
   });
 }
 
@@ -41,6 +41,7 @@ cudaError_t symbol_call(const char* function, const void* twin, std::size_t offs
   return context_call(function, [&](Machine& machine, CUcontext context) {
     char* start = static_cast<char*>(machine.find_symbol(context, twin));
     if (start == nullptr) return cudaErrorInvalidSymbol;
+    if (!machine.symbols.at(twin).is_loadable) return cudaErrorNoKernelImageForDevice;
     if (offset + size > machine.symbols.at(twin).size) return cudaErrorInvalidValue;
     return body(machine, start + offset);
   });
@@ -49,7 +50,7 @@ cudaError_t symbol_call(const char* function, const void* twin, std::size_t offs
 cudaError_t write_symbol(const char* function, const void* twin, const void* from, std::size_t size,
                          std::size_t offset, cudaStream_t stream) {
   return symbol_call(function, twin, offset, size, [&](Machine& machine, void* to) {
-    return machine.submit(stream, [=] { std::memcpy(to, from, size); });
+    return machine.submit_copy(stream, to, from, size);
   });
 }
 
@@ -204,6 +205,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
   return context_call(__func__, [&](Machine& machine, CUcontext) {
+    stream = machine.resolve(stream);
     stream->capture = &machine.graphs.emplace_back();
     stream->is_capture_valid = true;
     return cudaSuccess;
@@ -211,7 +213,8 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
-  return context_call(__func__, [&](Machine&, CUcontext) {
+  return context_call(__func__, [&](Machine& machine, CUcontext) {
+    stream = machine.resolve(stream);
     *graph = std::exchange(stream->capture, nullptr);
     return stream->is_capture_valid ? cudaSuccess : cudaErrorStreamCaptureInvalidated;
   });
@@ -268,7 +271,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   });
 }
 
-// There is no difference here between the two kinds of default stream.
+// A null stream is always the legacy one here.
 #define STAND_IN_ALIAS(name, suffix) decltype(name) name##suffix __attribute__((alias(#name)))
 STAND_IN_ALIAS(__cudaLaunchKernel, _ptsz);
 STAND_IN_ALIAS(cudaGraphLaunch, _ptsz);

@@ -1,9 +1,10 @@
 // A stand-in for the CUDA runtime and driver, for tests on machines without a GPU.
 //
 // Device memory is host memory. Each context has its own copy of every symbol, which starts as
-// zeros, and fresh allocations hold garbage. Work in a stream that the program created runs only
-// when something waits for it. A kernel does nothing unless `emulate` gives it a host function.
-// Two symbols registered at one host address abort the program.
+// zeros, and fresh allocations hold garbage. Work in any stream but the legacy one runs only when
+// something waits for it. A kernel does nothing unless `emulate` gives it a host function.
+// Two symbols registered at one host address abort the program, as does the use of a destroyed
+// stream.
 #pragma once
 
 #include <driver_types.h>
@@ -56,11 +57,16 @@ void fail_call(std::size_t skipped, cudaError_t error);
 /// Calls off `fail_call`, and returns the name of the function that failed, or null if none did.
 const char* stop_failing();
 
+/// Makes the symbol one of a file that has no code for the GPU, or one like any other again.
+void set_loadable(const void* twin, bool is_loadable);
+
 /// From now on, any call but an unregistration aborts the program.
 void forbid_calls();
 
 std::size_t count_calls(const char* function);
 std::size_t count_live_contexts();
+/// Launches and copies in the stream that have yet to run.
+std::size_t count_queued(cudaStream_t stream);
 /// Those of cudaMalloc.
 std::size_t count_allocations();
 

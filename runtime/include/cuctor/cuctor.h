@@ -7,6 +7,7 @@
 #include "module.h"
 
 #ifdef __cplusplus
+#include <cstddef>
 #include <new>
 #include <type_traits>
 
@@ -72,8 +73,8 @@ void construct_at(std::false_type /*has_constructor*/, void* at, Arguments&&... 
 #pragma GCC visibility push(hidden)
 cudaError_t upload(const volatile void* object, cudaStream_t stream);
 cudaError_t download(const volatile void* object, cudaStream_t stream);
-void begin_construction(void* object);
-void end_construction(void* object, void (*destroy)(void*));
+void construct(void* object, std::size_t size, void (*build)(void*), void* argument,
+               void (*destroy)(void*));
 #pragma GCC visibility pop
 
 }  // namespace detail
@@ -111,10 +112,13 @@ template <class T, class... Arguments>
 __attribute__((visibility("hidden"))) T& construct(T& object, Arguments&&... arguments) {
   static_assert(!std::is_array<T>::value, "cuctor::construct takes no array: use a std::array");
   void* at = const_cast<void*>(static_cast<const volatile void*>(__builtin_addressof(object)));
-  detail::begin_construction(at);
-  detail::construct_at<T>(std::is_constructible<T, Arguments&&...>(), at,
-                          static_cast<Arguments&&>(arguments)...);
-  detail::end_construction(at, [](void* built) { static_cast<T*>(built)->~T(); });
+  auto build = [&] {
+    detail::construct_at<T>(std::is_constructible<T, Arguments&&...>(), at,
+                            static_cast<Arguments&&>(arguments)...);
+  };
+  detail::construct(
+      at, sizeof(T), [](void* call) { (*static_cast<decltype(build)*>(call))(); }, &build,
+      [](void* built) { static_cast<T*>(built)->~T(); });
   return object;
 }
 

@@ -11,12 +11,10 @@
 namespace cuctor::detail {
 
 /// Shifts the object's pointers into itself, for a move of its `bytes` from one address to another.
-void move_object(const v1::Description& object, std::vector<unsigned char>& bytes, Address from,
-                 Address to);
+void move_object(const Description& object, std::vector<Byte>& bytes, Address from, Address to);
 
 /// Throws a Failure if `bytes` hold an address in the object at `staging` anywhere but in a
 /// pointer.
-void check_movable(const v1::Description& object, std::vector<unsigned char> bytes,
-                   Address staging);
+void check_movable(const Description& object, std::vector<Byte> bytes, Address staging);
 
 }  // namespace cuctor::detail

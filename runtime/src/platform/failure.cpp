@@ -1,5 +1,6 @@
 #include "platform/failure.h"
 
+#include <atomic>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -8,6 +9,11 @@
 #include "platform/cuda_calls.h"
 
 namespace cuctor::detail {
+namespace {
+
+std::atomic<bool> is_logging{false};
+
+}  // namespace
 
 std::string format(const char* pattern, ...) {
   std::va_list arguments;
@@ -20,19 +26,16 @@ std::string format(const char* pattern, ...) {
   return text;
 }
 
-Failure make_failure(const v1::Place& place, cudaError_t error, const char* verb,
-                     const std::string& cause, const char* advice) {
+Failure Task::failure(cudaError_t error, const std::string& cause, const char* advice) const {
   std::string message = format("%s:%u: error: cuctor cannot %s '%s': %s", place.file, place.line,
                                verb, place.name, cause.c_str());
   if (advice != nullptr) message += format("\nnote: %s", advice);
   return {place, error, message};
 }
 
-void check(cudaError_t error, const v1::Place& place, const char* verb, const char* call) {
-  if (error == cudaSuccess) return;
-  throw make_failure(
-      place, error, verb,
-      format("%s failed with %s (%s)", call, cudaGetErrorName(error), cudaGetErrorString(error)));
+void Task::fail(cudaError_t error, const char* call) const {
+  throw failure(error, format("%s failed with %s (%s)", call, cudaGetErrorName(error),
+                              cudaGetErrorString(error)));
 }
 
 void stop(const char* message) {
@@ -41,14 +44,18 @@ void stop(const char* message) {
   std::abort();
 }
 
-bool is_logging() {
+void read_log_setting() {
   const char* setting = std::getenv("CUCTOR_LOG");
-  return setting != nullptr && *setting != '\0' && std::strcmp(setting, "0") != 0;
+  is_logging = setting != nullptr && *setting != '\0' && std::strcmp(setting, "0") != 0;
 }
 
-void log(const v1::Description& object, const char* verb, const std::string& where) {
-  std::fprintf(stderr, "cuctor: %s:%u: %s '%s' (%zu bytes) %s\n", object.place.file,
-               object.place.line, verb, object.place.name, object.size, where.c_str());
+void log(const Place& place, const char* verb, std::size_t size,
+         const unsigned long long* context) {
+  if (!is_logging) return;
+  const std::string where =
+      context != nullptr ? format("in context %llu", *context) : "on the host";
+  std::fprintf(stderr, "cuctor: %s:%u: %s '%s' (%zu bytes) %s\n", place.file, place.line, verb,
+               place.name, size, where.c_str());
 }
 
 }  // namespace cuctor::detail

@@ -1,8 +1,6 @@
 #include "process/process_state.h"
 
 #include <dlfcn.h>
-#include <link.h>
-#include <unwind.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -10,57 +8,62 @@
 #include <utility>
 
 #include "platform/failure.h"
+#include "platform/loader.h"
 
-// The note holds the distance to the pointer, which the linker works out: no relocation is left.
+// The note only says that the binary has an anchor. It cannot say where, since patchelf moves
+// notes.
 __asm__(R"(
   .pushsection .note.cuctor, "a", %note
   .balign 4
-  .long 7, 4, 1
+  .long 7, 0, 2
   .asciz "cuctor"
   .balign 4
-  .long cuctor_process_state - .
   .popsection
 )");
 
 namespace cuctor::detail {
-
-__attribute__((used)) std::atomic<ProcessState*> cuctor_process_state{nullptr};
-
 namespace {
+
+/// The type of the note above.
+constexpr unsigned process_state_version = 2;
+constexpr std::uint64_t anchor_magic = 0x726f'7463'7563'0000 + process_state_version;
 
 struct Note {
   ElfW(Nhdr) header;
   std::array<char, 8> name;
 };
 
-constexpr Note our_note{{7, 4, 1}, {"cuctor"}};
+constexpr Note our_note{{7, 0, process_state_version}, {"cuctor"}};
+
+bool has_our_note(const dl_phdr_info& binary) {
+  for (int i = 0; i != binary.dlpi_phnum; ++i) {
+    const ElfW(Phdr) & segment = binary.dlpi_phdr[i];
+    if (segment.p_type == PT_NOTE &&
+        memmem(pointer_to(binary.dlpi_addr + segment.p_vaddr), segment.p_memsz, &our_note,
+               sizeof our_note) != nullptr) {
+      return true;
+    }
+  }
+  return false;
+}
 
 ProcessState* find_state_in(const dl_phdr_info& binary) {
   for (int i = 0; i != binary.dlpi_phnum; ++i) {
     const ElfW(Phdr) & segment = binary.dlpi_phdr[i];
-    if (segment.p_type != PT_NOTE) continue;
-    // Linkers differ in how they pad notes of mixed alignment, so try every position.
-    const Range notes{binary.dlpi_addr + segment.p_vaddr, segment.p_memsz};
-    for (Address at = notes.begin; at + sizeof(Note) + 4 <= notes.end(); at += 4) {
-      if (std::memcmp(pointer_to(at), &our_note, sizeof(Note)) != 0) continue;
-      const Address field = at + sizeof(Note);
-      const Address pointer = field + *static_cast<const std::int32_t*>(pointer_to(field));
-      return static_cast<std::atomic<ProcessState*>*>(pointer_to(pointer))->load();
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0) continue;
+    const Range data{binary.dlpi_addr + segment.p_vaddr, segment.p_filesz};
+    if (data.contains(address_of(&anchor))) return nullptr;
+    for (Address at = align_up(data.begin, word_size); at + sizeof(Anchor) <= data.end();
+         at += word_size) {
+      if (peek_word(at) == anchor_magic && peek_word(at + word_size) == at) {
+        return static_cast<Anchor*>(pointer_to(at))->state.load();
+      }
     }
   }
   return nullptr;
 }
 
-/// Calls `visit` with each loaded binary until it returns true.
-template <class Visit>
-void for_each_binary(Visit visit) {
-  const auto call = [](dl_phdr_info* binary, std::size_t, void* data) {
-    return (*static_cast<Visit*>(data))(*binary) ? 1 : 0;
-  };
-  dl_iterate_phdr(call, &visit);
-}
-
-/// The loader's recursive lock on its list of binaries is the one lock that they all share already.
+/// The loader's lock on its list of binaries is the one lock that they all share already.
 template <class Action>
 void with_loader_lock(Action action) {
   for_each_binary([&](const dl_phdr_info&) {
@@ -72,42 +75,51 @@ void with_loader_lock(Action action) {
 bool is_in_this_binary(const void* code) {
   Dl_info theirs{};
   Dl_info ours{};
-  return dladdr(code, &theirs) != 0 && dladdr(&cuctor_process_state, &ours) != 0 &&
+  return dladdr(code, &theirs) != 0 && dladdr(&anchor, &ours) != 0 &&
          theirs.dli_fbase == ours.dli_fbase;
+}
+
+/// Another binary may free it, and have another operator delete.
+template <class T>
+void* allocate_shared() {
+  void* memory = std::aligned_alloc(alignof(T), sizeof(T));
+  if (memory == nullptr) stop("cuctor: error: out of memory");
+  return memory;
 }
 
 }  // namespace
 
+__attribute__((used)) Anchor anchor{anchor_magic, &anchor, {nullptr}};
+
 ProcessState& ProcessState::attach() {
   with_loader_lock([] {
-    if (cuctor_process_state.load() != nullptr) return;
+    if (find() != nullptr) return;
     ProcessState* process = nullptr;
     for_each_binary([&](const dl_phdr_info& binary) {
-      process = find_state_in(binary);
+      if (has_our_note(binary)) process = find_state_in(binary);
       return process != nullptr;
     });
-    if (process == nullptr) {
-      // Another binary may free it, and have another operator delete.
-      void* memory = std::malloc(sizeof(ProcessState));
-      if (memory == nullptr) stop("cuctor: error: out of memory");
-      process = ::new (memory) ProcessState;
-    }
+    if (process == nullptr) process = ::new (allocate_shared<ProcessState>()) ProcessState;
     ++process->binaries_;
-    cuctor_process_state.store(process);
+    anchor.state.store(process);
   });
-  return *cuctor_process_state.load();
+  return *find();
 }
 
 void ProcessState::release() {
-  ProcessState* process = cuctor_process_state.load();
+  ProcessState* process = find();
   if (process == nullptr) return;
   process->lock();
-  if (is_in_this_binary(reinterpret_cast<const void*>(process->handler_)))
-    process->handler_ = nullptr;
+  if (is_in_this_binary(reinterpret_cast<const void*>(process->handler)))
+    process->handler = nullptr;
   process->unlock();
   with_loader_lock([&] {
-    cuctor_process_state.store(nullptr);
-    if (--process->binaries_ == 0) std::free(process);
+    anchor.state.store(nullptr);
+    if (--process->binaries_ != 0) return;
+    for (Opening* opening : process->openings_) {
+      while (opening != nullptr) std::free(std::exchange(opening, opening->next));
+    }
+    std::free(process);
   });
 }
 
@@ -130,19 +142,36 @@ void ProcessState::leave(Member& member) {
   }
 }
 
-cuctor_error_handler ProcessState::exchange_handler(cuctor_error_handler handler) {
-  return std::exchange(handler_, handler);
+Opening& ProcessState::opening_of(Address object) {
+  Opening*& first = openings_[bucket_of(object)];
+  for (Opening* opening = first; opening != nullptr; opening = opening->next) {
+    if (opening->object == object && pthread_equal(opening->thread, pthread_self()) != 0)
+      return *opening;
+  }
+  first = ::new (allocate_shared<Opening>()) Opening{object, pthread_self(), 0, false, first};
+  return *first;
 }
 
-bool is_inside_dlclose() {
-  bool found = false;
-  const auto visit = [](_Unwind_Context* frame, void* data) {
-    if (_Unwind_GetRegionStart(frame) != reinterpret_cast<Address>(&dlclose)) return _URC_NO_REASON;
-    *static_cast<bool*>(data) = true;
-    return _URC_END_OF_STACK;
-  };
-  _Unwind_Backtrace(visit, &found);
-  return found;
+bool ProcessState::is_named(Address object) const {
+  const Opening* opening = openings_[bucket_of(object)];
+  while (opening != nullptr && opening->object != object) opening = opening->next;
+  return opening != nullptr;
+}
+
+bool ProcessState::is_open(Address object) const {
+  for (const Opening* each = openings_[bucket_of(object)]; each != nullptr; each = each->next) {
+    if (each->object == object &&
+        (each->is_kept || __atomic_load_n(&each->count, __ATOMIC_ACQUIRE) != 0))
+      return true;
+  }
+  return false;
+}
+
+void ProcessState::close(Address object) {
+  for (Opening* each = openings_[bucket_of(object)]; each != nullptr; each = each->next) {
+    if (each->object == object) each->is_kept = false;
+  }
+  advance_epoch();
 }
 
 }  // namespace cuctor::detail

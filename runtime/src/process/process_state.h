@@ -1,40 +1,24 @@
-// What the binaries of a process share. Each has its own copy of the runtime, perhaps of another
-// release, and perhaps its own CUDA runtime, so all here is plain C data and its layout is frozen:
-// a change needs a new type of ELF note.
+// What the binaries of a process share. As in member.h, all here is plain C data.
 #pragma once
 
 #include <cuctor/cuctor.h>
 #include <pthread.h>
 
-#include <array>
 #include <atomic>
-#include <cstdint>
 
-#include "platform/address.h"
+#include "process/member.h"
 
 namespace cuctor::detail {
 
-/// A Failure, in a form that can cross between binaries and outlive the one it came from.
-struct Report {
-  std::array<char, 256> object;
-  std::array<char, 1024> file;
-  unsigned line;
-  cudaError_t error;
-  std::array<char, 3072> message;
-};
-
-/// A binary that has objects. Its functions are called with the process state locked, act on the
-/// current context, and fill in the report when they fail.
-struct Member {
-  /// `caller` is the Member of the binary whose call this is, whether or not that has joined.
-  cudaError_t (*prepare)(const Member* caller, Report* report);
-  cudaError_t (*finalize)(Report* report);
-  /// Reports that there is no context, because `call` failed. Succeeds if no object needs one.
-  cudaError_t (*do_without_context)(cudaError_t error, const char* call, Report* report);
-  /// Sets `device` if `host` is in the twin of one of the binary's symbols.
-  cudaError_t (*translate)(Address host, Address* device);
-  Member* next;
-  Member* previous;
+/// That one thread has named one object. It has a cache line to itself.
+struct alignas(64) Opening {
+  Address object;
+  pthread_t thread;
+  /// Of the full-expressions that are writing it. Only that thread changes this, and without a
+  /// lock.
+  unsigned count;
+  bool is_kept;
+  Opening* next;
 };
 
 class ProcessState {
@@ -42,6 +26,9 @@ class ProcessState {
   /// The one instance, which is found through an ELF note in each binary, since symbols would not
   /// reach an executable or a library loaded with RTLD_LOCAL.
   static ProcessState& get();
+
+  /// Null until this binary has called `get`.
+  static ProcessState* find();
 
   /// Lets go of it, as this binary is unloaded. The last binary to do so frees it.
   static void release();
@@ -51,43 +38,68 @@ class ProcessState {
   void unlock() { pthread_mutex_unlock(&mutex_); }
 
   // These need no lock.
+
   bool has_members() const { return first_.load(std::memory_order_acquire) != nullptr; }
-  /// Changes whenever a context that was ready may no longer be. Never 0.
+  /// Changes whenever a launch, or a use of an object's name, may have more to do than the last one
+  /// like it. Never 0.
   std::uint64_t epoch() const { return epoch_.load(std::memory_order_acquire); }
-  void advance_epoch() { ++epoch_; }
+  /// Changes when a context may end. Never 0.
+  std::uint64_t endings() const { return endings_.load(std::memory_order_acquire); }
 
   // These do.
+
+  void advance_epoch() { epoch_.store(epoch() + 1, std::memory_order_release); }
+  void note_ending() {
+    ++endings_;
+    advance_epoch();
+  }
+
   Member* first_member() const { return first_.load(); }
   Member* last_member() const { return last_; }
   void join(Member& member);
   void leave(Member& member);
-  cuctor_error_handler handler() const { return handler_; }
-  cuctor_error_handler exchange_handler(cuctor_error_handler handler);
-  /// Whether any context has been prepared. Until then, finalizing must not start CUDA.
-  bool has_used_cuda() const { return has_used_cuda_; }
-  void note_use_of_cuda() { has_used_cuda_ = true; }
+
+  /// The calling thread's. It lasts as long as the process state.
+  Opening& opening_of(Address object);
+  bool is_named(Address object) const;
+  /// Whether the host may write the object at any moment.
+  bool is_open(Address object) const;
+  /// For an object whose life has ended.
+  void close(Address object);
+
+  cuctor_error_handler handler = nullptr;
+  /// Whether any context has been used. Until then, finalizing must not start CUDA.
+  bool has_used_cuda = false;
+  /// Counts the objects that another binary's pointers have led to.
+  std::uint64_t shared_objects = 0;
 
  private:
   static ProcessState& attach();
+  static std::size_t bucket_of(Address object) { return hash<10>(object); }
 
   std::atomic<std::uint64_t> epoch_{1};
+  std::atomic<std::uint64_t> endings_{1};
   std::atomic<Member*> first_{nullptr};
   Member* last_ = nullptr;
   pthread_mutex_t mutex_ = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-  cuctor_error_handler handler_ = nullptr;
-  bool has_used_cuda_ = false;
   std::atomic<unsigned> binaries_{0};
+  std::array<Opening*, 1024> openings_{};
 };
 
-/// This binary's pointer to the process state, which its ELF note leads to.
-extern "C" __attribute__((visibility("hidden"))) std::atomic<ProcessState*> cuctor_process_state;
+/// This binary's pointer to the process state. Other binaries recognize it by the first two words.
+struct Anchor {
+  std::uint64_t magic;
+  const Anchor* self;
+  std::atomic<ProcessState*> state;
+};
+
+extern __attribute__((visibility("hidden"))) Anchor anchor;
+
+inline ProcessState* ProcessState::find() { return anchor.state.load(std::memory_order_acquire); }
 
 inline ProcessState& ProcessState::get() {
-  ProcessState* process = cuctor_process_state.load(std::memory_order_acquire);
+  ProcessState* process = find();
   return process != nullptr ? *process : attach();
 }
-
-/// Whether dlclose is on the stack. Static destructors alone cannot tell that from exit.
-bool is_inside_dlclose();
 
 }  // namespace cuctor::detail

@@ -2,107 +2,235 @@
 
 #include <algorithm>
 #include <iterator>
-#include <new>
 #include <utility>
 
-#include "platform/failure.h"
-#include "transfer/deep_copy.h"
+#include "platform/loader.h"
+#include "process/managed.h"
 
 namespace cuctor::detail {
 namespace {
 
-Image copy_alone(const Record& record) {
-  std::vector<Image::Loose> ends;
-  return deep_copy({&record.object}, ends);
-}
+using Stage = Record::Stage;
 
-bool have_same_bytes(const Image& a, const Image& b) {
-  return std::equal(a.bytes.begin(), a.bytes.end(), b.bytes.begin(), b.bytes.end());
+/// Removes and returns those that satisfy `predicate`.
+template <class Predicate>
+Records take_if(Records& records, Predicate predicate) {
+  Records taken;
+  std::copy_if(records.begin(), records.end(), std::back_inserter(taken), predicate);
+  records.erase(std::remove_if(records.begin(), records.end(), predicate), records.end());
+  return taken;
 }
 
 }  // namespace
 
-Record& Registry::add(const v1::Description& object) {
-  Record& record = records_.emplace_back(Record{object, records_.size()});
-  storages_.insert(object.storage);
-  if (object.memory != v1::Memory::managed) {
-    symbols.add_guard(address_of(object.storage));
-    unsealed_.push_back(&record);
+void Registry::note_arrival() {
+  ++arrivals_;
+  ++reach_version_;
+  ProcessState::get().advance_epoch();
+}
+
+void Registry::add_symbol(const Symbol& symbol) {
+  symbols_.add(symbol);
+  const auto found = by_storage_.find(pointer_to(symbol.handle.begin));
+  if (found != by_storage_.end()) found->second->module = symbol.module;
+  if (to_adopt_.erase(symbol.handle.begin) != 0) adopt(symbol.handle.begin);
+  note_arrival();
+}
+
+void Registry::add_code(CodeList list) {
+  code_.push_back(std::move(list));
+  ++version_;
+  note_arrival();
+}
+
+void Registry::remove_code(const Code* owner) {
+  const auto is_owned = [&](const CodeList& list) { return list.owner == owner; };
+  code_.erase(std::remove_if(code_.begin(), code_.end(), is_owned), code_.end());
+  note_arrival();
+}
+
+Record* Registry::add(const Description& object, Unit unit) {
+  if (const auto found = by_storage_.find(object.storage); found != by_storage_.end()) {
+    if (!found->second->is_adopted) return nullptr;
+    withdraw(*found->second);
   }
-  constructing_thread_ = std::this_thread::get_id();
-  return record;
+  Record& record = records_.emplace_back(object, unit);
+  record.module = symbols_.module_of(object.storage);
+  by_host_.emplace(record.host.begin, &record);
+  by_storage_.emplace(object.storage, &record);
+  ++registered_;
+  ++version_;
+  return &record;
+}
+
+void Registry::finish_construction(Record& record) {
+  if (record.object.on_device) {
+    record.value.start_unwritten(Block::of(record.object, record.host.begin));
+    take_turns(record);
+  }
+  record.is_dirty = !record.object.on_device || ProcessState::get().is_named(record.host.begin);
+  record.stage = Stage::waiting;
+  waiting_.push_back(&record);
+  if (!record.is_adopted) unsealed_.push_back(&record);
+  ProcessState::get().advance_epoch();
+}
+
+void Registry::adopt(Address address) {
+  if (by_host_.count(address) != 0 || withdrawn_.count(address) != 0) return;
+  const Symbol* symbol = symbols_.find(pointer_to(address));
+  if (symbol == nullptr) {
+    to_adopt_.insert(address);
+    return;
+  }
+  Description object{{symbol->name, "<another file>", 0},
+                     symbol->is_constant ? Memory::constant : Memory::device,
+                     pointer_to(address),
+                     symbol->handle.size,
+                     true,
+                     nullptr};
+  object.is_written_by_kernels = !symbol->is_constant;
+  Record* record = add(object, nullptr);
+  if (record == nullptr) return;
+  --registered_;
+  record->is_adopted = record->is_sealed = record->is_shared = true;
+  finish_construction(*record);
 }
 
 void Registry::withdraw(Record& record) {
-  record.is_withdrawn = true;
-  storages_.erase(record.object.storage);
-  if (!record.is_sealed) {
-    unsealed_.erase(std::remove(unsealed_.begin(), unsealed_.end(), &record), unsealed_.end());
+  record.stage = Stage::withdrawn;
+  by_storage_.erase(record.object.storage);
+  if (!record.is_adopted) {
+    withdrawn_.insert(record.host.begin);
+    --registered_;
   }
+  for (Records* list : {&unsealed_, &waiting_})
+    list->erase(std::remove(list->begin(), list->end(), &record), list->end());
+  note_arrival();
 }
 
 void Registry::clear() {
-  early_values_.clear();
-  snapshots.clear();
+  for (const Record& record : records_) ProcessState::get().close(record.host.begin);
+  reaches_.clear();
+  owners_.clear();
+  followers_.clear();
+  waiting_.clear();
+  by_storage_.clear();
+  by_host_.clear();
   records_.clear();
 }
 
-void Registry::end_construction() {
-  for (const auto& [record, image] : std::exchange(early_values_, {})) {
-    if (record->is_withdrawn || have_same_bytes(image, copy_alone(*record))) continue;
-    throw make_failure(record->object.place, cudaErrorIllegalState, "upload",
-                       "a constructor changed it after a use of CUDA had made its value final",
-                       "declare the global that launches a kernel or names a symbol after the "
-                       "last one that changes this object");
+void Registry::seal(Unit unit) {
+  const Records sealed =
+      take_if(unsealed_, [&](const Record* record) { return record->unit == unit; });
+  Records taken;
+  for (Record* record : sealed) {
+    record->is_sealed = true;
+    record->stage = Stage::admitted;
+    if (record->object.on_device || record->is_managed()) continue;
+    record->is_dirty = true;
+    taken.push_back(record);
   }
-  // An object with an init_priority may belong to a file that is still to come, and that CUDA has
-  // yet to hear of. With separate compilation, though, CUDA hears of all the files after the last.
-  const std::vector<Record*> loaded = loaded_and_unsealed();
-  seal(loaded.empty() ? std::vector(unsealed_) : loaded);
+  take_if(waiting_, [](const Record* record) { return record->stage == Stage::admitted; });
+  note_arrival();
+  refresh([&]() -> const Records& { return taken; });
 }
 
-void Registry::seal_for_use(bool is_own_use) {
-  if (!is_own_use && constructing_thread_ != std::this_thread::get_id()) return;
-  const std::vector<Record*> loaded = loaded_and_unsealed();
-  seal(loaded);
-  for (const Record* record : loaded) {
-    if (!record->object.on_device) early_values_.push_back({record, copy_alone(*record)});
+void Registry::admit_waiting(bool is_own_use) {
+  if (waiting_.empty()) return;
+  const auto is_ready = [&](const Record* record) {
+    return (record->module != nullptr || record->is_managed()) &&
+           (is_own_use || record->thread == std::this_thread::get_id());
+  };
+  Records ready;
+  std::copy_if(waiting_.begin(), waiting_.end(), std::back_inserter(ready),
+               [&](const Record* record) { return is_ready(record) && !record->is_managed(); });
+  refresh([&]() -> const Records& { return ready; });
+  for (Record* record : take_if(waiting_, is_ready)) {
+    record->stage = Stage::admitted;
+    note_arrival();
   }
 }
 
-bool Registry::is_due(const Record& record) const {
-  return record.is_sealed && !record.is_withdrawn && is_loaded(record);
-}
-
-bool Registry::is_loaded(const Record& record) const {
-  return symbols.has(address_of(record.object.storage));
-}
-
-std::vector<Record*> Registry::loaded_and_unsealed() const {
-  std::vector<Record*> loaded;
-  std::copy_if(unsealed_.begin(), unsealed_.end(), std::back_inserter(loaded),
-               [&](const Record* record) { return is_loaded(*record); });
-  return loaded;
-}
-
-void Registry::seal(const std::vector<Record*>& records) {
-  std::vector<const v1::Description*> objects;
-  for (Record* record : records) {
-    if (record->object.on_device) continue;
-    record->snapshot = snapshots.size();
-    record->root = objects.size();
-    objects.push_back(&record->object);
+void Registry::take_turns(Record& record) {
+  const Description& object = record.object;
+  Records read;
+  std::unordered_set<const Record*> seen{&record};
+  const auto add_read = [&](Record& other) {
+    const bool has_value = other.stage == Stage::waiting || other.stage == Stage::admitted;
+    if (!has_value || other.is_managed() || !seen.insert(&other).second) return;
+    // Until its file is done, constructors need not announce what they do to it.
+    if (!other.is_sealed && !other.object.on_device) other.is_dirty = true;
+    read.push_back(&other);
+  };
+  for (std::size_t i = 0; i != object.read_count; ++i)
+    for_each_at(address_of(object.read_objects[i]), add_read);
+  if (object.reads_anything) std::for_each(records_.begin(), records_.end(), add_read);
+  for (std::size_t done = 0; done != read.size();) {
+    refresh([&]() -> const Records& { return read; });
+    for (const std::size_t end = read.size(); done != end; ++done) {
+      for (Record* target : read[done]->targets) add_read(*target);
+    }
   }
-  try {
-    if (!objects.empty()) take_snapshot(objects, symbols, snapshots);
-  } catch (const std::bad_alloc&) {
-    throw make_failure(objects.front()->place, cudaErrorMemoryAllocation, "upload",
-                       "the host has no memory for a copy of it and the objects after it");
+  for (Record* other : read) {
+    other->has_turn_in_another = true;
+    record.turns.push_back({other, other->value.freeze()});
   }
-  for (Record* record : records) record->is_sealed = true;
-  unsealed_.erase(std::remove_if(unsealed_.begin(), unsealed_.end(),
-                                 [](const Record* record) { return record->is_sealed; }),
-                  unsealed_.end());
+  record.managed_turns = take_managed_turns(record, symbols_);
+}
+
+std::optional<Registry::Variable> Registry::variable_holding(Address address, Module module) const {
+  Record* found = nullptr;
+  for (auto each = by_host_.upper_bound(address); each != by_host_.begin();) {
+    Record& record = *(--each)->second;
+    if (!record.host.contains(address)) break;
+    if (record.is_managed() || record.stage == Stage::withdrawn) continue;
+    if (found == nullptr || record.module == module) found = &record;
+  }
+  if (found != nullptr) return Variable{found->host, found->object.storage, found};
+  const Symbol* symbol = symbols_.holding(address);
+  if (symbol == nullptr) return std::nullopt;
+  return Variable{symbol->handle, pointer_to(symbol->handle.begin), nullptr};
+}
+
+void Registry::share(Record& record) {
+  if (std::exchange(record.is_shared, true)) return;
+  ++reach_version_;
+  ProcessState::get().advance_epoch();
+}
+
+const Records& Registry::reach_of(const void* stub) {
+  if (std::exchange(reaches_found_at_, reach_version_) != reach_version_) reaches_.clear();
+  const auto known = reaches_.find(stub);
+  return known != reaches_.end() ? known->second
+                                 : reaches_.emplace(stub, find_reach(stub)).first->second;
+}
+
+Records Registry::find_reach(const void* stub) {
+  bool is_listed = false;
+  std::unordered_set<Address> listed;
+  for (const CodeList& list : code_) {
+    for (const Kernel& kernel : list.kernels) {
+      if (kernel.stub != stub) continue;
+      is_listed = true;
+      for (std::size_t i = 0; i != kernel.count; ++i) listed.insert(address_of(kernel.objects[i]));
+    }
+  }
+  const auto modules = symbols_.kernels.equal_range(stub);
+  const bool is_ours = modules.first != modules.second;
+  // What is not the address of a host function is a handle, which may stand for any kernel.
+  const bool is_unknown = !is_ours && !find_segment(address_of(stub));
+
+  const auto may_reach = [&](const Record& record) {
+    if (is_listed) return listed.count(record.host.begin) != 0;
+    if (is_unknown || record.is_managed()) return is_unknown || is_ours;
+    return std::any_of(modules.first, modules.second,
+                       [&](const auto& each) { return each.second == record.module; });
+  };
+  Records reach;
+  for (Record& record : records_) {
+    if (record.is_due() && (record.is_shared || may_reach(record))) reach.push_back(&record);
+  }
+  return reach;
 }
 
 }  // namespace cuctor::detail

@@ -1,74 +1,148 @@
-// The objects of this binary, and the moments at which their values are taken.
+// The objects of this binary: when their values are taken, how they point to each other, and which
+// of them a kernel may reach. Guarded by the process's lock. Never loads or starts CUDA.
 #pragma once
 
-#include <cuctor/detail/object.h>
-
 #include <deque>
-#include <optional>
-#include <thread>
+#include <map>
 #include <unordered_set>
-#include <vector>
 
-#include "transfer/snapshot.h"
-#include "transfer/symbols.h"
+#include "process/record.h"
 
 namespace cuctor::detail {
 
-struct Record {
-  v1::Description object;
-  /// Its place in the order of registration.
-  std::size_t index;
-  /// Whether contexts may have it. A host-built object is then a root of a snapshot.
-  bool is_sealed = false;
-  bool is_withdrawn = false;
-  std::size_t snapshot = 0;
-  std::size_t root = 0;
-};
-
-/// Not thread-safe.
 class Registry {
  public:
-  Symbols symbols;
-  Snapshots snapshots;
+  /// The host's side of a device variable, rewritten or not.
+  struct Variable {
+    Range host;
+    const void* symbol;
+    /// Null for a plain variable.
+    Record* record;
 
-  const std::deque<Record>& records() const { return records_; }
-  bool has(const void* storage) const { return storages_.count(storage) != 0; }
-  bool is_empty() const { return storages_.empty(); }
-  bool is_constructing() const { return !unsealed_.empty(); }
-
-  /// Adds an object that has been constructed, unless a kernel is to do that.
-  Record& add(const v1::Description& object);
-  void withdraw(Record& record);
-
-  /// Frees the records and the snapshots, once every object has been withdrawn.
-  void clear();
-
-  /// Seals the objects of a file whose constructors have all run. Throws a Failure if one that
-  /// `seal_for_use` took has changed since.
-  void end_construction();
-
-  /// Seals the objects so far, for a use of CUDA in the midst of a file's constructors. A use by
-  /// another binary on another thread has nothing to do with them, and leaves them alone.
-  void seal_for_use(bool is_own_use);
-
-  /// Whether a context should get `record`. Until CUDA knows its symbol, no kernel can read it.
-  bool is_due(const Record& record) const;
-
- private:
-  struct EarlyValue {
-    const Record* record;
-    Image image;
+    /// Whether its end is the address of nothing else.
+    bool has_guard() const {
+      return record != nullptr && !record->is_adopted && record->object.variable == nullptr;
+    }
   };
 
-  bool is_loaded(const Record& record) const;
-  std::vector<Record*> loaded_and_unsealed() const;
-  void seal(const std::vector<Record*>& records);
+  struct Owner {
+    Record* record = nullptr;
+    const Block* block = nullptr;
+  };
 
+  // registry.cpp
+
+  const Symbols& symbols() const { return symbols_; }
+  Symbols& symbols() { return symbols_; }
+  const CodeLists& code() const { return code_; }
+  std::deque<Record>& records() { return records_; }
+
+  void add_symbol(const Symbol& symbol);
+  void add_code(CodeList list);
+  void remove_code(const Code* owner);
+
+  /// Null if the storage has an object already.
+  Record* add(const Description& object, Unit unit);
+  /// After the host constructor, if there is one.
+  void finish_construction(Record& record);
+  /// Adds a record for the symbol at `address` as soon as that is one, unless it has or had an
+  /// object.
+  void adopt(Address address);
+  void withdraw(Record& record);
+
+  /// Whether any object that a file registered is left.
+  bool has_objects() const { return registered_ != 0; }
+  /// Forgets all objects. No context may have them.
+  void clear();
+
+  /// Takes the values of the objects of a file whose constructors have all run.
+  void seal(Unit unit);
+
+  /// Admits the objects so far, for a use of CUDA in the midst of a file's constructors. A use by
+  /// another binary on another thread has nothing to do with them, and leaves them alone.
+  void admit_waiting(bool is_own_use);
+
+  /// Changes when an object becomes due.
+  std::uint64_t arrivals() const { return arrivals_; }
+
+  /// Calls `visit` with each live object whose host address is `address`.
+  template <class Visit>
+  void for_each_at(Address address, Visit visit) {
+    for (auto [each, last] = by_host_.equal_range(address); each != last; ++each) {
+      if (each->second->stage != Record::Stage::withdrawn) visit(*each->second);
+    }
+  }
+
+  /// The variable that `address` is inside. Of its symbols, that of `module` if it has one.
+  std::optional<Variable> variable_holding(Address address, Module module = nullptr) const;
+
+  /// The due objects that a kernel may reach, or for null any kernel.
+  const Records& reach_of(const void* stub);
+
+  /// Lets every kernel reach the object.
+  void share(Record& record);
+
+  // refresh.cpp
+
+  /// Takes in what the host has written to the objects that `list()` gives, and passes that on to
+  /// what their replicas have pending. That may lengthen the list, so it is asked for again.
+  template <class List>
+  void refresh(List list) {
+    for (std::uint64_t version = 0; version != version_ + reach_version_;) {
+      version = version_ + reach_version_;
+      for (Record* record : list()) {
+        if (record->needs_comparing() || record->linked_at != version_) refresh_one(*record);
+      }
+    }
+  }
+
+  void refresh_only(Record& record) {
+    refresh([&] { return std::array{&record}; });
+  }
+
+  /// Whether the object's value or its links may be out of date.
+  bool may_be_stale(const Record& record) const {
+    return record.needs_comparing() || record.was_opened || record.linked_at != version_;
+  }
+
+  /// The block of an object other than `except` that `address` is inside, or else the end of.
+  Owner find_owner(Address address, const Record* except) const;
+
+  /// For memory that the program has pinned since a pointer to it was followed.
+  void stop_following_cuda_memory();
+
+ private:
+  void note_arrival();
+  void take_turns(Record& record);
+  Records find_reach(const void* stub);
+
+  void refresh_one(Record& record);
+  void walk_again(Record& record);
+  void link(Record& record);
+  Record::Link link_target(Record& record, Address target);
+
+  Symbols symbols_;
+  CodeLists code_;
+  /// In order of registration.
   std::deque<Record> records_;
-  std::unordered_set<const void*> storages_;
-  std::vector<Record*> unsealed_;
-  std::vector<EarlyValue> early_values_;
-  std::thread::id constructing_thread_;
+  std::multimap<Address, Record*> by_host_;
+  std::unordered_map<const void*, Record*> by_storage_;
+  std::unordered_set<Address> withdrawn_;
+  std::unordered_set<Address> to_adopt_;
+  std::size_t registered_ = 0;
+  Records unsealed_;
+  Records waiting_;
+  /// Those that have had blocks besides their own.
+  Records owners_;
+  /// Those that have followed a pointer.
+  Records followers_;
+  std::unordered_map<const void*, Records> reaches_;
+
+  std::uint64_t arrivals_ = 1;
+  /// Changes when an object, a block or a class comes or goes, and so a pointer may lead elsewhere.
+  std::uint64_t version_ = 1;
+  std::uint64_t reach_version_ = 1;
+  std::uint64_t reaches_found_at_ = 0;
 };
 
 }  // namespace cuctor::detail

@@ -1,28 +1,37 @@
 #include "transfer/image.h"
 
-#include <iterator>
+#include <cstring>
+#include <new>
+#include <utility>
 
 #include "platform/failure.h"
 
 namespace cuctor::detail {
 namespace {
 
-using v1::Field;
-
-/// Appends the way to the field at `offset` in the element whose rows start at `row`.
-const Field& append_field(std::string& path, const Field* table, int row, std::size_t offset) {
-  const Field* field = table + row;
-  for (; field->kind != Field::Kind::end; ++field) {
-    const std::size_t inside = offset - field->offset;
-    if (field->kind != Field::Kind::array) {
-      if (inside == 0) break;
-    } else if (inside < field->count * field->element.size) {
-      path += format("%s[%zu]", field->path, inside / field->element.size);
-      return append_field(path, table, field->element.first_row, inside % field->element.size);
-    }
+/// Appends the way to the field at `offset` in an element.
+void append_field(std::string& path, const Field* table, const Element& element,
+                  std::size_t offset) {
+  if (element.first_row < 0) return;
+  for (const Field* row = table + element.first_row; row->kind != Field::Kind::end; ++row) {
+    const std::size_t inside = offset - row->offset;
+    if (inside >= size_of(*row)) continue;
+    path += row->path;
+    if (row->kind != Field::Kind::array) return;
+    path += format("[%zu]", inside / row->element.size);
+    return append_field(path, table, row->element, inside % row->element.size);
   }
-  path += field->path;
-  return *field;
+}
+
+/// From the pointer that leads to `block`, on to the field at `offset` in it.
+std::string describe_step(const Block& block, std::size_t offset, bool is_single) {
+  std::string field;
+  if (!block.typed.contains(offset)) return field;
+  const std::size_t inside = offset - block.typed.begin;
+  append_field(field, block.table, block.element, inside % block.element.size);
+  if (block.holder == 0) return field;
+  if (is_single && field[0] == '.') return "->" + field.substr(1);
+  return format("[%zu]", inside / block.element.size) + field;
 }
 
 /// A linked list can make a path of a million steps.
@@ -42,65 +51,59 @@ std::string join_briefly(const std::vector<std::string>& steps) {
 
 }  // namespace
 
-void Image::move_heap(Address address) {
-  for (const std::size_t slot : heap_pointers) {
-    store_word(&bytes[slot], load_word(&bytes[slot]) + (address - heap_address_));
+Bytes::Bytes(std::size_t size) : data_(static_cast<Byte*>(std::calloc(size + 1, 1))) {
+  if (data_ == nullptr) throw std::bad_alloc();
+}
+
+void Bytes::fill(std::size_t offset, const Byte* from, std::size_t size) const {
+  for (std::size_t done = 0; done < size; done += page_size) {
+    const std::size_t part = std::min(page_size, size - done);
+    if (part < page_size || !is_zero(from + done, part))
+      std::memcpy(data() + offset + done, from + done, part);
   }
-  heap_address_ = address;
 }
 
-bool Image::blocks_are_current() const {
-  // Owners come first, so the search ends before it would read a block that has been freed.
-  return std::all_of(blocks.begin(), blocks.end(),
-                     [](const Block& block) { return load_word(block.owner) == block.host.begin; });
+bool is_zero(const Byte* bytes, std::size_t size) {
+  return size == 0 || (bytes[0] == 0 && std::memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
-std::size_t Image::root_at(std::size_t slot) const {
-  const auto root = std::find_if(roots.begin(), roots.end(), [&](const Root& other) {
-    return other.start && Range{*other.start, other.object->size}.contains(slot);
+void Image::sort() {
+  std::vector<std::pair<Address, std::size_t>> starts(blocks.size());
+  for (std::size_t i = 0; i != blocks.size(); ++i) starts[i] = {blocks[i].host.begin, i};
+  std::sort(starts.begin(), starts.end());
+  order.resize(starts.size());
+  for (std::size_t i = 0; i != starts.size(); ++i) order[i] = starts[i].second;
+}
+
+std::vector<std::size_t>::const_iterator Image::first_ending_after(Address address) const {
+  return std::partition_point(order.begin(), order.end(), [&](std::size_t index) {
+    return blocks[index].host.end() <= address;
   });
-  return root - roots.begin();
 }
 
-Image::Path Image::path_to(std::size_t slot) const {
-  // Climb from the slot to its root, noting the offset of the pointer at each level.
-  std::vector<std::size_t> offsets;
-  auto root = roots.begin() + static_cast<std::ptrdiff_t>(root_at(slot));
-  if (root != roots.end()) {
-    offsets.push_back(slot - root->start.value_or(0));
-  } else {
-    auto block = std::find_if(blocks.begin(), blocks.end(), [&](const Block& other) {
-      return Range{heap_start + other.offset, other.host.size}.contains(slot);
-    });
-    offsets.push_back(slot - heap_start - block->offset);
-    Address owner = block->owner;
-    while (block != blocks.begin()) {
-      if (!(--block)->host.contains(owner)) continue;
-      offsets.push_back(owner - block->host.begin);
-      owner = block->owner;
-    }
-    root = std::find_if(roots.begin(), roots.end(), [&](const Root& other) {
-      return Range{address_of(other.object->storage), other.object->size}.contains(owner);
-    });
-    offsets.push_back(owner - address_of(root->object->storage));
-  }
+const Block* Image::find(Address address) const {
+  const auto next = first_ending_after(address);
+  if (next != order.end() && blocks[*next].host.contains(address)) return &blocks[*next];
+  return next != order.begin() && blocks[next[-1]].host.end() == address ? &blocks[next[-1]]
+                                                                         : nullptr;
+}
 
-  const Field* table = root->object->fields;
-  std::vector<std::string> steps{root->object->place.name};
-  const Field* field = &append_field(steps.back(), table, 0, offsets.back());
-  for (auto offset = std::next(offsets.rbegin()); offset != offsets.rend(); ++offset) {
-    const v1::Element element = field->element;
-    const bool is_single = field->kind == Field::Kind::unique;
-    std::string step = is_single ? "" : format("[%zu]", *offset / element.size);
-    field = &append_field(step, table, element.first_row, *offset % element.size);
-    if (is_single && step[0] == '.') {
-      step.replace(0, 1, "->");
-    } else if (is_single) {
-      step.insert(0, "[0]");
+std::string Image::path_to(const char* name, Address slot) const {
+  std::vector<std::string> steps;
+  for (const Block* block = find(slot); block != nullptr && steps.size() != blocks.size();) {
+    const Block* outer = block->holder != 0 ? find(block->holder) : nullptr;
+    bool is_single = block->is_followed && block->typed.size == block->element.size;
+    if (outer != nullptr) {
+      for_each_pointer(
+          *outer, {block->holder - outer->host.begin, 1},
+          [&](const Field& field, std::size_t) { is_single |= field.kind == Field::Kind::unique; });
     }
-    steps.push_back(std::move(step));
+    steps.push_back(describe_step(*block, slot - block->host.begin, is_single));
+    slot = block->holder;
+    block = outer;
   }
-  return {root->object, join_briefly(steps)};
+  std::reverse(steps.begin(), steps.end());
+  return name + join_briefly(steps);
 }
 
 }  // namespace cuctor::detail

@@ -1,104 +1,83 @@
-// A relocatable copy of host-built objects and of everything that their containers own.
+// A copy of an object and of all that it owns, in which pointers keep their host values.
 #pragma once
 
-#include <cuctor/detail/object.h>
-
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <optional>
+#include <cstdlib>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "platform/address.h"
+#include "transfer/block.h"
+#include "transfer/ranges.h"
 
 namespace cuctor::detail {
 
-/// The allocation of a container.
-struct Block {
-  Range host;
-  /// Where its copy is, from the start of the heap.
-  std::size_t offset;
-  /// The host address of the container's pointer to it.
-  Address owner;
+/// Zeroed memory, whose pages cost nothing until they are written.
+class Bytes {
+ public:
+  Bytes() = default;
+  explicit Bytes(std::size_t size);
+
+  Byte* data() const { return data_.get(); }
+
+  /// Copies to memory that is still zero. Leaves out the pages that would stay so.
+  void fill(std::size_t offset, const Byte* from, std::size_t size) const;
+
+ private:
+  struct Free {
+    void operator()(Byte* data) const { std::free(data); }
+  };
+  std::unique_ptr<Byte, Free> data_;
 };
 
-/// The bytes are the objects', then the heap's. A slot is the index in them of a pointer.
+bool is_zero(const Byte* bytes, std::size_t size);
+
 struct Image {
-  struct Root {
-    const v1::Description* object;
-    /// None for a large object that is all zero, which is not copied.
-    std::optional<std::size_t> start;
-  };
-
-  /// A pointer that is not known to lead into the heap, and what its field says of it.
-  struct Loose {
-    enum class Kind : unsigned char { data, text, function, array_of_unknown_extent };
-
+  /// A pointer that is not known to lead into the image.
+  struct Outward {
+    Address slot;
     Address target;
-    std::size_t slot;
-    Kind kind;
-    unsigned char char_size;
+    bool is_container;
   };
 
-  std::vector<Root> roots;
-  std::vector<unsigned char> bytes;
-  std::size_t heap_start = 0;
-  std::size_t heap_alignment = 16;
-  /// An owner always comes before what it owns.
+  /// The object comes first, and a container before what it owns.
   std::vector<Block> blocks;
-  /// The slots of the pointers that lead into the heap.
-  std::vector<std::size_t> heap_pointers;
-  /// In order of target.
-  std::vector<Loose> loose;
+  /// Indices of `blocks`, in order of address.
+  std::vector<std::size_t> order;
+  Bytes bytes;
+  std::size_t size = 0;
+  std::vector<Outward> outward;
+  bool has_followed = false;
+  /// Whether it has followed a pointer into memory that the object's constructor did not allocate,
+  /// and to which the host may therefore have other pointers.
+  bool has_borrowed = false;
+  /// For a device-built object: the addresses that the host has written. The rest mean nothing.
+  Ranges written;
 
-  std::size_t heap_size() const { return bytes.size() - heap_start; }
-  unsigned char* heap() { return bytes.data() + heap_start; }
-  const unsigned char* heap() const { return bytes.data() + heap_start; }
+  const Block& root() const { return blocks.front(); }
 
-  /// Adds zero bytes.
-  void extend_to(std::size_t size) { bytes.resize(std::max(size, bytes.size())); }
+  /// Sets `order`.
+  void sort();
 
-  /// Only before the first `move_heap`.
-  void point_into_heap(std::size_t slot, std::size_t heap_offset) {
-    store_word(&bytes[slot], heap_offset);
-    heap_pointers.push_back(slot);
-  }
+  /// The block that `address` is inside, or else the one that it is the end of, or null.
+  const Block* find(Address address) const;
 
-  /// Calls `visit(pointer, block)` for each of `pointers`, which are in order of target, that leads
-  /// into a block or to its end.
-  template <class Pointers, class Visit>
-  void match_blocks(Pointers& pointers, Visit visit) const {
-    for (const Block& block : blocks) {
-      auto pointer = std::partition_point(pointers.begin(), pointers.end(), [&](const auto& each) {
-        return each.target < block.host.begin;
-      });
-      for (; pointer != pointers.end() && block.host.reaches(pointer->target); ++pointer) {
-        visit(*pointer, block);
-      }
+  /// Calls `visit(block, offsets)` for each part of `range` that has a value in a block.
+  template <class Visit>
+  void for_each_part(Range range, Visit visit) const {
+    for (auto index = first_ending_after(range.begin); index != order.end(); ++index) {
+      const Block& block = blocks[*index];
+      if (block.host.begin >= range.end()) break;
+      const Address begin = std::max(range.begin, block.host.begin);
+      const Address end = std::min(range.end(), block.host.begin + block.size);
+      if (begin < end) visit(block, Range{begin - block.host.begin, end - begin});
     }
   }
 
-  /// Shifts the pointers into the heap, for a heap at `address`.
-  void move_heap(Address address);
-
-  /// Whether every container still holds the block that it held when the image was made.
-  bool blocks_are_current() const;
-
-  /// The index of the root whose own bytes hold `slot`, or the number of roots for the heap.
-  std::size_t root_at(std::size_t slot) const;
-
-  struct Path {
-    const v1::Description* object;
-    /// Such as "graph.nodes[3].next".
-    std::string text;
-  };
-
-  /// Takes time in proportion to the image, so it is for messages only.
-  Path path_to(std::size_t slot) const;
+  /// Such as "graph.nodes[3].next", for the field at `slot` in the object called `name`.
+  std::string path_to(const char* name, Address slot) const;
 
  private:
-  Address heap_address_ = 0;
+  std::vector<std::size_t>::const_iterator first_ending_after(Address address) const;
 };
 
 }  // namespace cuctor::detail

@@ -1,130 +1,268 @@
 #include "transfer/walk.h"
 
-#include <cstring>
+#include <set>
+#include <utility>
 
-#include "transfer/containers.h"
+#include "platform/loader.h"
 
 namespace cuctor::detail {
 namespace {
 
-using v1::Description;
-using v1::Element;
-using v1::Field;
-using Loose = Image::Loose;
+using Kind = Field::Kind;
 
-/// What malloc guarantees, and so what code that reads floats as float4 relies on.
-constexpr std::size_t allocation_alignment = 16;
-/// Larger than the constant bank, so only `__device__` objects are ever left out as all zero.
-constexpr std::size_t large_object = (std::size_t{64} << 10) + 1;
+struct Pointer {
+  Address slot;
+  const Field* field;
+  const Field* table;
 
-/// The elements in the `size` bytes from `host`, whose copy starts at `slot`.
-struct Span {
-  Address host;
-  std::size_t slot;
-  std::size_t size;
-  Element element;
+  Address target() const { return load_word(slot); }
 };
 
-bool is_large_and_zero(const Description& object) {
-  const auto* bytes = static_cast<const unsigned char*>(object.storage);
-  return object.size >= large_object && bytes[0] == 0 &&
-         std::memcmp(bytes, bytes + 1, object.size - 1) == 0;
+/// The size of the count that `new[]` puts in front of elements with a destructor, or 0.
+std::size_t cookie_size(const HostAllocation& allocation, const Element& element, Address target) {
+  const auto [begin, size] = allocation.range;
+  const std::size_t cookie = std::max(word_size, element.alignment);
+  const bool has_cookie = allocation.is_array && element.first_row != plain &&
+                          target >= begin + cookie && (size - cookie) % element.size == 0 &&
+                          load_word(begin + cookie - word_size) == (size - cookie) / element.size;
+  return has_cookie ? cookie : 0;
 }
 
 class Walk {
  public:
-  explicit Walk(const std::vector<Block>& plan) : plan_(plan) {}
+  explicit Walk(const WalkRules& rules) : rules_(rules) {}
 
-  Image copy(const std::vector<const Description*>& objects) && {
-    for (const Description* object : objects) add_root(*object);
-    image_.heap_start = image_.bytes.size();
-    for (const auto& [object, start] : image_.roots) {
-      table_ = object->fields;
-      if (table_ == nullptr || !start) continue;
-      pending_.push_back({address_of(object->storage), *start, object->size, {object->size, 1, 0}});
-      while (!pending_.empty()) {
-        const Span span = pending_.back();
-        pending_.pop_back();
-        scan(span);
+  Image run() && {
+    add(rules_.root);
+    scan_blocks();
+    // Containers come first: most pointers lead into them, and need no other search.
+    image_.sort();
+    std::vector<Pointer> unfollowed;
+    while (!pointers_.empty()) {
+      for (const Pointer& pointer : std::exchange(pointers_, {})) {
+        if (!is_inside_sorted(pointer.target()) && !follow(pointer)) unfollowed.push_back(pointer);
       }
+      scan_blocks();
     }
-    std::sort(image_.loose.begin(), image_.loose.end(),
-              [](const Loose& a, const Loose& b) { return a.target < b.target; });
+    if (image_.order.size() != image_.blocks.size()) image_.sort();
+    for (const Pointer& pointer : unfollowed) {
+      if (!is_inside_sorted(pointer.target()))
+        image_.outward.push_back({pointer.slot, pointer.target(), false});
+    }
+    copy_bytes();
     return std::move(image_);
   }
 
  private:
-  void add_root(const Description& object) {
-    if (is_large_and_zero(object)) return image_.roots.push_back({&object, std::nullopt});
-    const std::size_t start = image_.bytes.size();
-    image_.extend_to(align_up(start + object.size, word_size));
-    std::memcpy(&image_.bytes[start], object.storage, object.size);
-    image_.roots.push_back({&object, start});
+  void add(const Block& block) {
+    std::size_t index = image_.blocks.size();
+    // Once pointers are followed, a block may be found again, with a better type.
+    if (!image_.order.empty())
+      index = late_blocks_.try_emplace(block.host.begin, index).first->second;
+    if (index == image_.blocks.size()) {
+      image_.blocks.push_back(block);
+    } else if (Block& known = image_.blocks[index]; known.is_followed) {
+      const std::uint64_t serial = known.serial;
+      known = block;
+      known.serial = serial;
+    } else {
+      return;
+    }
+    unscanned_.push_back(index);
   }
 
-  void scan(const Span& span) {
-    if (span.element.first_row == v1::plain) return;
-    for (const Field* field = table_ + span.element.first_row; field->kind != Field::Kind::end;
-         ++field) {
-      for (std::size_t at = field->offset; at < span.size; at += span.element.size) {
-        scan_field(*field, span.host + at, span.slot + at);
-      }
+  void scan_blocks() {
+    while (!unscanned_.empty()) {
+      const Block block = image_.blocks[unscanned_.back()];
+      unscanned_.pop_back();
+      for_each_pointer(block, block.all(), [&](const Field& field, std::size_t offset) {
+        const Pointer pointer{block.host.begin + offset, &field, block.table};
+        if (pointer.target() == 0) return;
+        if (field.kind == Kind::pointer || field.kind == Kind::text) pointers_.push_back(pointer);
+        if (is_container(field.kind)) add_owned(pointer, block.is_doubtful);
+      });
     }
   }
 
-  void scan_field(const Field& field, Address host, std::size_t slot) {
-    if (field.kind == Field::Kind::array) {
-      return scan({host, slot, field.count * field.element.size, field.element});
+  void add_owned(const Pointer& container, bool is_doubtful) {
+    const Address begin = container.target();
+    // A short string is inside the container itself.
+    if (container.field->kind == Kind::string && begin == container.slot + 2 * word_size) return;
+    std::optional<Block> block;
+    if (!is_doubtful || is_readable(begin)) block = find_owned(container);
+    if (block && block->size <= block->host.size && block->typed.size % block->element.size == 0 &&
+        (!is_doubtful || block->size == 0 || is_readable(block->host.begin + block->size - 1))) {
+      block->holder = container.slot;
+      block->is_doubtful = is_doubtful;
+      add(*block);
+    } else {
+      image_.outward.push_back({container.slot, begin, true});
     }
-    const Address target = load_word(host);
-    if (target == 0) return;
-    const auto leave_loose = [&](Loose::Kind kind) {
-      image_.loose.push_back({target, slot, kind, static_cast<unsigned char>(field.element.size)});
+  }
+
+  std::optional<Block> find_owned(const Pointer& container) {
+    const Element& element = container.field->element;
+    const auto word = [&](std::size_t index) {
+      return load_word(container.slot + index * word_size);
     };
-    if (field.kind == Field::Kind::pointer) return leave_loose(Loose::Kind::data);
-    if (field.kind == Field::Kind::text) return leave_loose(Loose::Kind::text);
-    if (field.kind == Field::Kind::function) return leave_loose(Loose::Kind::function);
-    if (field.kind == Field::Kind::string && target == host + 2 * word_size) {
-      // A short string is inside the container itself.
-      if (slot < image_.heap_start) return leave_loose(Loose::Kind::data);
-      return image_.point_into_heap(slot, slot + 2 * word_size - image_.heap_start);
+    const Address begin = word(0);
+    const auto elements = [&](std::size_t capacity, std::size_t size) {
+      return Block{{begin, capacity}, {0, size}, size, container.table, element};
+    };
+    const auto full = [&](std::size_t size) { return elements(size, size); };
+    switch (container.field->kind) {
+      case Kind::vector:
+        return elements(word(2) - begin, word(1) - begin);
+      case Kind::bit_vector:
+        return full(word(4) - begin);
+      case Kind::string:
+        return full((word(2) + 1) * element.size);
+      case Kind::unique:
+        return element.first_row == dynamic ? find_whole_object(begin) : full(element.size);
+      default:
+        const std::optional<HostAllocation> allocation = find_host_allocation(begin);
+        if (!allocation || !allocation->is_array) return std::nullopt;
+        const Range range = allocation->range;
+        const std::size_t cookie = cookie_size(*allocation, element, begin);
+        if (range.begin + cookie != begin) return std::nullopt;
+        return Block{range,
+                     {cookie, range.size - cookie},
+                     range.size,
+                     container.table,
+                     element,
+                     0,
+                     allocation->serial};
     }
-    const std::optional<Extent> extent = find_extent(host, field.kind, field.element);
-    if (!extent) return leave_loose(Loose::Kind::array_of_unknown_extent);
-
-    const std::size_t offset = place({target, extent->size}, field.element.alignment);
-    image_.blocks.push_back({{target, extent->size}, offset, host});
-    std::memcpy(image_.heap() + offset, pointer_to(target), extent->used);
-    for_each_container_word(field.kind, [&](std::size_t word) {
-      image_.point_into_heap(slot + word * word_size, offset + (word_at(host, word) - target));
-    });
-    pending_.push_back({target, image_.heap_start + offset, extent->used, field.element});
   }
 
-  /// Makes room in the heap, and returns its offset.
-  std::size_t place(Range host, std::size_t alignment) {
-    std::size_t offset = align_up(image_.heap_size(), std::max(alignment, allocation_alignment));
-    if (!plan_.empty()) {
-      offset = std::partition_point(plan_.begin(), plan_.end(), [&](const Block& other) {
-                 return other.host.begin < host.begin;
-               })->offset;
+  /// The object that has a vtable pointer at `address`, if its class is listed.
+  std::optional<Block> find_whole_object(Address address) {
+    const auto [entry, is_new] = classes_.try_emplace(load_word(address));
+    auto& [type, offset] = entry->second;
+    if (const auto found = is_new ? DynamicType::of(entry->first) : std::nullopt) {
+      const std::vector<const Class*> listed = find_classes(rules_.code, *found->type, rules_.unit);
+      if (!listed.empty()) type = listed.front();
+      offset = found->offset;
     }
-    // An empty block takes a byte, so that each has an address of its own.
-    image_.extend_to(image_.heap_start + offset + std::max(host.size, std::size_t{1}));
-    image_.heap_alignment = std::max(image_.heap_alignment, alignment);
-    return offset;
+    if (type == nullptr) return std::nullopt;
+    Block block{{address - offset, type->size},
+                {0, type->size},
+                type->size,
+                type->fields,
+                {type->size, type->alignment, 0}};
+    block.is_dynamic = true;
+    return block;
   }
 
-  const std::vector<Block>& plan_;
+  bool is_inside_sorted(Address target) {
+    if (recent_.contains(target)) return true;
+    const Block* block = image_.find(target);
+    if (block == nullptr || !block->host.contains(target)) return false;
+    recent_ = block->host;
+    return true;
+  }
+
+  /// Returns whether the pointer now leads inside a block.
+  bool follow(const Pointer& pointer) {
+    const Address target = pointer.target();
+    if (!allocation_ || !allocation_->range.contains(target))
+      allocation_ = find_host_allocation(target);
+    if (!allocation_) return false;
+    const Range range = allocation_->range;
+    // Sorted blocks are containers, of which the pointer is then the end.
+    if (const Block* owned = image_.find(range.begin);
+        owned != nullptr && owned->host.begin == range.begin)
+      return false;
+
+    const auto late = late_blocks_.find(range.begin);
+    const Block* known = late != late_blocks_.end() ? &image_.blocks[late->second] : nullptr;
+    if (known == nullptr && rules_.is_taken(*allocation_)) return false;
+
+    Block pointee{
+        {target, pointer.field->element.size}, {}, 0, pointer.table, pointer.field->element};
+    if (pointee.element.first_row == dynamic) {
+      const auto whole =
+          range.reaches(target + word_size) ? find_whole_object(target) : std::nullopt;
+      if (!whole) return false;
+      pointee = *whole;
+    }
+    // Of several types, the largest explains the most: the others are those of its members.
+    if (known == nullptr ||
+        (known->is_followed &&
+         pointee.element.size > (known->typed.size != 0 ? known->element.size : 0))) {
+      const Block block = explain(*allocation_, pointee, pointer.slot);
+      if (known == nullptr || block.typed.size != 0) add(block);
+    }
+    return range.contains(target);
+  }
+
+  /// An array of the pointee where that fills the allocation, or else the pointee among bytes.
+  static Block explain(const HostAllocation& allocation, const Block& pointee, Address holder) {
+    const Range range = allocation.range;
+    Block block{range,           {0, 0}, range.size,       pointee.table,
+                pointee.element, holder, allocation.serial};
+    block.is_followed = block.is_doubtful = true;
+    const std::size_t stride = pointee.element.size;
+    const std::size_t offset = pointee.host.begin - range.begin;
+    if (stride == 0 || offset > range.size) return block;
+
+    const std::size_t cookie = cookie_size(allocation, pointee.element, pointee.host.begin);
+    bool is_array = (range.size - cookie) % stride == 0 && (offset - cookie) % stride == 0;
+    for (Address at = range.begin + cookie; pointee.is_dynamic && is_array && at != range.end();
+         at += stride) {
+      is_array = load_word(at) == 0 || load_word(at) == load_word(pointee.host.begin);
+    }
+    if (is_array) {
+      block.typed = {cookie, range.size - cookie};
+    } else if (offset + stride <= range.size) {
+      block.typed = {offset, stride};
+    }
+    return block;
+  }
+
+  void copy_bytes() {
+    for (Block& block : image_.blocks) {
+      block.offset = std::exchange(image_.size, image_.size + block.size);
+      image_.has_followed |= block.is_followed;
+      image_.has_borrowed |= block.is_followed && !rules_.constructed.contains(block.serial);
+    }
+    image_.bytes = Bytes(image_.size);
+    for (const Block& block : image_.blocks)
+      image_.bytes.fill(block.offset, bytes_at(block.host.begin), block.size);
+  }
+
+  const WalkRules& rules_;
   Image image_;
-  const Field* table_ = nullptr;
-  std::vector<Span> pending_;
+  std::vector<std::size_t> unscanned_;
+  std::vector<Pointer> pointers_;
+  /// By address: the indices of the blocks that are not sorted yet.
+  std::unordered_map<Address, std::size_t> late_blocks_;
+  /// By vtable pointer, with that pointer's offset.
+  std::unordered_map<Address, std::pair<const Class*, std::size_t>> classes_;
+  /// Where the last pointers led.
+  Range recent_{};
+  std::optional<HostAllocation> allocation_;
 };
+
+bool needs_allocations(const Field* table, int row, std::set<int>& seen) {
+  if (row < 0 || !seen.insert(row).second) return row == dynamic;
+  for (const Field* field = table + row; field->kind != Kind::end; ++field) {
+    if (field->kind == Kind::pointer || field->kind == Kind::text ||
+        field->kind == Kind::unique_array ||
+        needs_allocations(table, field->element.first_row, seen)) {
+      return true;
+    }
+  }
+  return false;
+}
 
 }  // namespace
 
-Image walk(const std::vector<const Description*>& objects, const std::vector<Block>& plan) {
-  return Walk(plan).copy(objects);
+Image walk(const WalkRules& rules) { return Walk(rules).run(); }
+
+bool needs_allocations(const Field* table) {
+  std::set<int> seen;
+  return table != nullptr && needs_allocations(table, 0, seen);
 }
 
 }  // namespace cuctor::detail

@@ -1,3 +1,4 @@
+#define CUCTOR_GENERATED 2
 #include <cuctor/cuctor.h>
 #include <cuctor/generated.h>
 #include <malloc.h>
@@ -12,7 +13,7 @@
 namespace benchmark {
 namespace {
 
-using namespace cuctor::v1;
+using namespace cuctor;
 
 struct Node;
 struct Edge {
@@ -34,10 +35,10 @@ constexpr Field graph_fields[] = {
     Field::end(),
     Field::vector(".out", offsetof(Node, out), {sizeof(void*), alignof(void*), 8}),
     Field::end(),
-    Field::pointer(".from", offsetof(Edge, from)),
-    Field::pointer(".to", offsetof(Edge, to)),
+    Field::pointer(".from", offsetof(Edge, from), untyped),
+    Field::pointer(".to", offsetof(Edge, to), untyped),
     Field::end(),
-    Field::pointer("", 0),
+    Field::pointer("", 0, untyped),
     Field::end()};
 
 __constant__ Storage<Graph> storage;
@@ -73,7 +74,7 @@ double time_deep_copy(Graph& graph) {
   ::new (&storage) Graph(std::move(graph));
   const Object object(
       built_on_host<Graph>({"graph", __FILE__, __LINE__}, Memory::constant, &storage, [](void*) {
-      }).with_pointers(graph_fields));
+      }).with_fields(graph_fields));
   const double seconds = seconds_of([] {
     const EndOfConstruction end;
     require(cuctor::initialize());

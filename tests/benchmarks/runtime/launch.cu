@@ -1,3 +1,4 @@
+#define CUCTOR_GENERATED 2
 #include <cuctor/cuctor.h>
 #include <cuctor/generated.h>
 #include <cuda.h>
@@ -19,7 +20,7 @@ extern "C" cudaError_t __real_cudaLaunchKernel(const void*, dim3, dim3, void**, 
 namespace benchmark {
 namespace {
 
-using namespace cuctor::v1;
+using namespace cuctor;
 using Launch = decltype(&__real_cudaLaunchKernel);
 
 __constant__ Storage<int> gain;

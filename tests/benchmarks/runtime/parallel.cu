@@ -1,3 +1,4 @@
+#define CUCTOR_GENERATED 2
 #include <cuctor/cuctor.h>
 #include <cuctor/generated.h>
 #include <curand_kernel.h>
@@ -7,7 +8,7 @@
 namespace benchmark {
 namespace {
 
-using namespace cuctor::v1;
+using namespace cuctor;
 
 constexpr int count = 1'000'000;
 using States = curandState[count];

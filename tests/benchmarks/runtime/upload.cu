@@ -1,3 +1,4 @@
+#define CUCTOR_GENERATED 2
 #include <cuctor/cuctor.h>
 #include <cuctor/generated.h>
 
@@ -12,7 +13,7 @@ extern "C" cudaError_t __real_cudaMemcpyToSymbol(const void*, const void*, size_
 
 namespace benchmark {
 
-using namespace cuctor::v1;
+using namespace cuctor;
 
 template <int Index>
 __constant__ Storage<float4> color;

@@ -1,0 +1,104 @@
+#include "calls/naming.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "device/fetch.h"
+
+namespace cuctor::detail {
+namespace {
+
+/// Whether the error only says that the program is over, or that its own kernel has faulted. It
+/// must still be able to name an object then, and hears of the error from its own calls.
+bool is_end_of_cuda(cudaError_t error) {
+  return error == cudaErrorCudartUnloading || is_kernel_fault(error);
+}
+
+bool has_diverged(const Record& record) {
+  return std::any_of(record.replicas.begin(), record.replicas.end(),
+                     [](const Replica* replica) { return replica->has_diverged; });
+}
+
+Replica* choose_replica(Record& record, Contexts& contexts) {
+  if (record.replicas.size() > 1) {
+    const Driver& driver = *Driver::get();
+    CUcontext current = nullptr;
+    ContextId id = 0;
+    if (driver.get_current_context(&current) == CUDA_SUCCESS && current != nullptr &&
+        driver.get_context_id(current, &id) == CUDA_SUCCESS) {
+      const Context* context = contexts.find(id);
+      if (Replica* replica = context != nullptr ? context->find(record) : nullptr) return replica;
+    }
+  }
+  const auto last = std::max_element(
+      record.replicas.begin(), record.replicas.end(),
+      [](const Replica* a, const Replica* b) { return a->written_at < b->written_at; });
+  return last != record.replicas.end() ? *last : nullptr;
+}
+
+void show_written(Registry& registry, Record& record) {
+  if (!record.value.has_fetched()) return;
+  registry.refresh_only(record);
+  record.value.show_written();
+  record.shown = nullptr;
+}
+
+void bring_to_host(Registry& registry, Contexts& contexts, Record& record, Naming& naming) {
+  Replica* replica = has_diverged(record) ? choose_replica(record, contexts) : nullptr;
+  if (replica != nullptr && record.replicas.size() > 1) naming.can_repeat = false;
+  if (replica != nullptr && replica->has_diverged && replica->state == Replica::State::ready) {
+    if (!replica->is_ahead && record.shown == replica) return;
+    if (!replica->context.is_alive().value_or(true)) {
+      contexts.drop_dead();
+      return bring_to_host(registry, contexts, record, naming);
+    }
+    return fetch(*replica);
+  }
+  if (!record.object.on_device) return show_written(registry, record);
+
+  if (!naming.has_tried_context) {
+    naming.needs_context = true;
+    return;
+  }
+  const Task task{record.object.place, "read"};
+  task.check(naming.context_error, "creating a context");
+  throw task.failure(cudaErrorIllegalState,
+                     "host code names it, but only the device has its value, and CUDA has not "
+                     "loaded its file's device code",
+                     "use it from main on, on a GPU that the file was compiled for");
+}
+
+}  // namespace
+
+void before_naming(Registry& registry, Contexts& contexts, Naming& naming) {
+  // What is fetched for one symbol must not pass for a host write to another.
+  std::size_t count = 0;
+  registry.for_each_at(naming.object, [&](const Record&) { ++count; });
+  registry.for_each_at(naming.object, [&](Record& record) {
+    if (count > 1 && has_diverged(record) && !record.object.is_manual)
+      registry.refresh_only(record);
+  });
+  registry.for_each_at(naming.object, [&](Record& record) {
+    if (record.stage == Record::Stage::constructing || record.object.is_manual) return;
+    try {
+      if (!record.is_managed() && !record.awaits_construction)
+        bring_to_host(registry, contexts, record, naming);
+    } catch (const Failure& failure) {
+      if (!is_end_of_cuda(failure.error)) throw;
+    }
+    if (!naming.is_write || naming.needs_context) return;
+    record.was_opened = true;
+    if (!std::exchange(record.is_dirty, true)) ProcessState::get().advance_epoch();
+  });
+}
+
+void forget_lost_values(Registry& registry) {
+  for (Record& record : registry.records()) {
+    if (record.is_due() && record.shown == nullptr && !record.object.on_device &&
+        !record.object.is_manual && record.needs_comparing()) {
+      show_written(registry, record);
+    }
+  }
+}
+
+}  // namespace cuctor::detail

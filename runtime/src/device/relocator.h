@@ -1,0 +1,59 @@
+// Gives the pointers in an object their values on the other side.
+#pragma once
+
+#include "device/context.h"
+
+namespace cuctor::detail {
+
+/// Why a pointer has no value on the device.
+enum class Obstacle : unsigned char {
+  none,
+  host_memory,
+  freed_cuda_memory,
+  unreachable_cuda_memory,
+  ambiguous_end,
+  unlisted_function,
+  unlisted_class,
+  unknown_length,
+};
+
+/// Serves one transfer of one replica. The context must be current.
+class Relocator {
+ public:
+  /// The pointers are those of `image`, and may lead into the images of `turns`.
+  Relocator(const Task& task, Replica& replica, const Image& image,
+            const std::vector<Turn>* turns = nullptr)
+      : task_(task), replica_(replica), context_(replica.context), image_(image), turns_(turns) {}
+
+  /// Changes the field at `bytes` from its host value to its device value, unless there is none.
+  Obstacle to_device(const Field& field, Byte* bytes);
+
+  /// The Failure for the field at the host address `slot`, whose first word is `target`.
+  Failure failure(Obstacle obstacle, const Field& field, Address slot, Address target) const;
+
+  /// The device's value for the host's `function` or `vtable` pointer, if this module has that
+  /// code.
+  std::optional<Address> find_function(Address function);
+  std::optional<Address> find_vtable(Address vtable);
+
+ private:
+  Obstacle relocate(const Field& field, Address target, Address& device);
+  Obstacle relocate_data(const Field& field, Address target, Address& device);
+  Obstacle relocate_into_block(Address target, Address& device);
+  Obstacle relocate_into_variable(const Field& field, Address target, Address& device);
+  Obstacle relocate_into_cuda_memory(Address target, Address& device);
+  Obstacle relocate_into_read_only_data(const Field& field, Address target, Address& device);
+  Address address_in(const Registry::Variable& variable, Address target);
+  bool also_points_into(Range variable) const;
+
+  const Task& task_;
+  Replica& replica_;
+  Context& context_;
+  const Image& image_;
+  const std::vector<Turn>* turns_;
+  /// The block that the last pointer led into, but for its first byte, and how far its copy is.
+  Range recent_{};
+  Address recent_distance_ = 0;
+};
+
+}  // namespace cuctor::detail

@@ -1,0 +1,64 @@
+#include "platform/loader.h"
+
+#include <dlfcn.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <cerrno>
+#include <cstring>
+
+namespace cuctor::detail {
+
+std::optional<Segment> find_segment(Address address) {
+  std::optional<Segment> found;
+  for_each_binary([&](const dl_phdr_info& binary) {
+    for (int i = 0; i != binary.dlpi_phnum; ++i) {
+      const ElfW(Phdr) & header = binary.dlpi_phdr[i];
+      const Range range{binary.dlpi_addr + header.p_vaddr, header.p_memsz};
+      if (header.p_type != PT_LOAD || !range.contains(address)) continue;
+      found = {range, (header.p_flags & PF_W) != 0, (header.p_flags & PF_X) != 0};
+    }
+    return found.has_value();
+  });
+  return found;
+}
+
+bool is_readable(Address address) {
+  // The kernel reads the signal set before it rejects the request, which therefore changes nothing.
+  const Address word = address & ~(word_size - 1);
+  const int saved_errno = errno;
+  const bool is_fault =
+      word == 0 ||
+      (syscall(SYS_rt_sigprocmask, ~0, word, nullptr, word_size) != 0 && errno == EFAULT);
+  errno = saved_errno;
+  return !is_fault;
+}
+
+// The accesses are volatile so that they do not become calls that a sanitizer checks.
+__attribute__((no_sanitize("address", "thread"))) Address peek_word(Address address) {
+  return *static_cast<const volatile Address*>(pointer_to(address));
+}
+
+__attribute__((no_sanitize("address", "thread"))) void peek_bytes(Byte* to, Range from) {
+  const volatile Byte* bytes = bytes_at(from.begin);
+  for (std::size_t i = 0; i != from.size; ++i) to[i] = bytes[i];
+}
+
+bool is_inside_dlclose() {
+  bool found = false;
+  // By name, since `&dlclose` may be a stub in an executable that is not position-independent.
+  const auto visit = [](_Unwind_Context* frame, void* data) {
+    Dl_info function{};
+    if (dladdr(pointer_to(_Unwind_GetRegionStart(frame)), &function) == 0 ||
+        function.dli_sname == nullptr || std::strcmp(function.dli_sname, "dlclose") != 0) {
+      return _URC_NO_REASON;
+    }
+    *static_cast<bool*>(data) = true;
+    return _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(visit, &found);
+  return found;
+}
+
+}  // namespace cuctor::detail

@@ -1,0 +1,93 @@
+#include "process/symbols.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "platform/loader.h"
+
+namespace cuctor::detail {
+namespace {
+
+struct FatBinaryHeader {
+  static constexpr std::uint32_t expected_magic = 0xba55ed50;
+
+  std::uint32_t magic;
+  std::uint16_t version;
+  std::uint16_t header_size;
+  std::uint64_t size;
+};
+
+/// As in <fatbinary_section.h>.
+struct FatBinaryWrapper {
+  static constexpr int expected_magic = 0x466243b1;
+
+  int magic;
+  int version;
+  const FatBinaryHeader* data;
+};
+
+}  // namespace
+
+void Symbols::add(const Symbol& symbol) {
+  // The reference that leads kernels to an object's storage has only a placeholder on the host.
+  if (std::strstr(symbol.name, "13cuctor_device") != nullptr) return;
+  // With separate compilation, a file that only declares a variable may give no size.
+  Range& handle = symbols_.try_emplace(symbol.handle.begin, symbol).first->second.handle;
+  handle.size = std::max(handle.size, symbol.handle.size);
+}
+
+void Symbols::add_device_code(const void* wrapper) {
+  const auto* fields = static_cast<const FatBinaryWrapper*>(wrapper);
+  if (fields == nullptr || fields->magic != FatBinaryWrapper::expected_magic) return;
+  const FatBinaryHeader* header = fields->data;
+  if (header == nullptr || header->magic != FatBinaryHeader::expected_magic) return;
+  device_code_.push_back({address_of(header), header->header_size + header->size});
+}
+
+const Symbol* Symbols::find(const void* handle) const {
+  const auto found = symbols_.find(address_of(handle));
+  return found != symbols_.end() ? &found->second : nullptr;
+}
+
+const Symbol* Symbols::holding(Address address) const {
+  const auto after = symbols_.upper_bound(address);
+  if (after == symbols_.begin()) return nullptr;
+  const Symbol& symbol = std::prev(after)->second;
+  return symbol.handle.contains(address) ? &symbol : nullptr;
+}
+
+Module Symbols::module_of(const void* handle) const {
+  const Symbol* symbol = find(handle);
+  return symbol != nullptr ? symbol->module : nullptr;
+}
+
+std::vector<Range> Symbols::list_managed() const {
+  std::vector<Range> list;
+  for (const auto [address, size] : managed_) {
+    if (*address != nullptr) list.push_back({address_of(*address), size});
+  }
+  return list;
+}
+
+bool Symbols::is_managed(Address address) const {
+  return std::any_of(managed_.begin(), managed_.end(), [&](const Managed& variable) {
+    return *variable.address != nullptr &&
+           Range{address_of(*variable.address), variable.size}.reaches(address);
+  });
+}
+
+std::optional<Range> Symbols::find_read_only_data(Address address) const {
+  std::optional<Segment> segment = find_segment(address);
+  if (!segment) segment = find_segment(address - 1);
+  if (!segment || segment->is_writable) return std::nullopt;
+  // Device code may be most of the segment, and no variable goes on into it.
+  Address begin = segment->range.begin;
+  Address end = segment->range.end();
+  for (const Range code : device_code_) {
+    if (code.end() <= address) begin = std::max(begin, code.end());
+    if (code.begin >= address) end = std::min(end, code.begin);
+  }
+  return Range{begin, end - begin};
+}
+
+}  // namespace cuctor::detail

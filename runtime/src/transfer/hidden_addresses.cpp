@@ -1,0 +1,60 @@
+#include "transfer/hidden_addresses.h"
+
+#include <cstring>
+#include <unordered_set>
+#include <vector>
+
+#include "platform/cuda_calls.h"
+#include "platform/loader.h"
+
+namespace cuctor::detail {
+namespace {
+
+/// Linux maps nothing for a program outside these.
+constexpr Address lowest_address = Address{1} << 16;
+constexpr Address highest_address = Address{1} << 48;
+
+class LiveAddresses {
+ public:
+  bool has(Address word) {
+    if (word < lowest_address || word >= highest_address ||
+        dead_pages_.count(word / page_size) != 0)
+      return false;
+    if (is_readable(word)) return !find_cuda_allocation(word) && !find_cuda_allocation(word - 1);
+    dead_pages_.insert(word / page_size);
+    return false;
+  }
+
+ private:
+  std::unordered_set<Address> dead_pages_;
+};
+
+}  // namespace
+
+std::optional<std::size_t> find_hidden_address(const Block& block, const Byte* bytes, Range window,
+                                               bool in_scalars) {
+  // What a pointer took for an array of a class may be one object of a class derived from it.
+  in_scalars |= block.is_followed && block.element.first_row != plain &&
+                block.typed.size > block.element.size;
+  if (!in_scalars && (!block.is_followed || block.typed == block.all())) return std::nullopt;
+
+  const std::size_t begin = window.begin - std::min(window.begin, word_size - 1);
+  const Range span{begin, std::min(window.end() + word_size - 1, block.size) - begin};
+  std::vector<bool> is_suspect(span.size);
+  for_each_field(block, span, [&](const Field& field, std::size_t offset) {
+    if (field.kind != Field::Kind::scalars || (!in_scalars && block.typed.contains(offset))) return;
+    const std::size_t end = std::min(offset + size_of(field), span.end());
+    for (std::size_t at = std::max(offset, begin); at != end; ++at) is_suspect[at - begin] = true;
+  });
+
+  LiveAddresses live;
+  std::size_t run = 0;
+  for (std::size_t at = begin; at != span.end(); ++at) {
+    run = is_suspect[at - begin] ? run + 1 : 0;
+    const std::size_t word = at + 1 - word_size;
+    if (run >= word_size && live.has(load_word(bytes + word))) return word;
+  }
+  return std::nullopt;
+}
+
+}  // namespace cuctor::detail
