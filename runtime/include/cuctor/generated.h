@@ -11,6 +11,7 @@
 #include "detail/fields.h"
 #include "detail/function_scope.h"
 #include "detail/host_access.h"
+#include "detail/layout.h"
 #include "detail/lifetime.h"
 #include "detail/module_object.h"
 #include "detail/object.h"

@@ -22,12 +22,13 @@ class Copies {
   /// It comes before other edits, which may move an `#include` that is inside an initializer.
   llvm::Error redirect_includes(std::set<SourceId> edited, Editor& editor);
 
-  Output finish(Editor& editor, const std::string& epilogue) const;
+  /// `prologue` and `epilogue` are code for the two ends of the main source.
+  Output finish(Editor& editor, const std::string& prologue, const std::string& epilogue) const;
 
  private:
   llvm::Error choose_paths(std::set<SourceId> copied);
   std::optional<std::string> new_target(const Source& source, const Include& include) const;
-  std::string prologue_of(SourceId id) const;
+  std::string prologue_of(SourceId id, const std::string& code) const;
 
   const Sources& sources_;
   const Placement& placement_;

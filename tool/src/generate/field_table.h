@@ -1,4 +1,4 @@
-// The table that tells the runtime where a type's pointers are. See <cuctor/detail/fields.h>.
+// The table that tells the runtime what is where in a type. See <cuctor/detail/fields.h>.
 #pragma once
 
 #include <string>
@@ -7,7 +7,11 @@
 
 namespace cuctor {
 
-/// The definition of an array called `name`.
-std::string field_table(const std::string& name, const Layout& type);
+/// The definition of an array called `name`. The check for hidden addresses must not see the pointers
+/// that are marked as the host's, so with `is_checked` those get no rows.
+std::string field_table(const std::string& name, const Part& whole, bool is_checked = false);
+
+/// Whether a pointer to the type can take its target along.
+bool is_copyable_target(const Layout& type);
 
 }  // namespace cuctor

@@ -11,7 +11,7 @@ std::string Writer::write_local(const Site& site) {
   const Decision& decision = variable.lead();
   const std::string& name = decision.object->identifier;
   const std::string type = variable.names.type();
-  const std::string storage = "cuctor::v1::Storage<" + type + ">";
+  const std::string storage = "::cuctor::Storage<" + type + ">";
   if (decision.strategy == Strategy::storage)
     return spelling.redeclared_as(storage, declarator) + ";";
 
@@ -21,14 +21,14 @@ std::string Writer::write_local(const Site& site) {
                           /*in_function=*/true) +
       " }";
   if (decision.strategy == Strategy::first_pass) {
-    return llvm::formatv("{0}static cuctor::v1::Static<{1}> {2}; {2}.construct_once({3});",
+    return llvm::formatv("{0}static ::cuctor::Static<{1}> {2}; {2}.construct_once({3});",
                          spelling.attributes(declarator), type, name, init);
   }
-  std::string text = llvm::formatv("{0}; cuctor::v1::construct_per_block({1}, {2});",
+  std::string text = llvm::formatv("{0}; ::cuctor::construct_per_block({1}, {2});",
                                    spelling.redeclared_as(storage, declarator), name, init);
   if (llvm::any_of(variable.decisions,
                    [](const Decision* d) { return d->object->destruction.has_value(); })) {
-    text += llvm::formatv(" const cuctor::v1::DestroyPerBlock<{0}> {1}{{{2}};", type,
+    text += llvm::formatv(" const ::cuctor::DestroyPerBlock<{0}> {1}{{{2}};", type,
                           variable.names.object(), name);
   }
   return text;
@@ -43,7 +43,7 @@ std::string Writer::move_out_of_function(const Site& site, const std::string& al
   if (object.memory == Memory::managed) {
     name += object.identifier;
     text += llvm::formatv(
-        "{0}namespace {1} {{ static __managed__ cuctor::v1::Storage<{2}> {3}; }\n",
+        "{0}namespace {1} {{ static __managed__ ::cuctor::Storage<{2}> {3}; }\n",
         comment_on(site.variable.lead()), names.storage(), names.type(), object.identifier);
     text += write_construction(site, name);
   } else {

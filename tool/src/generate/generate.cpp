@@ -3,11 +3,24 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/ErrorHandling.h>
 
+#include "generate/code_lists.h"
 #include "generate/copies.h"
+#include "generate/layout_checks.h"
 #include "generate/writer.h"
 
 namespace cuctor {
 namespace {
+
+using Insertions = std::map<Position, std::string>;
+
+Insertions list_insertions(const Plan& plan, const LayoutChecks& layouts) {
+  Insertions insertions;
+  for (const std::set<Position>& places : {layouts.friends(), friends_for_calls(plan)}) {
+    for (const Position& place : places) insertions[place] = " template <class> friend struct ::cuctor_friend; ";
+  }
+  for (const Position& body : plan.guarded_kernels) insertions[body] = " ::cuctor_require_module_init();";
+  return insertions;
+}
 
 /// A use or a declaration, and the text that its edit replaces.
 struct Task {
@@ -18,7 +31,7 @@ struct Task {
 
 /// A use in a macro's argument is edited there, which keeps the macro, unless another edit
 /// replaces that invocation with its expansion.
-std::vector<Task> list_tasks(const Plan& plan) {
+std::vector<Task> list_tasks(const Plan& plan, const Insertions& insertions) {
   std::vector<Task> tasks;
   std::map<Position, Position> declared;
   for (const Declaration* declaration : plan.declarations) {
@@ -30,6 +43,9 @@ std::vector<Task> list_tasks(const Plan& plan) {
     return Position{use.span.begin.source, use.span.begin.offset};
   };
   std::set<Position> opened;
+  for (const auto& [position, text] : insertions) {
+ if (position.inner != 0) opened.insert({position.source, position.offset});
+ }
   for (const Use* use : plan.uses) {
     const Position invocation = invocation_of(*use);
     const auto next = declared.upper_bound(invocation);
@@ -47,13 +63,14 @@ std::vector<Task> list_tasks(const Plan& plan) {
     return std::tie(a.span.end, b.span.begin, a.use->kind) <
            std::tie(b.span.end, a.span.begin, b.use->kind);
   });
-  // A macro may use its argument twice.
-  tasks.erase(llvm::unique(tasks,
-                           [](const Task& a, const Task& b) {
-                             return a.use != nullptr && b.use != nullptr && a.span == b.span &&
-                                    a.use->kind == b.use->kind;
-                           }),
-              tasks.end());
+  // A macro may use its argument twice, and a template's instances may use an object differently.
+  // The last of those covers the others.
+  std::reverse(tasks.begin(), tasks.end());
+  tasks.erase(llvm::unique(tasks, [](const Task& a, const Task& b) {
+                return a.use != nullptr && b.use != nullptr && a.span == b.span &&
+                       (a.use->kind == b.use->kind || (a.use->is_host_access() && b.use->is_host_access()));
+              }), tasks.end());
+  std::reverse(tasks.begin(), tasks.end());
   return tasks;
 }
 
@@ -62,12 +79,21 @@ std::string rewritten(const Use& use, const std::string& text) {
     case Use::Kind::name:
       return text + ".object()";
     case Use::Kind::declared_type:
-      return "cuctor::v1::Declared<" + text + ">";
+      return "::cuctor::Declared<" + text + ">";
     case Use::Kind::compared_address:
-      return "cuctor::v1::opaque(" + text + ")";
+      return "::cuctor::opaque(" + text + ")";
     case Use::Kind::constant_call:
       return "static_cast<decltype(" + text + ")>(" + std::to_string(use.value) + ")";
-    case Use::Kind::host_access:
+    case Use::Kind::host_read:
+      return "::cuctor::read(" + text + ")";
+    case Use::Kind::host_write:
+      return "::cuctor::write(" + text + ")";
+    case Use::Kind::host_keep:
+      return "::cuctor::keep(" + text + ")";
+    case Use::Kind::empty_braces:
+      return use.replacement;
+    case Use::Kind::listed_braces:
+      return "(" + text + ")";
     case Use::Kind::unpreservable:
       break;
   }
@@ -80,8 +106,11 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
                                 const Placement& placement) {
   if (plan.changes_nothing()) return Output{{{placement.output, sources[main_source].text}}};
 
-  const std::vector<Task> tasks = list_tasks(plan);
+  const LayoutChecks layouts(plan);
+  const Insertions insertions = list_insertions(plan, layouts);
+  const std::vector<Task> tasks = list_tasks(plan, insertions);
   std::set<SourceId> edited;
+  for (const auto& [position, text] : insertions) edited.insert(position.source);
   for (const Task& task : tasks) {
     edited.insert(task.span.begin.source);
     if (task.declaration != nullptr && task.declaration->outside) {
@@ -92,6 +121,7 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
   Copies copies(sources, placement);
   if (auto error = copies.redirect_includes(std::move(edited), editor)) return error;
 
+  for (const auto& [position, text] : insertions) editor.insert(position, text);
   Writer writer(plan, copies, editor);
   for (const auto& [span, use, declaration] : tasks) {
     if (use != nullptr) {
@@ -100,16 +130,14 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
       writer.rewrite(*declaration);
     }
     if (const std::optional<Reason> obstacle = editor.take_obstacle()) {
-      const Object& object =
-          use != nullptr ? writer.object_of(use->variable) : writer.object_of(*declaration);
-      const Reason headline{Reason::cannot_rewrite, use != nullptr ? use->place : object.place,
-                            object.name};
+      const Object& object = use != nullptr ? writer.object_of(use->variable) : writer.object_of(*declaration);
+      const Reason headline{Reason::cannot_rewrite, use != nullptr ? use->place : object.place, object.name};
       return llvm::make_error<Failure>(
           Failure::Kind::refusal,
           std::vector{explain(Diagnostic::Severity::error, headline, *obstacle)});
     }
   }
-  Output output = copies.finish(editor, writer.epilogue());
+  Output output = copies.finish(editor, writer.prologue(), writer.epilogue() + layouts.write(copies));
   output.baked = writer.baked_sites();
   return output;
 }

@@ -5,10 +5,29 @@
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/FormatVariadic.h>
 
-#include "generate/copies.h"
-#include "generate/field_table.h"
 
 namespace cuctor {
+
+namespace {
+
+std::string null_members(const Layout& type, const std::string& offset, unsigned depth) {
+  const auto is_one = [](const Part& part) { return part.type->kind == Layout::Kind::member_offset && !part.is_owned; };
+  if (!find_part({&type}, is_one)) return "";
+  if (type.kind == Layout::Kind::member_offset) return "::cuctor::set_null_member(cuctor_at, " + offset + "); ";
+  if (type.kind == Layout::Kind::array) {
+    const std::string index = "cuctor_i" + std::to_string(depth);
+    return llvm::formatv("for (unsigned long {0} = 0; {0} != {1}; ++{0}) {{ {2}} ", index, type.count,
+                         null_members(*type.element, llvm::formatv("{0} + {1} * {2}", offset, index, type.element->size), depth + 1));
+  }
+  std::string text;
+  for (const Layout::Member& member : type.members) {
+    text += null_members(*member.type, offset + " + " + std::to_string(member.offset), depth);
+    if (type.kind == Layout::Kind::union_of) break;
+  }
+  return text;
+}
+
+}  // namespace
 
 Names NamePool::take(llvm::StringRef identifier) {
   // A name with two underscores in a row is reserved.
@@ -21,7 +40,7 @@ Names NamePool::take(llvm::StringRef identifier) {
 std::string keyword_of(Memory memory) { return ("__" + name_of(memory) + "__").str(); }
 
 std::string pod_assertion(const std::string& pod) {
-  return "static_assert(cuctor::v1::is_pod<" + pod + ">, \"storage must be a POD\");\n";
+  return "static_assert(::cuctor::is_pod<" + pod + ">, \"storage must be a POD\");\n";
 }
 
 std::string comment_on(const Decision& decision) {
@@ -54,7 +73,7 @@ std::string construct_statement(const std::string& type, Declarator::Form form,
     case Declarator::Form::convert:
       // A new-expression cannot copy-initialize, but a member can be. Its own initializer allows
       // narrowing, as the user's did, but cannot name a function's variables.
-      if (in_function) return "::new (cuctor_at) cuctor::v1::Holder<" + type + ">{" + text + "};";
+      if (in_function) return "::new (cuctor_at) ::cuctor::Holder<" + type + ">{" + text + "};";
       return "struct CuctorHolder { " + type + " cuctor_value = " + text +
              "; }; ::new (cuctor_at) CuctorHolder;";
   }
@@ -63,8 +82,8 @@ std::string construct_statement(const std::string& type, Declarator::Form form,
 
 std::string construct_element_statement(const std::string& type) {
   return llvm::formatv(
-      "if (void* cuctor_element = cuctor::v1::element_of_thread<{0}>(cuctor_at)) "
-      "::new (cuctor_element) cuctor::v1::ElementOf<{0}>;",
+      "if (void* cuctor_element = ::cuctor::element_of_thread<{0}>(cuctor_at)) "
+      "::new (cuctor_element) ::cuctor::ElementOf<{0}>;",
       type);
 }
 
@@ -79,54 +98,6 @@ std::string byte_initializer(llvm::StringRef bytes) {
   return text.empty() ? "{}" : "{{" + text + "\n}}";
 }
 
-Registration registration_of(const Decision& decision, const Names& names) {
-  const Object& object = *decision.object;
-  Registration registration{names, names.type()};
-  registration.init = names.init();
-  registration.name = object.name;
-  registration.scope = object.scope;
-  registration.place = object.place;
-  registration.memory = object.memory;
-  registration.on_device = decision.strategy == Strategy::device;
-  registration.is_early = decision.is_early && object.memory != Memory::managed;
-  registration.is_parallel =
-      registration.on_device && object.parallel && !object.template_arguments;
-  registration.has_destructor = object.destruction.has_value();
-  registration.whole = object.whole();
-  registration.text_extent = object.construction.text_extent;
-  return registration;
-}
-
-std::string register_statement(const Registration& registration) {
-  const auto& [names, type, storage, init, file, scope, name, place, memory, on_device, is_early,
-               is_parallel, has_destructor, whole, text_extent] = registration;
-  const char* side = on_device ? "device" : "host";
-  // What is built where it stays has no pointers to move.
-  const bool is_moved = on_device ? memory == Memory::constant : memory != Memory::managed;
-  const bool has_table = is_moved && has_followed_pointer(whole);
-
-  std::string text;
-  if (has_table) {
-    text += llvm::formatv(
-        "static_assert(sizeof({0}) == {1}, \"the type has changed: run cuctor again\");\n", type,
-        whole.type->size);
-    text += field_table(names.fields(), *whole.type);
-  }
-  if (is_early) text += early_attribute;
-  text += llvm::formatv(
-      "static const cuctor::v1::Object {0}(cuctor::v1::built_on_{1}<{2}>(\n"
-      "    {{{3}, {4}, {5}}, cuctor::v1::{6}_memory, &{7}, {8})",
-      names.object(), side, type, string_literal(name), file, place.line, name_of(memory), storage,
-      init);
-  if (is_parallel) text += "\n    .in_parallel(cuctor::v1::element_count<" + type + ">)";
-  if (has_destructor) {
-    text += llvm::formatv("\n    .destroyed_by(cuctor::v1::destroy_on_{0}<{1}>)", side, type);
-  }
-  if (has_table) {
-    text += "\n    .with_pointers(" + names.fields() +
-            (text_extent != 0 && !on_device ? ", " + std::to_string(text_extent) : "") + ")";
-  }
-  return text + ");\n";
-}
+std::string null_member_statements(const Layout& type) { return null_members(type, "0", 0); }
 
 }  // namespace cuctor

@@ -50,31 +50,10 @@ std::string construct_element_statement(const std::string& type);
 /// The static initializer of a POD that holds `bytes`.
 std::string byte_initializer(llvm::StringRef bytes);
 
+/// The statements that give the pointers to members in a `type` at `cuctor_at` their null value.
+std::string null_member_statements(const Layout& type);
+
 /// What gives a global the earliest turn among the program's.
 constexpr llvm::StringRef early_attribute = "__attribute__((init_priority(101)))\n";
-
-/// What tells the runtime of an object.
-struct Registration {
-  Names names;
-  std::string type;
-  /// The expressions for the object's storage, its init function, and the file that declares it.
-  std::string storage;
-  std::string init;
-  std::string file = "__FILE__";
-  /// What qualifies `type`, `storage` and `init` at the end of the source.
-  std::string scope;
-  std::string name;
-  Place place;
-  Memory memory = Memory::device;
-  bool on_device = false;
-  bool is_early = false;
-  bool is_parallel = false;
-  bool has_destructor = false;
-  Part whole{};
-  uint64_t text_extent = 0;
-};
-
-Registration registration_of(const Decision& decision, const Names& names);
-std::string register_statement(const Registration& registration);
 
 }  // namespace cuctor

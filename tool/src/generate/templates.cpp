@@ -54,7 +54,7 @@ std::string Writer::write_template(const Site& site) {
     return within_namespaces(declarator, recipe) +
            (specialization != nullptr ? register_instance(*specialization->object) : "");
   }
-  const std::string storage = llvm::formatv("cuctor::v1::Storage<typename {0}{1}::cuctor_type>",
+  const std::string storage = llvm::formatv("::cuctor::Storage<typename {0}{1}::cuctor_type>",
                                             variable.names.recipe(), declaration.own_arguments);
   return recipe + comment_on(variable.lead()) + "#line " +
          std::to_string(declaration.whole.begin.line) + "\n" + header + " " +
@@ -69,17 +69,18 @@ std::string Writer::register_instance(const Object& instance) {
       instance.scope + variables_[instance.variable].names.recipe() + arguments;
 
   Registration registration = registration_of(*decision, pool_.take(instance.identifier));
+  const bool on_device = decision->strategy == Strategy::device;
   registration.storage = instance.scope + instance.identifier + arguments;
-  registration.init = recipe + (registration.on_device ? "::cuctor_device_init" : "::cuctor_init");
-  if (registration.on_device && plan_.has_host_code) {
-    registration.init = "cuctor::v1::init_on_device<" + recipe + ">";
+  registration.init = recipe + (on_device ? "::cuctor_device_init" : "::cuctor_init");
+  if (on_device && plan_.has_host_code) {
+    registration.init = "::cuctor::init_on_device<" + recipe + ">";
   }
   registration.type = recipe + "::cuctor_type";
   registration.scope.clear();
   registration.file = copies_.path_literal(instance.place.file);
   // Its prerequisites must be registered first.
   std::string text = register_prerequisites(*decision);
-  text += pod_assertion("cuctor::v1::Storage<" + registration.type + ">");
+  text += pod_assertion("::cuctor::Storage<" + registration.type + ">");
   return text + register_object(registration);
 }
 

@@ -1,7 +1,10 @@
 #include "generate/writer.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ErrorHandling.h>
+
+#include "generate/code_lists.h"
 
 namespace cuctor {
 
@@ -24,6 +27,7 @@ Writer::Writer(const Plan& plan, const Copies& copies, Editor& editor)
   for (const Decision& decision : plan.decisions) {
     const Object& object = *decision.object;
     if (!decision.is_rewritten()) continue;
+    decisions_[&object] = &decision;
     Variable& variable = variables_[object.variable];
     if (variable.decisions.empty()) variable.names = pool_.take(object.identifier);
     variable.decisions.push_back(&decision);
@@ -87,10 +91,51 @@ void Writer::rewrite(const Declaration& declaration) {
   editor_.replace(declaration.whole, llvm::StringRef(text).rtrim().str());
 }
 
-std::string Writer::register_object(const Registration& registration) {
-  if (plan_.has_host_code) return register_statement(registration);
-  module_objects_.push_back(registration);
-  return "";
+const Object& Writer::object_of(llvm::StringRef variable) const {
+  return *llvm::find_if(plan_.decisions, [&](const Decision& each) { return each.object->variable == variable; })->object;
+}
+
+std::string Writer::list_inputs(Registration& registration) const {
+  const Decision& decision = *registration.decision;
+  std::vector<std::string> addresses;
+  bool is_complete = !decision.has_unseen_inputs;
+  for (const Object* input : decision.inputs) {
+    const auto known = host_addresses_.find(input);
+    const Decision* other = decisions_.lookup(input);
+    if (known != host_addresses_.end()) {
+      addresses.push_back(known->second);
+    } else if (input->memory == Memory::managed && !input->local && !input->template_arguments && input < decision.object) {
+      addresses.push_back("&" + input->scope + input->identifier);
+    } else if (other != nullptr && other->is_registered()) {
+      // It is declared further on.
+      is_complete = false;
+    }
+  }
+  if (!is_complete) registration.inputs = "\n    .reading_anything()";
+  if (addresses.empty()) return "";
+  const std::string name = "cuctor_inputs_" + registration.names.stem;
+  registration.inputs += "\n    .reading(" + name + ", " + std::to_string(addresses.size()) + ")";
+  return "static const void* const " + name + "[] = {" + llvm::join(addresses, ", ") + "};\n";
+}
+
+std::string Writer::register_object(Registration registration) {
+  if (!plan_.has_host_code) {
+    module_objects_.push_back(registration);
+    return "";
+  }
+  const std::string inputs = list_inputs(registration);
+  host_addresses_[registration.decision->object] = registration.host_address(registration.scope);
+  return inputs + register_statement(registration);
+}
+
+std::string Writer::prologue() const {
+  if (!plan_.guarded_kernels.empty()) return "static __device__ inline void cuctor_require_module_init();\n";
+  // C++ constructs such a variable before the runtime hears of it.
+  const bool records_early = llvm::any_of(plan_.decisions, [](const Decision& decision) {
+    return decision.keeps_host_variable() && has_followed_pointer(decision.whole());
+  });
+  return records_early ? "#ifndef CUCTOR_RECORDS\n#define CUCTOR_RECORDS\n" + early_attribute.str() +
+                             "static const ::cuctor::RecordAllocations cuctor_records;\n#endif\n" : "";
 }
 
 std::string Writer::epilogue() {
@@ -100,9 +145,10 @@ std::string Writer::epilogue() {
   }
   for (const Decision& decision : plan_.decisions) text += register_instance(*decision.object);
   if (!plan_.has_host_code) return text + module_entries();
+  text += code_lists(plan_, [&](const Object& object) { return host_addresses_.lookup(&object); });
   if (llvm::any_of(plan_.decisions,
                    [](const Decision& decision) { return decision.is_registered(); })) {
-    text += "static const cuctor::v1::EndOfConstruction cuctor_end_of_construction;\n";
+    text += "static const ::cuctor::EndOfConstruction cuctor_end_of_construction;\n";
   }
   return text;
 }

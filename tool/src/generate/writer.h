@@ -9,7 +9,7 @@
 
 #include "generate/copies.h"
 #include "generate/editor.h"
-#include "generate/snippets.h"
+#include "generate/registration.h"
 #include "generate/spelling.h"
 #include "plan/plan.h"
 
@@ -21,12 +21,13 @@ class Writer {
 
   void rewrite(const Declaration& declaration);
 
+  /// What goes in front of the user's code.
+  std::string prologue() const;
   /// What goes at the end of the main source, once every declaration is rewritten.
   std::string epilogue();
   const std::vector<BakedSite>& baked_sites() const { return baked_sites_; }
 
-  /// An object of a variable that the plan rewrites.
-  const Object& object_of(llvm::StringRef variable) { return *variables_[variable].lead().object; }
+  const Object& object_of(llvm::StringRef variable) const;
   const Object& object_of(const Declaration& declaration) { return *lead_of(declaration).object; }
 
  private:
@@ -52,11 +53,14 @@ class Writer {
   const Decision& lead_of(const Declaration& declaration);
 
   /// The statement that registers an object. A module's objects are listed at the end instead.
-  std::string register_object(const Registration& registration);
+  std::string register_object(Registration registration);
+  /// Lists the objects that an init kernel reads, and tells `registration` of the list.
+  std::string list_inputs(Registration& registration) const;
 
   // At namespace scope: namespace_scope.cpp.
   std::string write_global(const Site& site);
   std::string write_referenced_storage(const Site& site, std::string& storage);
+  std::string write_host_variable(const Site& site);
   std::string write_construction(const Site& site, const std::string& storage);
   std::string write_arguments(const Site& site, std::vector<Substitution>& substitutions);
 
@@ -78,8 +82,11 @@ class Writer {
   Editor& editor_;
   NamePool pool_;
   llvm::StringMap<Variable> variables_;
+  llvm::DenseMap<const Object*, const Decision*> decisions_;
   /// The instances of templates that are still to be registered.
   llvm::DenseMap<const Object*, const Decision*> pending_instances_;
+  /// For each object that is registered so far: the address of the host's, from any scope.
+  llvm::DenseMap<const Object*, std::string> host_addresses_;
   std::string global_names_;
   std::vector<BakedSite> baked_sites_;
   std::vector<Registration> module_objects_;

@@ -75,7 +75,7 @@ struct Use {
     host_read,         ///< These three are announced to the runtime: see <cuctor/detail/host_access.h>.
     host_write,
     host_keep,
-    empty_braces,   ///< In its construction: `{}` for a `type` that nvcc would give one element.
+    empty_braces,   ///< In its construction: `{}` that nvcc would give one element.
     listed_braces,  ///< In its construction: a list that nvcc would make the element of another.
     unpreservable,
   };
@@ -89,7 +89,10 @@ struct Use {
   /// The same text where it is written as a macro's argument, if an edit there is as good.
   std::optional<Span> in_argument;
   int64_t value = 0;
-  std::string type;
+  /// For a use by host code.
+  bool may_write = false;
+  /// For empty braces: what takes their place.
+  std::string replacement;
   /// For an unpreservable use.
   Reason::Kind obstacle = Reason::accepted;
 

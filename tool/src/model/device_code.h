@@ -22,14 +22,8 @@ struct FunctionName {
   }
 };
 
-/// A function for both sides whose address is taken.
-struct FunctionTarget {
-  FunctionName function;
-  /// The `Layout::name` of its type.
-  std::string type;
-};
-
 struct Kernel {
+  Place place;
   /// Absent if it cannot be named.
   std::optional<FunctionName> function;
   /// The keys of the objects that it may name. Absent if it calls code that is out of sight.
@@ -61,6 +55,7 @@ struct DynamicClass {
     std::optional<VirtualCall> call;
   };
 
+  std::string spelling;
   const Layout* layout = nullptr;
   /// Its vtables, one after another, as the Itanium ABI lays them out.
   std::vector<Slot> slots;
@@ -69,11 +64,16 @@ struct DynamicClass {
 };
 
 struct DeviceCode {
+  /// Whether all of it has been analyzed.
+  bool is_known = false;
   /// The `Layout::Member::id`s of all that it may read. Absent if that is not known.
   std::optional<std::set<std::string>> members;
   std::vector<Kernel> kernels;
-  std::vector<FunctionTarget> functions;
+  /// Those for both sides that a pointer in an object may lead to.
+  std::vector<FunctionName> functions;
   std::vector<DynamicClass> classes;
+  /// The `Layout::name`s of all the classes with vtables that objects may hold or lead to.
+  std::set<std::string> reached_classes;
 };
 
 }  // namespace cuctor

@@ -76,7 +76,7 @@ struct HostAccess {
   bool is_handed_out = false;
   /// Host code may use it, at any time, through a pointer that no use of its name announces.
   bool stays_open = false;
-  /// Host code may give it a pointer to memory that it knows by another way too.
+  /// It points to memory that one of the host's globals leads to as well.
   bool shares_memory = false;
   bool may_hide_address = false;
   /// It goes to one of CUDA's symbol calls, by its name or through a function.
@@ -94,8 +94,8 @@ struct DeviceAccess {
   bool writes_owned = true;
   /// Kernels that do not name it may reach it.
   bool is_kept = true;
-  /// It may free memory that the object points to.
-  bool frees = true;
+  /// It is seen to free memory that the object may point to.
+  bool frees = false;
 };
 
 /// A part of an initializer that only the host can evaluate.

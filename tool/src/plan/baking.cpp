@@ -11,10 +11,8 @@ std::optional<Reason> against_baking(const Object& object, const PlanOptions& op
   const auto failed = options.failed_bakes.find(object.key);
   if (failed != options.failed_bakes.end()) return failed->second;
   if (object.impurity) return object.impurity;
-  const auto is_address = [](const Part& part) { return part.type->holds_address(); };
-  if (const auto part = find_part(object.whole(), is_address))
-    return part->as(Reason::holds_address);
-  if (object.construction.hidden_pointer) return object.construction.hidden_pointer;
+  if (const auto part = find_address(object.whole())) return part->as(Reason::holds_address);
+  if (object.construction.pointer_in_bytes) return object.construction.pointer_in_bytes;
   if (object.destruction) return {{Reason::is_destroyed, object.place}};
   if (object.memory == Memory::managed) return {{Reason::is_managed, object.place}};
   if (object.hides_address) return {{Reason::overloads_address, object.place}};
@@ -43,13 +41,10 @@ void bake_uploads(Candidates& candidates, const PlanOptions& options) {
     if (!candidate.decision.is_rewritten()) continue;
     const Object& object = candidate.object();
     if (const auto cause = against_baking(object, options)) keep_upload(candidate, *cause);
-    const auto is_host_write = [](const Use* use) {
-      return use->kind == Use::Kind::host_access && use->may_change;
-    };
-    if (options.has_host_code &&
-        llvm::any_of(candidates.variable_of(candidate).uses, is_host_write)) {
-      keep_upload(candidate, {Reason::host_may_change});
-    }
+    const Sharing& sharing = candidate.decision.sharing;
+    const HostAccess& host = object.host;
+    if (options.has_host_code && (host.may_write || host.is_moved_by_hand || (host.first && sharing.may_be_ahead)))
+      keep_upload(candidate, {Reason::shared_with_host});
     for (const Effects* effects : candidate.host_effects()) {
       const bool may_keep_address =
           effects != &object.construction || has_followed_pointer({object.layout});
@@ -60,9 +55,9 @@ void bake_uploads(Candidates& candidates, const PlanOptions& options) {
         if (contact.writes) {
           keep_upload(candidate, {Reason::may_change_other, {}, other.name});
           keep_upload(*contact.other, {Reason::other_may_change, {}, object.name});
-        } else if (contact.takes_address && may_keep_address) {
+        } else if (may_keep_address) {
           keep_upload(*contact.other, {Reason::other_may_point, {}, object.name});
-        } else if (!contact.other->decision.is_rewritten() && !other.is_const) {
+        } else if (!contact.other->decision.is_rewritten() && !other.is_immutable && !other.local) {
           keep_upload(candidate, {Reason::uses_changing, {}, other.name});
         }
       }

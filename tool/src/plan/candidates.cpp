@@ -16,15 +16,34 @@ bool is_spelled_alike(const Declaration& a, const Declaration& b) {
          });
 }
 
+std::optional<Reason> rejection_of(const Candidate& candidate, bool is_accepted) {
+  const Object* on_host = candidate.on_host;
+  const auto in_device_pass = llvm::find_if(candidate.on_devices, [](const Object* view) { return view->rejection.has_value(); });
+  if (in_device_pass != candidate.on_devices.end()) {
+    // A skipped constructor draws only a warning.
+    const Object& view = **in_device_pass;
+    if (is_accepted && view.memory != Memory::shared) return std::nullopt;
+    return on_host != nullptr && on_host->rejection && !on_host->local ? on_host->rejection : view.rejection;
+  }
+  // The host pass does not look into device functions.
+  if (on_host == nullptr || !on_host->rejection || on_host->local) return std::nullopt;
+  const bool is_emptied = llvm::any_of(candidate.on_devices, [&](const Object* view) {
+    return view->construction.fingerprints.size() < on_host->construction.fingerprints.size();
+  });
+  if (is_emptied) return {{Reason::emptied_for_device, on_host->place}};
+  return is_accepted ? std::nullopt : on_host->rejection;
+}
+
 }  // namespace
 
-std::optional<Reason> Candidate::rejection() const {
-  // The host pass does not look into device functions.
-  if (on_host != nullptr && on_host->rejection && !on_host->local) return on_host->rejection;
+DeviceAccess Candidate::device_access() const {
+  DeviceAccess all{false, false, false, false};
   for (const Object* view : on_devices) {
-    if (view->rejection) return view->rejection;
+    for (const auto fact : {&DeviceAccess::is_used, &DeviceAccess::writes, &DeviceAccess::writes_owned,
+                            &DeviceAccess::is_kept, &DeviceAccess::frees})
+      all.*fact |= view->device.*fact;
   }
-  return std::nullopt;
+  return all;
 }
 
 std::vector<const Effects*> Candidate::host_effects() const {
@@ -38,7 +57,7 @@ std::vector<const Effects*> Candidate::host_effects() const {
   return effects;
 }
 
-Candidates::Candidates(const Findings& findings) {
+Candidates::Candidates(const Findings& findings, const PlanOptions& options) {
   const std::deque<View>& devices = findings.devices;
   for (const Object& object : findings.host.objects) candidate_for(object).on_host = &object;
   for (const View& view : devices) {
@@ -47,11 +66,11 @@ Candidates::Candidates(const Findings& findings) {
   for (Candidate& candidate : all_) {
     candidate.is_in_every_pass =
         candidate.on_host != nullptr && candidate.on_devices.size() == devices.size();
-    has_remote_objects |= !candidate.object().is_defined && !candidate.object().in_toolchain;
+    candidate.rejection = rejection_of(candidate, options.is_accepted);
   }
 
   std::map<Position, const Declaration*> declarations;
-  std::set<std::tuple<Use::Kind, Position, std::string, unsigned, unsigned>> uses;
+  std::set<std::tuple<Use::Kind, Position, std::string, unsigned, unsigned, bool>> uses;
   const auto add_spellings = [&](const View& view) {
     for (const Declaration& declaration : view.declarations) {
       const auto [known, is_new] = declarations.try_emplace(declaration.whole.begin, &declaration);
@@ -64,8 +83,8 @@ Candidates::Candidates(const Findings& findings) {
       }
     }
     for (const Use& use : view.uses) {
-      if (uses.emplace(use.kind, use.span.begin, use.variable + " " + use.place.file,
-                       use.place.line, use.place.column)
+      if (uses.emplace(use.kind, use.span.begin, use.variable + " " + use.object + " " + use.place.file,
+                       use.place.line, use.place.column, use.may_write)
               .second) {
         variable(use.variable).uses.push_back(&use);
       }
@@ -73,6 +92,27 @@ Candidates::Candidates(const Findings& findings) {
   };
   add_spellings(findings.host);
   llvm::for_each(findings.devices, add_spellings);
+  join_classes(findings);
+  knows_device_code = llvm::all_of(devices, [](const View& view) { return view.code.is_known; });
+}
+
+void Candidates::join_classes(const Findings& findings) {
+  unmovable_classes = findings.host.code.reached_classes;
+  for (const DynamicClass& on_host : findings.host.code.classes) {
+    const DynamicClass* on_device = nullptr;
+    const bool is_everywhere = llvm::all_of(findings.devices, [&](const View& view) {
+      const auto found = llvm::find_if(view.code.classes, [&](const DynamicClass& each) {
+        return each.spelling == on_host.spelling && !find_difference(*each.layout, *on_host.layout);
+      });
+      on_device = found != view.code.classes.end() ? &*found : nullptr;
+      return on_device != nullptr;
+    });
+    Part whole{on_host.layout};
+    whole.skips_unread = true;
+    if (!is_everywhere || find_hidden_pointer(whole) || find_followed(whole, Layout::Kind::long_double)) continue;
+    classes.emplace_back(*on_device).layout = on_host.layout;
+    unmovable_classes.erase(on_host.layout->name);
+  }
 }
 
 Candidate& Candidates::candidate_for(const Object& object) {

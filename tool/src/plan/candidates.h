@@ -22,15 +22,17 @@ struct Candidate {
 
   Decision decision;
   bool is_settled = false;
+  /// Why the compiler refuses it in some pass, or skips its constructor.
+  std::optional<Reason> rejection;
   /// Whether a pointer in constant memory may lead to it.
   bool is_pointed_to = false;
-  /// Whether an init kernel that runs earlier reads or writes it.
-  const Object* read_on_device_by = nullptr;
+  /// The earlier objects whose construction changes it.
   const Object* written_on_device_by = nullptr;
+  const Object* written_on_host_by = nullptr;
 
   const Object& object() const { return *decision.object; }
-  /// Why the compiler refuses it in some pass.
-  std::optional<Reason> rejection() const;
+  /// What any device pass does with it.
+  DeviceAccess device_access() const;
   /// Of the code that the decision has the host run.
   std::vector<const Effects*> host_effects() const;
 };
@@ -46,7 +48,7 @@ struct Variable {
 
 class Candidates {
  public:
-  explicit Candidates(const Findings& findings);
+  Candidates(const Findings& findings, const PlanOptions& options);
   Candidates(const Candidates&) = delete;
   Candidates& operator=(const Candidates&) = delete;
 
@@ -55,17 +57,22 @@ class Candidates {
   Variable& variable_of(const Candidate& candidate) {
     return variable(candidate.object().variable);
   }
+  const Variable& variable_of(const Candidate& candidate) const { return variables_.at(candidate.object().variable); }
   /// Each once, in the order of the translation unit.
   llvm::ArrayRef<const Declaration*> declarations() const { return declarations_; }
 
-  /// Whether any object is out of the host's reach. Until then, no chain of pointers matters.
-  bool has_remote_objects = false;
+  bool knows_device_code = false;
+  /// The classes whose vtables can be moved in every pass, with the host's layouts.
+  std::vector<DynamicClass> classes;
+  /// The names of the others that an object may need.
+  std::set<std::string> unmovable_classes;
 
   auto begin() { return all_.begin(); }
   auto end() { return all_.end(); }
 
  private:
   Candidate& candidate_for(const Object& object);
+  void join_classes(const Findings& findings);
 
   std::deque<Candidate> all_;
   llvm::StringMap<Candidate*> by_key_;

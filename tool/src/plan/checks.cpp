@@ -15,31 +15,6 @@ bool uses_constant_bank(const Decision& decision) {
          decision.strategy != Strategy::first_pass;
 }
 
-std::optional<Diagnostic> check_host_access(const Use& use, const Variable& variable) {
-  const Candidate* instance = variable.instances.front();
-  for (const Candidate* candidate : variable.instances) {
-    if (candidate->object().key == use.object) instance = candidate;
-  }
-  const Object& object = instance->object();
-  const auto say = [&](Severity severity, Reason::Kind kind, llvm::ArrayRef<Reason> causes = {}) {
-    const Object* reader = instance->read_on_device_by;
-    return explain(severity, {kind, use.place, object.name, reader ? reader->name : ""}, causes);
-  };
-  if (instance->decision.strategy == Strategy::device) {
-    return use.may_follow
-               ? say(Severity::warning, Reason::host_reads_zeros, instance->decision.reason)
-               : say(Severity::error, Reason::host_cannot_use, instance->decision.reason);
-  }
-  if (use.may_follow || use.is_expected) return std::nullopt;
-  // Before `main`, such a write would reach the device ahead of the init kernel.
-  if (use.access == Access::write && instance->read_on_device_by != nullptr)
-    return say(Severity::error, Reason::host_cannot_change);
-  if (object.memory == Memory::managed) return std::nullopt;
-  if (use.access == Access::write) return say(Severity::warning, Reason::host_write_unseen);
-  if (object.memory == Memory::device) return say(Severity::warning, Reason::host_read_stale);
-  return std::nullopt;
-}
-
 }  // namespace
 
 Diagnostic refusal(Reason::Kind headline, const Object& object, llvm::ArrayRef<Reason> causes) {
@@ -101,17 +76,13 @@ std::optional<Diagnostic> check_layout(const Candidate& candidate) {
   return std::nullopt;
 }
 
-void check_uses(const Variable& variable, bool has_host_code,
-                std::vector<Diagnostic>& diagnostics) {
+void check_uses(const Variable& variable, std::vector<Diagnostic>& diagnostics) {
   const Candidate& first = *variable.instances.front();
   for (const Use* use : variable.uses) {
-    if ((use->is_host_read_or_write() || use->may_follow) && has_host_code) {
-      if (auto diagnostic = check_host_access(*use, variable)) diagnostics.push_back(*diagnostic);
-    } else if (use->kind == Use::Kind::unpreservable) {
-      diagnostics.push_back(
-          explain(Severity::error, {Reason::cannot_keep_use, use->place, first.object().name},
-                  {{use->obstacle}, first.decision.reason.leads_to(Reason::rewritten_as)}));
-    }
+    const bool is_harmless = use->obstacle == Reason::braces_doubled && !first.decision.runs_host_code();
+    if (use->kind != Use::Kind::unpreservable || is_harmless) continue;
+    diagnostics.push_back(explain(Severity::error, {Reason::cannot_keep_use, use->place, first.object().name},
+                                  {{use->obstacle}, first.decision.reason.leads_to(Reason::rewritten_as)}));
   }
 }
 

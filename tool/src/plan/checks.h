@@ -22,8 +22,8 @@ std::optional<Diagnostic> check_contacts(const Object& object, llvm::ArrayRef<Co
 /// Whether the host and the device agree on the object's layout.
 std::optional<Diagnostic> check_layout(const Candidate& candidate);
 
-/// Adds the errors and warnings about a rewritten variable's uses.
-void check_uses(const Variable& variable, bool has_host_code, std::vector<Diagnostic>& diagnostics);
+/// Adds the errors about a rewritten variable's uses.
+void check_uses(const Variable& variable, std::vector<Diagnostic>& diagnostics);
 
 /// The bytes of constant memory that the decisions use.
 uint64_t constant_bytes_of(llvm::ArrayRef<Decision> decisions);

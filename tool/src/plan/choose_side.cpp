@@ -28,20 +28,56 @@ Objection against_staging(const Candidate& candidate) {
   return {};
 }
 
-Objection against_copying(const Object& object) {
+/// The object as the host would build it.
+Part as_uploaded(const Object& object) {
+  Part whole = object.whole();
+  whole.skips_unread = true;
+  return whole;
+}
+
+Objection against_copying(const Candidate& candidate, const Candidates& candidates) {
+  const Object& object = candidate.object();
   const Effects& construction = object.construction;
-  if (Objection hidden = find_hidden_pointer(object.whole())) return hidden;
-  if (construction.hidden_pointer && !object.keeps_host_pointers)
-    return construction.hidden_pointer;
-  const auto owns_base = [&](const Part& part) {
-    return part.type->kind >= Kind::unique && construction.upcasts.count(part.type->element->name);
-  };
-  if (const auto owner = find_followed(object.whole(), owns_base)) {
-    return {{Reason::owns_derived_object, object.place, owner->type->element->name}};
+  const Part whole = as_uploaded(object);
+  if (object.memory == Memory::managed) {
+    const std::optional<Part> vtable = find_followed(whole, Kind::vtable);
+    return vtable ? Objection({Reason::managed_vtable, vtable->type->place, vtable->type->name}) : Objection();
   }
-  if (const Objection& number = construction.address_as_number)
-    return number->leads_to(Reason::wrong_after_upload);
+  if (Objection hidden = find_hidden_pointer(whole)) return hidden;
+  const auto owns_base = [&](const Part& part) {
+    return part.type->kind >= Kind::unique && construction.upcasts.count(part.type->element->name) != 0 &&
+           !find_followed({part.type->element, "", {}, false, false, true}, Kind::vtable);
+  };
+  if (const auto owner = find_followed(whole, owns_base))
+    return {{Reason::owns_derived_object, object.place, owner->type->element->name}};
+  const auto may_lead_to_vtable = [](const Part& part) {
+    return part.type->kind == Kind::vtable || (part.type->kind == Kind::pointer && part.type->element->is_dynamic);
+  };
+  for (const Reason& made : construction.dynamic_classes) {
+    if (candidates.unmovable_classes.count(made.subject) != 0 && find_followed(whole, may_lead_to_vtable)) return made;
+  }
+  if (construction.allocation && candidate.device_access().frees && has_followed_pointer(whole))
+    return {{Reason::freed_on_device, construction.allocation->place}};
+  if (const Objection& number = construction.address_as_number) return number->leads_to(Reason::wrong_after_upload);
   return {};
+}
+
+/// What the host can construct, but the runtime might then have to refuse.
+Objection doubt_about_host(const Candidate& candidate, const Candidates& candidates, const PlanOptions& options) {
+  const Object& object = candidate.object();
+  const Effects& construction = object.construction;
+  const Part whole = as_uploaded(object);
+  if (construction.pointer_in_bytes && !object.keeps_host_pointers) return construction.pointer_in_bytes;
+  if (!has_followed_pointer(whole)) return {};
+  if (construction.unsized_memory) return construction.unsized_memory;
+  if (construction.unnamed_function && find_followed(whole, Kind::function)) return construction.unnamed_function;
+  const auto hides_type = [&](const Part& part) {
+    return part.type->kind == Kind::pointer && !part.type->element->is_dynamic &&
+           (part.type->element->kind == Kind::incomplete || construction.upcasts.count(part.type->element->name) != 0 ||
+            find_hidden_pointer({part.type->element}));
+  };
+  const bool may_be_freed = (options.is_relocatable && !object.has_internal_linkage) || !candidates.knows_device_code;
+  return may_be_freed || find_followed(whole, hides_type) ? construction.allocation : Objection();
 }
 
 class Sides {
@@ -54,17 +90,13 @@ class Sides {
     const llvm::scope_exit settle([&] { in_question_.erase(&candidate); });
 
     const Object& object = candidate.object();
-    if (const auto part = find_followed(object.whole(), Kind::vtable); part && !part->is_owned) {
-      return {{Reason::has_vtable, part->type->place, part->type->name}};
-    }
     if (object.construction.device_only) return object.construction.device_only;
     if (object.destruction && object.destruction->device_only)
       return object.destruction->device_only;
-    if (object.memory != Memory::managed) {
-      if (Objection objection = against_copying(object)) return objection;
-    }
+    if (Objection objection = against_copying(candidate, candidates_)) return objection;
+    const std::set<uint64_t>& on_host = object.construction.fingerprints;
     if (llvm::any_of(candidate.on_devices, [&](const Object* view) {
-          return view->construction.fingerprint != object.construction.fingerprint;
+          return !llvm::includes(on_host, view->construction.fingerprints);
         })) {
       return {{Reason::depends_on_architecture, object.place}};
     }
@@ -98,23 +130,15 @@ class Sides {
     }
     for (const Contact& contact : device_contacts_of(candidate, candidates_)) {
       const Object& other = contact.other->object();
-      // A call of a non-const method counts as a write. Where the host could make it, it should.
+      if (other.local && contact.reads && contact.other->written_on_host_by != nullptr)
+ return {{Reason::uses_static_of_host, contact.place, other.name, contact.other->written_on_host_by->name}};
+      // The write may be one that never happens. Where the host could make it, it should.
       if (contact.writes && other.memory == Memory::constant && contact.other != &candidate &&
           !object.construction.device_only) {
         return {{Reason::changes_constant, contact.place, other.name}};
       }
     }
     return object.memory == Memory::constant ? against_staging(candidate) : Objection();
-  }
-
-  std::optional<Reason> preference_for_device(const Candidate& candidate) {
-    const Object& object = candidate.object();
-    if (object.construction.prefers_device) return object.construction.prefers_device;
-    const auto is_host_access = [](const Use* use) { return use->is_host_read_or_write(); };
-    if (llvm::any_of(candidates_.variable_of(candidate).uses, is_host_access)) return std::nullopt;
-    if (object.parallel) return {{Reason::marked_parallel, object.place}};
-    const std::optional<Part> pointer = find_followed(object.whole(), Kind::function);
-    return pointer ? std::optional(pointer->as(Reason::points_to_function)) : std::nullopt;
   }
 
  private:
@@ -129,12 +153,11 @@ class Sides {
       if (other.decision.strategy == Strategy::device) return because(Reason::uses_device_built);
       if (!options_.has_host_code && (contact.writes || object.memory == Memory::managed))
         return because(Reason::uses_changing_in_module);
-      if (contact.writes && object.no_init) return because(Reason::uses_bare_storage);
       if (other.written_on_device_by != nullptr)
         return because(Reason::uses_changed_on_device, other.written_on_device_by);
-      if (contact.writes && other.read_on_device_by != nullptr)
-        return because(Reason::uses_needed_on_device, other.read_on_device_by);
-      if (other.is_settled || object.memory == Memory::managed || !object.is_defined) continue;
+      // Each side has its own copy of a function's static.
+      if (object.local && contact.writes && other.device_access().is_used) return because(Reason::shares_static);
+      if (other.is_settled || object.local || object.memory == Memory::managed || !object.is_defined) continue;
       if (object.in_toolchain && !object.is_const) return because(Reason::uses_toolkit_variable);
       if (against_host(other)) return because(Reason::uses_device_value);
     }
@@ -162,16 +185,17 @@ void build_on_device(Candidate& candidate, const Reason& reason, Candidates& can
   decision.strategy = Strategy::device;
   decision.reason = reason;
   decision.arguments = candidate.on_devices.front()->split.arguments;
-  candidates.has_remote_objects = true;
   const std::vector<Contact> contacts = device_contacts_of(candidate, candidates);
   note_prerequisites(candidate, contacts);
+  decision.has_unseen_inputs = llvm::any_of(candidate.on_devices, [](const Object* view) { return view->construction.calls_unseen; });
   for (const Contact& contact : contacts) {
-    if (contact.reads) contact.other->read_on_device_by = &candidate.object();
-    if (contact.writes && contact.other->object().memory != Memory::constant) {
+    const Object* other = &contact.other->object();
+    if (contact.reads && contact.other != &candidate && !llvm::is_contained(decision.inputs, other)) decision.inputs.push_back(other);
+    if (contact.writes && (other->memory != Memory::constant || has_followed_pointer(other->whole()))) {
       contact.other->written_on_device_by = &candidate.object();
     }
     // The address of a virtual base passes for a constant, but it must wait for its object.
-    if (contact.reads && contact.other->rejection()) decision.is_early = false;
+    if (contact.reads && contact.other->rejection) decision.is_early = false;
   }
 }
 
@@ -199,6 +223,9 @@ std::optional<Diagnostic> choose_side(Candidate& candidate, Candidates& candidat
     }
   }
   candidate.decision.strategy = Strategy::upload;
+  for (const Contact& contact : contacts) {
+ if (contact.writes) contact.other->written_on_host_by = &object;
+ }
   note_prerequisites(candidate, contacts);
   return std::nullopt;
 }

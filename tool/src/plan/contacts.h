@@ -7,13 +7,12 @@
 
 namespace cuctor {
 
-/// An object that the code names, or can reach through the pointers of one that it names.
+/// A `Mention`, with its candidate.
 struct Contact {
   Candidate* other;
   Place place;
   bool reads = false;
   bool writes = false;
-  bool takes_address = false;
 };
 
 std::vector<Contact> contacts_of(const Effects& effects, const Candidates& candidates);

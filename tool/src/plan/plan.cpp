@@ -8,7 +8,9 @@
 #include "plan/candidates.h"
 #include "plan/checks.h"
 #include "plan/choose_side.h"
+#include "plan/device_tables.h"
 #include "plan/selection.h"
+#include "plan/sharing.h"
 
 namespace cuctor {
 namespace {
@@ -23,23 +25,36 @@ bool needs_edit(const Use& use, const Candidate& candidate) {
     case Use::Kind::name:
       // A static that moves out of its function is named through a reference, like any global.
       return !candidate.decision.leaves_function() || candidate.object().memory == Memory::managed;
+    case Use::Kind::empty_braces:
+    case Use::Kind::listed_braces:
+      return candidate.decision.runs_host_code();
     default:
       return false;
   }
 }
 
+/// Also for an object that is only declared: its own file keeps it, or else the runtime adopts it.
+void add_host_uses(const Candidate& candidate, const Variable& variable, const PlanOptions& options, Plan& plan) {
+  const Object& object = candidate.object();
+  const bool is_foreign = !object.is_defined && options.is_relocatable && object.host.first;
+  if (!options.has_host_code || !(candidate.decision.is_registered() || is_foreign)) return;
+  llvm::copy_if(variable.uses, std::back_inserter(plan.uses), [&](const Use* use) {
+    return use->is_host_access() && use->object == object.key && is_announced(*use, candidate.decision);
+  });
+  if (auto refused = check_host_access(candidate)) plan.warnings.push_back(*refused);
+}
+
 /// Lists the decisions, and the declarations and uses that they change.
-void collect(Candidates& candidates, Plan& plan) {
+void collect(Candidates& candidates, const PlanOptions& options, Plan& plan) {
   llvm::StringSet<> rewritten;
   for (const Candidate& candidate : candidates) {
     if (candidate.object().in_toolchain) continue;
     plan.decisions.push_back(candidate.decision);
-    if (!candidate.decision.is_rewritten() || !rewritten.insert(candidate.object().variable).second)
-      continue;
     const Variable& variable = candidates.variable_of(candidate);
-    check_uses(variable, plan.has_host_code, plan.warnings);
-    llvm::copy_if(variable.uses, std::back_inserter(plan.uses),
-                  [&](const Use* use) { return needs_edit(*use, candidate); });
+    add_host_uses(candidate, variable, options, plan);
+    if (!candidate.decision.is_rewritten() || !rewritten.insert(candidate.object().variable).second) continue;
+    check_uses(variable, plan.warnings);
+    llvm::copy_if(variable.uses, std::back_inserter(plan.uses), [&](const Use* use) { return needs_edit(*use, candidate); });
   }
   for (const Declaration* declaration : candidates.declarations()) {
     const auto is_rewritten = [&](const Declarator& each) {
@@ -72,9 +87,24 @@ llvm::StringRef name_of(Strategy strategy) {
 }
 
 std::string describe(const Decision& decision) {
+  const Sharing& sharing = decision.sharing;
+  const bool is_compared = decision.is_registered() && sharing.is_compared_at_each_launch;
   return describe(decision.reason) +
+         (is_compared ? "; " + describe(Reason{Reason::compared_at_each_launch, {}, "", "", decision.object->layout->size}) : "") +
          (decision.not_baked ? "; " + describe(decision.not_baked->leads_to(Reason::not_baked))
                              : "");
+}
+
+bool Decision::has_table() const {
+  if (!is_registered()) return false;
+  const bool holds_address = find_followed(whole(), [](const Part& part) { return part.type->holds_address(); }).has_value();
+  // What the device builds where it stays has no pointers to move.
+  const bool is_moved = strategy != Strategy::device || object->memory == Memory::constant;
+  return sharing.is_used_by_host || sharing.is_checked || (is_moved && holds_address);
+}
+
+bool Plan::is_unsure() const {
+  return llvm::any_of(decisions, [](const Decision& each) { return each.reason.kind == Reason::too_long_to_judge; });
 }
 
 uint64_t Plan::device_bytes() const {
@@ -84,12 +114,14 @@ uint64_t Plan::device_bytes() const {
 }
 
 llvm::Expected<Plan> make_plan(const Findings& findings, const PlanOptions& options) {
-  Candidates candidates(findings);
+  Candidates candidates(findings, options);
   Plan plan;
   plan.has_host_code = options.has_host_code;
-  plan.warnings = select_objects(candidates, findings, options);
+  plan.warnings = select_objects(candidates, options);
+  for (Candidate& candidate : candidates) candidate.decision.sharing = sharing_of(candidate, candidates, options);
   if (options.bake || !options.has_host_code) bake_uploads(candidates, options);
-  collect(candidates, plan);
+  collect(candidates, options, plan);
+  add_device_tables(findings, candidates, plan);
   plan.constant_bytes = constant_bytes_of(plan.decisions);
   if (auto overflow = check_constant_bank(plan.decisions)) plan.warnings.push_back(*overflow);
 

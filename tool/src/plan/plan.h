@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,21 @@ enum class Strategy {
 /// The word that `--list` gives.
 llvm::StringRef name_of(Strategy strategy);
 
+/// How the runtime keeps the host's object and the device's at one value.
+struct Sharing {
+  bool is_used_by_host = false;
+  bool is_written_by_kernels = false;
+  /// The device's value may be newer, so a use by the host must ask.
+  bool may_be_ahead = false;
+  /// Each launch that may reach it compares it. If it stays open, it also fetches what it wrote.
+  bool is_always_compared = false;
+  bool stays_open = false;
+  /// For one of those reasons, or once host code has run a use that keeps its address.
+  bool is_compared_at_each_launch = false;
+  /// Its numbers and bytes may hide an address.
+  bool is_checked = false;
+};
+
 struct Decision {
   const Object* object = nullptr;
   Strategy strategy = Strategy::none;
@@ -40,6 +56,12 @@ struct Decision {
   /// Instances of variable templates that it uses, which C++ constructs in no particular order.
   std::vector<const Object*> prerequisites;
 
+  /// For the device strategy: the objects whose values, at its turn, its constructor may read.
+  std::vector<const Object*> inputs;
+  bool has_unseen_inputs = false;
+  Sharing sharing;
+  bool is_storage_used_by_host = false;
+
   /// For the bake strategy: its value, once that is evaluated.
   std::string bytes;
 
@@ -50,8 +72,23 @@ struct Decision {
   }
   /// Whether the runtime library is told of it.
   bool is_registered() const {
-    return strategy == Strategy::upload || strategy == Strategy::device;
+    return strategy == Strategy::upload || strategy == Strategy::device ||
+           (strategy == Strategy::storage && is_storage_used_by_host);
   }
+  bool runs_host_code() const {
+ return strategy == Strategy::upload || strategy == Strategy::bake || !arguments.empty();
+ }
+  /// Whether the host's object is the user's own variable, which every file that has it shares.
+  bool keeps_host_variable() const {
+    return strategy == Strategy::upload && object->is_inline && !object->has_internal_linkage && !object->needs_accessor();
+  }
+  Part whole() const {
+    Part part = object->whole();
+    part.skips_unread = strategy != Strategy::device;
+    return part;
+  }
+  /// Whether the runtime must know what is where in it.
+  bool has_table() const;
 };
 
 /// The reason that `--list` gives.
@@ -65,11 +102,26 @@ struct Plan {
   /// The uses that need an edit.
   std::vector<const Use*> uses;
   std::vector<Diagnostic> warnings;
+
+  /// The host may point to these, and the runtime gives such pointers the device's values.
+  std::vector<DynamicClass> classes;
+  std::vector<FunctionName> functions;
+  /// Of the objects that the host uses, all that a kernel may reach. One with no entry may reach all.
+  struct KernelReach {
+    FunctionName function;
+    std::vector<const Object*> objects;
+  };
+  std::vector<KernelReach> kernels;
+  /// In a module: the bodies of the kernels that must not run before it is initialized.
+  std::set<Position> guarded_kernels;
+
   uint64_t constant_bytes = 0;
 
   bool has_host_code = true;
 
-  bool changes_nothing() const { return declarations.empty(); }
+  bool changes_nothing() const { return declarations.empty() && uses.empty(); }
+  /// Whether an object is rewritten only because Clang could not tell if the compiler takes it.
+  bool is_unsure() const;
   /// The size of all the objects together.
   uint64_t device_bytes() const;
 };
@@ -81,6 +133,8 @@ struct PlanOptions {
   bool is_relocatable = true;
   /// False for a cubin or PTX, in which all that the host could construct is baked.
   bool has_host_code = true;
+  /// The compiler takes the file as it is, so only what it gets wrong is rewritten.
+  bool is_accepted = false;
   /// By an object's key: what went wrong when it was evaluated.
   std::map<std::string, Reason> failed_bakes;
 };

@@ -12,10 +12,10 @@ namespace {
 
 class Selection {
  public:
-  Selection(Candidates& candidates, const Findings& findings, const PlanOptions& options)
-      : candidates_(candidates), options_(options), host_globals_(&findings.host.host_globals) {
+  Selection(Candidates& candidates, const PlanOptions& options)
+      : candidates_(candidates), options_(options) {
     for (Candidate& candidate : candidates_) {
-      if (candidate.rejection()) continue;
+      if (candidate.rejection) continue;
       for (const Mention& mention : candidate.object().construction.mentions) {
         static_users_[mention.object].push_back(&candidate);
       }
@@ -25,15 +25,17 @@ class Selection {
   std::vector<Diagnostic> run() && {
     // In the order of definition, so that each choice knows those before it.
     for (Candidate& candidate : candidates_) {
-      if (const std::optional<Reason> rejection = candidate.rejection())
+      if (const std::optional<Reason> rejection = candidate.rejection)
         rewrite(candidate, *rejection);
     }
     for (Candidate& candidate : candidates_) {
       const Object& object = candidate.object();
-      if (!object.is_miscompiled) continue;
-      // A file that the compiler takes must stay as it is.
-      rewritten_.empty() ? diagnostics_.push_back(warning(Reason::only_part_constructed, object))
-                         : rewrite(candidate, {Reason::partly_constructed, object.place});
+      if (object.is_miscompiled) rewrite(candidate, {Reason::partly_constructed, object.place});
+      // Host code would see zeros in a plain object, and the device none of its writes.
+      const bool is_plain = object.is_defined && !object.in_toolchain && !object.local &&
+                            (object.memory == Memory::constant || object.memory == Memory::device);
+      if (options_.has_host_code && is_plain && ((object.host.first && !object.is_immutable) || object.host.is_moved_by_hand))
+        rewrite(candidate, {Reason::used_by_host, object.host.first.value_or(object.place)});
     }
     while (!rewritten_.empty()) rewrite_dependents(*rewritten_.pop_back_val());
     return std::move(diagnostics_);
@@ -44,7 +46,7 @@ class Selection {
     if (std::exchange(candidate.is_settled, true)) return;
     Decision& decision = candidate.decision;
     decision.reason = reason;
-    decision.is_early = !candidate.rejection();
+    decision.is_early = !candidate.rejection || candidate.object().is_constant_initialized;
     if (std::optional<Diagnostic> message = choose_strategy(candidate))
       diagnostics_.push_back(*message);
     if (!decision.is_rewritten()) return;
@@ -54,7 +56,7 @@ class Selection {
     candidate.is_pointed_to = true;
     for (const Mention& mention : candidate.object().construction.mentions) {
       Candidate* other = candidates_.find(mention.object);
-      if (other != nullptr && mention.access == Access::address) other->is_pointed_to = true;
+      if (other != nullptr) other->is_pointed_to = true;
     }
   }
 
@@ -63,14 +65,21 @@ class Selection {
     Decision& decision = candidate.decision;
     const bool is_shared = object.memory == Memory::shared;
     if (is_shared && object.local && (object.no_init || !options_.construct_shared)) {
-      decision.reason = {object.no_init ? Reason::set_up_by_hand : Reason::constructor_skipped};
-      return std::nullopt;
+      const auto needy = llvm::find_if(candidate.on_devices, [](const Object* view) { return view->local->unset_member.has_value(); });
+      if (needy == candidate.on_devices.end()) {
+        decision.reason = {object.no_init ? Reason::set_up_by_hand : Reason::constructor_skipped};
+        return std::nullopt;
+      }
+      decision.reason = *(*needy)->local->unset_member;
     }
     if (auto refused = check_spelling(candidate, candidates_.variable_of(candidate), options_))
       return refused;
     if (object.no_init) {
       decision.strategy = Strategy::storage;
       decision.reason = {Reason::marked_no_init, object.place};
+      decision.is_storage_used_by_host |= options_.has_host_code && !object.local && !is_shared && object.memory != Memory::managed &&
+ (object.host.first || object.host.is_moved_by_hand);
+      decision.is_early = true;
       return std::nullopt;
     }
     return is_shared      ? choose_for_shared(candidate)
@@ -81,7 +90,7 @@ class Selection {
   void rewrite_dependents(const Candidate& candidate) {
     const Object& object = candidate.object();
     for (Candidate* user : static_users_.lookup(object.key)) {
-      rewrite(*user, {Reason::refers_to_rewritten, user->object().place, object.name});
+      if (!object.local) rewrite(*user, {Reason::refers_to_rewritten, user->object().place, object.name});
     }
     if (!whole_variables_.insert(object.variable).second) return;
     for (Candidate* sibling : candidates_.variable_of(candidate).instances) {
@@ -93,21 +102,15 @@ class Selection {
   /// Host code sees zero in a plain device object, unless it is const, and the runtime knows only
   /// the addresses of objects that it is told of.
   void provide_values(const Candidate& user) {
-    std::vector<const Effects*> all = user.host_effects();
-    // A value may come by way of a host global, whose own initializer read it.
-    if (host_globals_ != nullptr &&
-        llvm::any_of(all, [](const Effects* effects) { return effects->reads_host_state; })) {
-      all.push_back(std::exchange(host_globals_, nullptr));
-    }
-    for (const Effects* effects : all) {
+    for (const Effects* effects : user.host_effects()) {
       for (const Contact& contact : contacts_of(*effects, candidates_)) {
         const Object& other = contact.other->object();
+        if (other.no_init && !other.local && other.memory != Memory::managed && options_.has_host_code)
+          contact.other->decision.is_storage_used_by_host |= contact.reads;
         // One that the compiler refuses has its turn later, as it does in C++.
-        if (!other.is_defined || other.memory == Memory::managed || contact.other->rejection())
-          continue;
-        const bool may_keep_address =
-            contact.takes_address && has_followed_pointer(user.object().whole());
-        if (other.is_const ? may_keep_address && !other.obstacle : !other.in_toolchain) {
+        if (!other.is_defined || other.local || other.memory == Memory::managed || contact.other->rejection) continue;
+        const bool may_keep_address = has_followed_pointer(user.object().whole());
+        if (other.is_immutable ? may_keep_address && !other.obstacle : !other.in_toolchain) {
           rewrite(*contact.other, {Reason::used_by_construction, other.place, user.object().name});
         }
       }
@@ -116,8 +119,6 @@ class Selection {
 
   Candidates& candidates_;
   const PlanOptions& options_;
-  /// Null once they have been provided for.
-  const Effects* host_globals_;
   /// By an object's key: the objects that the compiler accepts, and whose initializers name it.
   llvm::StringMap<std::vector<Candidate*>> static_users_;
   /// Those whose dependents have not been looked at.
@@ -129,9 +130,9 @@ class Selection {
 
 }  // namespace
 
-std::vector<Diagnostic> select_objects(Candidates& candidates, const Findings& findings,
+std::vector<Diagnostic> select_objects(Candidates& candidates,
                                        const PlanOptions& options) {
-  return Selection(candidates, findings, options).run();
+  return Selection(candidates, options).run();
 }
 
 }  // namespace cuctor

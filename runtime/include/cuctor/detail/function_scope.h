@@ -26,7 +26,7 @@ struct Static {
 #ifdef __CUDA_ARCH__
     while (*static_cast<volatile unsigned*>(&state) != ready) {
       if (atomicCAS(&state, empty, busy) != empty) continue;
-      init(storage.bytes);
+      init(storage.cuctor_bytes);
       __threadfence();
       atomicExch(&state, ready);
     }
@@ -39,7 +39,7 @@ struct Static {
         unsigned outcome;
         ~Attempt() { __atomic_store_n(state, outcome, __ATOMIC_RELEASE); }
       } attempt{&state, empty};
-      init(storage.bytes);
+      init(storage.cuctor_bytes);
       attempt.outcome = ready;
     }
 #endif
@@ -52,9 +52,9 @@ __device__ void construct_per_block(Storage<T>& storage, Init init) {
   const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
   const unsigned threads = blockDim.x * blockDim.y * blockDim.z;
   // Static storage starts at zero in C++, and constructors may rely on it.
-  for (std::size_t i = thread; i < sizeof(T); i += threads) storage.bytes[i] = 0;
+  for (std::size_t i = thread; i < sizeof(T); i += threads) storage.cuctor_bytes[i] = 0;
   __syncthreads();
-  if (thread == 0) init(storage.bytes);
+  if (thread == 0) init(storage.cuctor_bytes);
   __syncthreads();
 }
 
@@ -65,7 +65,7 @@ struct DestroyPerBlock {
 
   __device__ ~DestroyPerBlock() {
     __syncthreads();
-    if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) destroy_in_kernel<T>(storage.bytes);
+    if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) destroy_in_kernel<T>(storage.cuctor_bytes);
   }
 };
 

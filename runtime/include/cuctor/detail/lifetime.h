@@ -6,6 +6,7 @@
 #include <new>
 #include <type_traits>
 
+#include "host_access.h"
 #include "storage.h"
 
 namespace cuctor {
@@ -58,6 +59,27 @@ void copy_argument(void* at, const T (&values)[Count]) {
     copy_argument(static_cast<char*>(at) + i * sizeof(T), values[i]);
   }
 }
+
+/// Static storage starts with a null value in each pointer to a data member, which is not zero.
+inline __host__ __device__ void set_null_member(void* at, std::size_t offset) {
+  // The optimizer would drop a plain store that comes before a constructor.
+  for (std::size_t i = 0; i != sizeof(std::ptrdiff_t); ++i) {
+    static_cast<volatile unsigned char*>(at)[offset + i] = 0xFF;
+  }
+}
+
+/// Destroys an object in its turn among the globals, though it was constructed ahead of them.
+template <class T>
+struct Destruction {
+  void* at;
+
+  ~Destruction() { destroy_on_host<T>(at); }
+};
+
+/// For an object that host code may use through a pointer, at any time.
+struct KeptOpen {
+  explicit KeptOpen(const void* object) { keep(*static_cast<const char*>(object)); }
+};
 
 /// Gives host code the value of a baked object, which needs no upload and no runtime library.
 struct HostCopy {

@@ -26,4 +26,14 @@ struct ModuleObject {
   void* built_at;
 };
 
+#ifdef __CUDACC__
+/// Ends a kernel whose module has not been initialized. `last` is its last object.
+static __device__ __forceinline__ void require_built(const ModuleObject& last, const char* message,
+                                                     const char* file, unsigned line) {
+#ifdef __CUDA_ARCH__
+  if (last.built_at == nullptr) __assertfail(message, file, line, "cuctor", sizeof(char));
+#endif
+}
+#endif
+
 }  // namespace cuctor

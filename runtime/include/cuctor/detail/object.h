@@ -52,9 +52,8 @@ struct Description {
   /// this it is launched on exactly one.
   Description in_parallel(std::size_t count) const { return with(&Description::threads, count); }
 
-  /// Without a table the object is plain bytes. Text needs no extent: a pointer into read-only data
-  /// takes all of that with it.
-  Description with_fields(const Field* table, std::size_t /*longest_text*/ = 0) const {
+  /// Without a table the object is plain bytes.
+  Description with_fields(const Field* table) const {
     return with(&Description::fields, table);
   }
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <type_traits>
 
-// Host twins lie side by side. A guard byte keeps one object's end pointer from being the address
+// On the host, storage lies side by side. A guard byte keeps one object's end pointer from being the address
 // of the next, while the device symbol has the exact size of the user's type.
 #ifdef __CUDA_ARCH__
 #define CUCTOR_DETAIL_GUARD_BYTES 0
@@ -14,7 +14,7 @@
 
 /// The one member of a POD with the size and alignment of `Type`.
 #define CUCTOR_BYTES(Type) \
-  alignas(Type) unsigned char bytes[sizeof(Type) + CUCTOR_DETAIL_GUARD_BYTES]
+  alignas(Type) unsigned char cuctor_bytes[sizeof(Type) + CUCTOR_DETAIL_GUARD_BYTES]
 
 /// Declares `cuctor_name::name`, a `Type&` to `storage` for host and device code alike.
 ///
@@ -95,7 +95,7 @@ template <class T>
 struct Storage {
   CUCTOR_BYTES(T);
 
-  __host__ __device__ T& object() { return *static_cast<T*>(static_cast<void*>(bytes)); }
+  __host__ __device__ T& object() { return *static_cast<T*>(static_cast<void*>(cuctor_bytes)); }
 };
 
 }  // namespace cuctor

@@ -1,6 +1,5 @@
 #include "analysis/effects/created_values.h"
 
-#include "analysis/rules/doubled_braces.h"
 #include "analysis/rules/library_functions.h"
 
 namespace cuctor {
@@ -44,8 +43,8 @@ void note_created_values(const Step& step) {
     const clang::CXXRecordDecl* record = construction->getConstructor()->getParent();
     if (record->isDynamicClass() && construction->getConstructionKind() == clang::CXXConstructionKind::Complete)
       effects.dynamic_classes.push_back(record);
-    if (has_doubled_braces(step.ancestry, step.is_member_initializer, step.unit))
-      effects.doubled_braces.push_back(construction);
+    if (auto braces = find_doubled_braces(step.ancestry, step.is_member_initializer, step.unit))
+      effects.doubled_braces.push_back(*braces);
   }
 }
 

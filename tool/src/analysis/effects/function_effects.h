@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/rules/expression_use.h"
+#include "analysis/rules/doubled_braces.h"
 #include "model/object.h"
 
 namespace cuctor {
@@ -38,7 +38,7 @@ struct FunctionEffects {
   llvm::DenseSet<const clang::Type*> upcasts;
   std::vector<const clang::CXXRecordDecl*> dynamic_classes;
   std::vector<const clang::FunctionDecl*> addressed_functions;
-  std::vector<const clang::CXXConstructExpr*> doubled_braces;
+  std::vector<DoubledBraces> doubled_braces;
 
   Members read_members;
   Members set_members;

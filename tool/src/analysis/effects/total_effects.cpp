@@ -29,11 +29,13 @@ void add_sides(const Reached& code, const Unit& unit, Effects& total) {
   const bool is_direct = route == Route::direct;
   if (is_direct && (function == nullptr || !unit.map.in_toolchain(*function))) {
     keep_first(total.host_only, own->host_only);
-    keep_first(total.allocation, own->allocation);
-    keep_first(total.unsized_memory, own->unsized_memory);
   }
   if (!is_direct && !is_users_code(function, unit)) return;
   keep_first(total.device_only, own->device_only);
+  if (function == nullptr || !unit.map.in_toolchain(*function)) {
+    keep_first(total.allocation, own->allocation);
+    keep_first(total.unsized_memory, own->unsized_memory);
+  }
   for (const FunctionEffects::Call& call : own->calls) {
     const Side side = side_of(*call.callee, unit);
     if (side == Side::device && !total.device_only) {

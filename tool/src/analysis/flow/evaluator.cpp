@@ -97,10 +97,6 @@ void Evaluator::mark_kept() {
         // Pointers move about within an object all the time.
         if (root.variable == nullptr || value.to->root().variable != root.variable) add(holders, value);
       }
-      const Region& source = value.to->root();
-      if (root.use != nullptr && source.variable != root.variable && source.use == nullptr &&
-          source.kind != Kind::constant)
-        memory_.touch(Pointer{&root}, Touch::shares_memory, location);
     }
   }
   for (const auto& [from, touch] : {std::pair(&holders, Touch::kept), {&results, Touch::returned}}) {

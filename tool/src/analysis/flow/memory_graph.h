@@ -95,8 +95,6 @@ enum class Touch {
   aligned_to_256,
   /// A pointer is stored in its numbers or bytes.
   hides_pointer,
-  /// A pointer to memory that is no device object's is stored in it.
-  shares_memory,
   /// A function that may launch a kernel is given its address, or returns it, or a variable holds
   /// it across a launch, or it is stored for good.
   lent_across_launch,

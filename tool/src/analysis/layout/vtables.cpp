@@ -52,11 +52,12 @@ int64_t adjustment_of(const clang::ThisAdjustment& thunk, uint64_t slot, const D
 
 std::optional<DynamicClass> describe_vtables(const clang::CXXRecordDecl& record, const Unit& unit) {
   const clang::QualType type = unit.ast.getCanonicalTagType(&record);
-  if (!unit.ast.getLangOpts().RTTI || !is_usable(type) || !spell(type, "", unit.ast)) return std::nullopt;
+  const std::optional<std::string> spelling = spell_class(record);
+  if (!unit.ast.getLangOpts().RTTI || !is_usable(type) || !spelling) return std::nullopt;
   const clang::VTableLayout& vtables =
       cast<clang::ItaniumVTableContext>(unit.ast.getVTableContext())->getVTableLayout(&record);
 
-  DynamicClass described;
+  DynamicClass described{*spelling};
   for (const auto& [subobject, point] : vtables.getAddressPoints()) {
     described.address_points.emplace_back(subobject.getBaseOffset().getQuantity(),
                                           vtables.getVTableOffset(point.VTableIndex) + point.AddressPointIndex);

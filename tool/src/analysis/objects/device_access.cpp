@@ -14,7 +14,7 @@ using clang::FunctionDecl;
 
 Kernel describe_kernel(const FunctionDecl& function, CallGraph& graph) {
   const Unit& unit = graph.unit();
-  Kernel kernel{name_at_end(function), std::set<std::string>()};
+  Kernel kernel{unit.map.place_of(function.getLocation()), name_at_end(function), std::set<std::string>()};
   for (const Reached& each : graph.from(&function)) {
     for (const auto& [object, location] : each.effects->named_objects) kernel.objects->insert(key_of(*object, unit));
     const auto is_unseen = [&](const FunctionEffects::Call& call) {
@@ -81,10 +81,11 @@ void find_device_access(const ObjectIndex& index, const ProgramFlow::Rest& rest,
   };
   if (llvm::any_of(code, has_error)) return;
 
+  view.code.is_known = true;
   llvm::StringMap<Object*> objects;
   for (Object& object : view.objects) {
     objects[object.key] = &object;
-    object.device = {false, false, false, false, false};
+    object.device = {false, false, false, false};
   }
   note_touches(rest.on_device, objects, unit);
   for (const FunctionDecl* function : index.code.device_entries) {

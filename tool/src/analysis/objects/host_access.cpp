@@ -76,8 +76,10 @@ class Finder {
     const bool can_wrap = !reference.must_be_constant &&
                           (reference.function == nullptr || !reference.function->isConstexprSpecified());
     std::optional<Use> use = can_wrap ? edit_at(reference, kind, unit_) : std::nullopt;
-    if (use) view_.uses.push_back(std::move(*use));
     host.stays_open |= !use;
+    if (!use) return;
+    use->may_write = outcome.is_written;
+    view_.uses.push_back(std::move(*use));
   }
 
   /// Where Clang gave up on a statement, its tokens are all that is left of a use.
@@ -118,7 +120,6 @@ class Finder {
     host.is_symbol |= touches.has(Touch::symbol);
     host.is_indirect_symbol |= touches.has(Touch::symbol) && !direct_symbols_.contains(region.root().use);
     host.is_moved_by_hand |= touches.has(Touch::moved_by_hand);
-    host.shares_memory |= touches.has(Touch::shares_memory);
     host.may_hide_address |= touches.has(Touch::hides_pointer);
   }
 

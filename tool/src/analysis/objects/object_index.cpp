@@ -184,7 +184,10 @@ class Walker : public Base {
     const bool is_exported = function.isExternallyVisible() && !function.isInlined() && !function.isTemplateInstantiation();
     // The toolkit's templates call operators, in code that is not walked.
     const bool is_called_unseen = function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
-    if (side_of(function, unit_) == Side::host)
+    // A header offers it to the host code of other files.
+    const bool is_published = side == Side::both && is_exported &&
+                              unit_.map.source_of(function.getFirstDecl()->getLocation()) != unit_.map.source_of(function.getLocation());
+    if (side_of(function, unit_) == Side::host || is_published)
       index_.code.host_code.push_back(&function);
     if (side != Side::host && (side != Side::both || is_called_unseen || (is_exported && unit_.passes.is_relocatable)))
       index_.code.device_entries.push_back(&function);

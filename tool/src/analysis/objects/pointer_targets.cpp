@@ -26,6 +26,7 @@ void find_pointer_targets(const ObjectIndex& index, const Unit& unit, Layouts& l
     };
     waiting.remove_if([&](const clang::CXXRecordDecl* record) {
       if (is_unreached(record) && record->forallBases(is_unreached)) return false;
+      view.code.reached_classes.insert(layout_name(unit.ast.getCanonicalTagType(record), unit.ast));
       if (std::optional<DynamicClass> described = describe_vtables(*record, unit)) {
         described->layout = layouts.of(unit.ast.getCanonicalTagType(record));
         view.code.classes.push_back(std::move(*described));
@@ -44,7 +45,7 @@ void find_pointer_targets(const ObjectIndex& index, const Unit& unit, Layouts& l
       continue;
     const std::string type = layout_name(function->getType(), unit.ast);
     const std::optional<FunctionName> name = name_at_end(*function);
-    if (name && types.contains(type)) view.code.functions.push_back({*name, type});
+    if (name && types.contains(type)) view.code.functions.push_back(*name);
   }
 }
 

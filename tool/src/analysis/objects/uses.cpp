@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/StringMap.h>
 
-#include "analysis/rules/doubled_braces.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
 
@@ -154,21 +153,23 @@ std::vector<Use> protect_braces(const clang::VarDecl& object, llvm::ArrayRef<Rea
   for (const auto& [effects, function, route, entry] : code) {
     // A template goes to the host compiler as it is written.
     if (function != nullptr && (function->isTemplateInstantiation() || unit.map.in_toolchain(*function))) continue;
-    for (const clang::CXXConstructExpr* construction : effects->doubled_braces) {
+    for (const auto& [construction, elements, are_arguments] : effects->doubled_braces) {
       // The outermost braces move to the init function, in a form that is safe.
       if (construction == object.getInit()->IgnoreImplicit() && !object.isInline()) continue;
       const clang::SourceRange braces = construction->getParenOrBraceRange();
-      const unsigned elements = listed_elements(*construction);
       const std::optional<std::string> type = spell(construction->getType().getUnqualifiedType(), "", unit.ast);
       std::optional<Use> use;
-      if ((function == nullptr || unit.map.is_editable(braces.getBegin())) && (type || elements != 0))
-        use = spanning(object, elements == 0 ? Use::Kind::empty_braces : Use::Kind::listed_braces, braces, unit);
+      if ((function == nullptr || unit.map.is_editable(braces.getBegin())) && (type || are_arguments))
+        use = spanning(object, are_arguments ? Use::Kind::listed_braces : Use::Kind::empty_braces, braces, unit);
       if (!use && elements == 1) continue;
       if (!use) {
         use = {Use::Kind::unpreservable, variable_of(object, unit), "", unit.map.place_of(braces.getBegin())};
         use->obstacle = Reason::braces_doubled;
       }
-      use->type = type.value_or("");
+      if (use->kind == Use::Kind::empty_braces) {
+        const bool follows_declarator = unit.tokens[unit.tokens.find(braces.getBegin()).value() - 1].is(tok::identifier);
+        use->replacement = (follows_declarator ? " = " : "") + *type + "({})";
+      }
       uses.push_back(std::move(*use));
     }
   }

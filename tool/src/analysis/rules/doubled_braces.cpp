@@ -24,25 +24,22 @@ bool can_make_one_element(const clang::InitListExpr& list, const Unit& unit) {
 
 }  // namespace
 
-unsigned listed_elements(const clang::CXXConstructExpr& construction) {
-  const clang::InitListExpr* list = list_of(construction);
-  return list != nullptr ? list->getNumInits() : 0;
-}
-
-bool has_doubled_braces(Ancestry ancestry, bool is_member_initializer, const Unit& unit) {
+std::optional<DoubledBraces> find_doubled_braces(Ancestry ancestry, bool is_member_initializer, const Unit& unit) {
   const auto& construction = *cast<clang::CXXConstructExpr>(ancestry.consume_back());
   const clang::SourceManager& manager = unit.map.manager();
   const clang::SourceLocation open = construction.getParenOrBraceRange().getBegin();
   // What braces leave out has none of its own.
   if (!construction.isStdInitListInitialization() || open.isInvalid() ||
       *manager.getCharacterData(manager.getSpellingLoc(open)) != '{')
-    return false;
-  if (listed_elements(construction) == 0) return true;
+    return std::nullopt;
+  const clang::InitListExpr* list = list_of(construction);
+  if (list == nullptr) return std::nullopt;
   while (!ancestry.empty() && isa<clang::FullExpr, clang::CXXBindTemporaryExpr>(ancestry.back()))
     ancestry.consume_back();
   const bool is_affected = ancestry.empty() ? is_member_initializer : isa<clang::CXXNewExpr>(ancestry.back());
-  return is_affected && !isa<clang::CXXTemporaryObjectExpr>(construction) &&
-         can_make_one_element(*list_of(construction), unit);
+  const bool is_temporary = isa<clang::CXXTemporaryObjectExpr>(construction);
+  if (list->getNumInits() != 0 && (!is_affected || is_temporary || !can_make_one_element(*list, unit))) return std::nullopt;
+  return {{&construction, list->getNumInits(), is_affected || is_temporary}};
 }
 
 }  // namespace cuctor

@@ -6,11 +6,15 @@
 
 namespace cuctor {
 
-/// Whether that would change the meaning of the construction at the end of `ancestry`. It affects
-/// empty braces anywhere, and others in a constructor's member initializers and after `new`.
-bool has_doubled_braces(Ancestry ancestry, bool is_member_initializer, const Unit& unit);
+struct DoubledBraces {
+  const clang::CXXConstructExpr* construction;
+  unsigned elements;
+  /// They follow a type, or a member in a constructor, and so can be put in parentheses.
+  bool are_arguments;
+};
 
-/// How many elements the list of such a construction has.
-unsigned listed_elements(const clang::CXXConstructExpr& construction);
+/// Absent if that would not change the meaning of the construction at the end of `ancestry`. It
+/// affects empty braces anywhere, and others in member initializers and after `new`.
+std::optional<DoubledBraces> find_doubled_braces(Ancestry ancestry, bool is_member_initializer, const Unit& unit);
 
 }  // namespace cuctor

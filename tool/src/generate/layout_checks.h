@@ -1,0 +1,32 @@
+// Assertions that let the real compilers judge the layouts that the output relies on. They also stop
+// an output that is older than a header. See <cuctor/detail/layout.h>.
+#pragma once
+
+#include <llvm/ADT/MapVector.h>
+
+#include <set>
+#include <string>
+
+#include "generate/copies.h"
+
+namespace cuctor {
+
+class LayoutChecks {
+ public:
+  explicit LayoutChecks(const Plan& plan);
+
+  /// Where generated code must be made a friend of a class.
+  std::set<Position> friends() const;
+
+  /// For the end of the main source.
+  std::string write(const Copies& copies) const;
+
+ private:
+  void add(const Part& part, const Object& object, bool follows_pointers);
+
+  /// The user's classes, each with the first object that has it.
+  llvm::MapVector<const Layout*, const Object*> classes_;
+  std::set<const Layout*> seen_;
+};
+
+}  // namespace cuctor
