@@ -12,7 +12,7 @@ block()
   install(TARGETS cuctor cuctor_runtime cuctor_module EXPORT cuctor
           RUNTIME DESTINATION bin ARCHIVE DESTINATION lib LIBRARY DESTINATION lib)
   install(DIRECTORY runtime/include/ DESTINATION include)
-  install(FILES "${cuctor_tree}/lib/cuctor/link-flags" DESTINATION lib/cuctor)
+  install(DIRECTORY "${cuctor_tree}/lib/cuctor" DESTINATION lib)
 
   install(EXPORT cuctor NAMESPACE cuctor:: FILE cuctorTargets.cmake DESTINATION ${package_dir})
   write_basic_package_version_file("${configured}/cuctorConfigVersion.cmake"
@@ -20,10 +20,12 @@ block()
   install(DIRECTORY tool/cmake/ DESTINATION ${package_dir})
   install(FILES "${configured}/cuctorConfigVersion.cmake" DESTINATION ${package_dir})
 
-  # One -Xlinker for each flag is the only spelling that both nvcc and g++ take.
+  # -Xlinker is the only spelling that both nvcc and g++ take, and CMake drops all but the first. So
+  # there is one, and the host compiler reads the rest from a file.
   get_directory_property(link_flags DIRECTORY runtime DEFINITION link_flags)
-  list(TRANSFORM link_flags PREPEND "-Xlinker ")
-  list(JOIN link_flags " " link_flags)
+  list(JOIN link_flags "\n-Xlinker " link_flags)
+  file(WRITE "${configured}/link-flags.rsp" "${link_flags}\n")
+  install(FILES "${configured}/link-flags.rsp" DESTINATION lib/cuctor)
   configure_file(cmake/cuctor.pc.in "${configured}/cuctor.pc" @ONLY)
   install(FILES "${configured}/cuctor.pc" DESTINATION lib/pkgconfig)
 

@@ -18,10 +18,11 @@ set_target_properties(cuctor_runtime PROPERTIES
 # Linkers do not apply --wrap reliably within LTO code.
 target_compile_options(cuctor_runtime PRIVATE -fno-lto)
 target_include_directories(cuctor_runtime PUBLIC
-  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:lib/cuctor/include>")
 target_include_directories(cuctor_runtime PRIVATE src)
 target_include_directories(cuctor_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(cuctor_runtime INTERFACE ${CMAKE_DL_LIBS} pthread)
+target_link_libraries(cuctor_runtime INTERFACE ${CMAKE_DL_LIBS} pthread
+                      "$<$<LINK_LANGUAGE:C>:stdc++>" "$<$<LINK_LANGUAGE:C>:m>")
 
 # The link flags: a --wrap for each row of intercepted.def, and the two symbols of link_flags.h.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/api/intercepted.def)
@@ -36,7 +37,8 @@ list(PREPEND link_flags
   --exclude-libs=libcuctor.a
   --wrap=cuctor_needs_the_link_flags_printed_by_cuctor_libs)
 list(JOIN link_flags "$<COMMA>" joined)
-target_link_options(cuctor_runtime INTERFACE "$<HOST_LINK:LINKER:${joined}>")
+# Not as link options, which a static library does not pass on under the policies of CMake 3.16.
+target_link_libraries(cuctor_runtime INTERFACE "-Wl$<COMMA>${joined}")
 
 # The build tree is laid out like an installation, so that the tool finds these next to itself.
 list(JOIN link_flags "\n" lines)

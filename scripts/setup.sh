@@ -42,6 +42,7 @@ need sccache "sccache 0.9 or later" "" "sccache>=0.9"
 need newest_cmake "the newest CMake" "" "" cmake
 need clang-format-22 clang-format-22 clang-format-22 clang-format-22
 need clang-tidy-22 clang-tidy-22 clang-tidy-22 ""
+need clangd-22 clangd-22 clangd-22 ""
 need shellcheck ShellCheck shellcheck shellcheck
 need ruff Ruff "" "" "ruff==0.17.*"
 need mypy mypy "" "" "mypy==2.5.*"

@@ -21,7 +21,7 @@ function(cuctor_tool_library name)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${in_one_piece} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-cuctor_tool_library(cuctor_core bake cache generate model plan support toolchain)
+cuctor_tool_library(cuctor_core bake cache generate model plan scan support toolchain)
 
 cuctor_tool_library(cuctor_analysis analysis)
 target_link_libraries(cuctor_analysis PUBLIC cuctor_core)
@@ -38,5 +38,14 @@ cuctor_project_settings(cuctor)
 target_compile_definitions(cuctor PRIVATE CUCTOR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cuctor PRIVATE cuctor_driver)
 set_target_properties(cuctor PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${cuctor_tree}/bin")
+# The command's own folder, as in an installation.
+set(private "${cuctor_tree}/lib/cuctor")
+foreach(file IN ITEMS editor/clangd.h editor/clangd.yaml)
+  file(GENERATE OUTPUT "${private}/${file}" INPUT "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
+endforeach()
+add_custom_command(TARGET cuctor POST_BUILD VERBATIM
+  COMMAND "${CMAKE_COMMAND}" -E make_directory "${private}/include" "${private}/lib"
+  COMMAND "${CMAKE_COMMAND}" -E create_symlink ../../../include/cuctor "${private}/include/cuctor"
+  COMMAND "${CMAKE_COMMAND}" -E create_symlink ../../libcuctor.a "${private}/lib/libcuctor.a")
 # The command links programs with the runtime.
 add_dependencies(cuctor cuctor_runtime)

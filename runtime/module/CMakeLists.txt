@@ -15,5 +15,6 @@ add_library(cuctor::module ALIAS cuctor_module)
 set_target_properties(cuctor_module PROPERTIES
   EXPORT_NAME module LIBRARY_OUTPUT_DIRECTORY "$<1:${cuctor_tree}/lib>")
 target_include_directories(cuctor_module INTERFACE
-  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/../include>" "$<INSTALL_INTERFACE:include>")
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/../include>"
+  "$<INSTALL_INTERFACE:lib/cuctor/include>")
 target_link_libraries(cuctor_module PRIVATE ${CMAKE_DL_LIBS})

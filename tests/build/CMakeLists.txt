@@ -56,6 +56,7 @@ add_build_test(test_docs.Docs)
 add_build_test(test_setup.Setup)
 add_build_test(test_subproject.Subproject.test_add_subdirectory GENERATOR "Unix Makefiles")
 add_build_test(test_subproject.Subproject.test_fetch_content)
+add_build_test(test_targets.Consumers)
 add_build_test(test_targets.Misuse)
 
 foreach(function IN ITEMS cuctor_target cuctor_generate)

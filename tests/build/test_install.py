@@ -33,7 +33,7 @@ class Install(TestCase):
         (WORK / "staging").rename(PREFIX)
 
     def test_the_flags_follow_the_tree(self):
-        self.assertIn(f"{PREFIX}/include", run(CUCTOR, "--cflags"))
+        self.assertIn(f"{PREFIX}/lib/cuctor/include", run(CUCTOR, "--cflags"))
         self.assertIn(f"{PREFIX}/lib", run(CUCTOR, "--libs"))
 
     def test_no_build_file_names_the_checkout(self):

@@ -49,6 +49,19 @@ class Targets(TestCase):
         self.assertEqual(self.project.rebuild("--config", "Release"), set())
 
 
+class Consumers(TestCase):
+    def test_they_get_the_runtime_and_its_flags(self):
+        project = Project("consumers")
+        project.configure("-Wno-deprecated")
+        self.assertRegex(project.build(), "gain +constant +4", "OPTIONS did not reach cuctor")
+        for name in ("through_static", "through_shared", "through_pkg_config"):
+            with self.subTest(name):
+                self.assertEqual(run(project.binary / name), "42\n")
+                self.assertRegex(
+                    run("nm", project.binary / name), "(?i) t __wrap_.*cudaLaunchKernel"
+                )
+
+
 class Misuse(TestCase):
     def test_each_mistake_is_named(self):
         project = Project("small")

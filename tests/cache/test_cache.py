@@ -303,14 +303,15 @@ class Rejections(Case):
         output = process.communicate()[0]
         return (Path("log").read_text() + output).split()
 
-    def test_first_try_is_skipped_while_the_grounds_stand(self):
-        self.assertEqual(self.compile("exit 2"), ["original", "rewritten"])
+    def test_first_try_is_skipped_while_the_same_objects_are_rewritten(self):
+        refusal = "echo dynamic initialization; exit 2"
+        self.assertEqual(self.compile(refusal), ["original", "rewritten"])
         write("a.cu", SOURCE + "int edited;\n")
-        self.assertEqual(self.compile("exit 2"), ["rewritten"])
-        self.assertEqual(self.compile("exit 2", size="0"), ["original", "rewritten"])
+        self.assertEqual(self.compile(refusal), ["rewritten"])
+        self.assertEqual(self.compile(refusal, size="0"), ["original", "rewritten"])
 
         write("a.cu", SOURCE + "__constant__ Table<int> more;\n")
-        self.assertEqual(self.compile("exit 2"), ["original", "rewritten"])
+        self.assertEqual(self.compile(refusal), ["original", "rewritten"])
         write("a.cu", SOURCE + "__constant__ Unknown broken;\n")
         self.assertEqual(self.compile("echo report; exit 2"), ["original", "report"])
         write("a.cu", "__constant__ int plain = 1;\n")

@@ -1,6 +1,6 @@
 set(environment "CUCTOR=$<TARGET_FILE:cuctor>" "CUDACXX=${CMAKE_CUDA_COMPILER}"
-                "CMAKE=${CMAKE_COMMAND}")
-foreach(module IN ITEMS bad_input standalone wrapper)
+                "CMAKE=${CMAKE_COMMAND}" "CUCTOR_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/header_cache")
+foreach(module IN ITEMS bad_input command_lines corrections editor names signals standalone wrapper)
   add_test(NAME cli.${module} COMMAND Python3::Interpreter -B -m unittest test_${module}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(cli.${module} PROPERTIES ENVIRONMENT "${environment}")

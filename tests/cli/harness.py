@@ -29,6 +29,11 @@ class TestCase(unittest.TestCase):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
+    def script(self, name, text):
+        path = self.write(name, f"#!/bin/sh\n{text}\n")
+        path.chmod(0o755)
+        return path
+
     def read(self, name):
         return (self.folder / name).read_bytes().decode(errors="surrogateescape")
 

@@ -128,10 +128,10 @@ class Limits(TestCase):
         def nested(depth):
             self.write("a.cu", f"{GAIN}__constant__ Gain gain{'(' * depth}1{')' * depth};\n")
 
-        nested(1000)
+        nested(2000)
         self.assertEqual(self.objects("a.cu")["gain"]["strategy"], "upload")
-        nested(1100)
-        self.fails("error: .*nesting.*1024", "a.cu")
+        nested(17000)
+        self.fails("error: .*nesting.*16384", "a.cu")
 
     def test_address_space(self):
         def limited(kind, mebibytes):

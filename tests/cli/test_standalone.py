@@ -3,7 +3,6 @@
 import json
 import os
 import resource
-import signal
 
 from harness import ACCEPTED, GAIN, NVCC, REFUSED, TestCase
 
@@ -31,7 +30,6 @@ class Outputs(TestCase):
 
     def test_a_failure_leaves_every_output_as_it_was(self):
         def limit_file_size():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 
         self.write("a.cu", REFUSED)

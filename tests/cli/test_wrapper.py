@@ -57,12 +57,10 @@ class Wrapper(TestCase):
         for others in ("", REFUSED):
             with self.subTest(others):
                 self.write("a.cu", f'{others}#include "odd (1).h"\n')
-                # The second run finds the first one's folder, and so skips nvcc's first try.
-                for _ in range(2):
-                    words = ["--keep", NVCC, "-std=c++20", "-c", "a.cu", "-o", "a.o"]
-                    self.assertEqual(self.cuctor(*words).stderr, "")
-                listing = self.cuctor("--list", *words).stdout
-                self.assertRegex(listing, r"odd +constant +\d+ +device")
+                words = [NVCC, "-std=c++20", "-c", "a.cu", "-o", "a.o"]
+                done = self.cuctor("--list", *words)
+                self.assertEqual(done.stderr, "")
+                self.assertRegex(done.stdout, r"odd +constant +\d+ +device")
 
     def test_code_that_only_nvcc_can_parse(self):
         dialect = "int smaller() { return min(2, 3); }\n"

@@ -1,10 +1,12 @@
 // cuctor's command line, and nvcc's.
 #include <gtest/gtest.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include "driver/options.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
-#include "toolchain/nvcc/command.h"
+#include "toolchain/nvcc/nvcc.h"
 
 namespace cuctor {
 namespace {
@@ -111,6 +113,70 @@ TEST(NvccCommand, ReadsNestedOptionsFilesFromItsDirectory) {
   EXPECT_EQ(command.request().sources, Arguments{"a b.cu"});
   EXPECT_EQ(command.request().options_files.size(), 2U);
   EXPECT_FALSE(nvcc("-optf endless", scratch.path()).request().has_inputs);
+}
+
+TEST(NvccCommand, KnowsEveryOptionInTheHelp) {
+  const llvm::Regex heading(R"(^(--[^ ]+) +(.*[^ ])? *\((-[^ ]+)\) *$)");
+  const std::string help = llvm::cantFail(capture({NVCC, "--help"})).out;
+  unsigned count = 0;
+  for (const llvm::StringRef line : llvm::split(help, '\n')) {
+    llvm::SmallVector<llvm::StringRef> parts;
+    if (!heading.match(line, &parts)) continue;
+    ++count;
+    const NvccOption option = find_nvcc_option(parts[1]);
+    EXPECT_EQ(option.short_name, parts[3]) << line.str();
+    // The help leaves out the value of this one.
+    const bool takes_value = !parts[2].empty() || parts[3] == "-MF";
+    EXPECT_EQ((option.traits & NvccOption::valued) != 0, takes_value) << line.str();
+  }
+  EXPECT_GT(count, 100U);
+}
+
+/// The command with which nvcc would preprocess, up to the name of the source.
+std::string meaning_of(Arguments words) {
+  llvm::append_values(words, "--dryrun", "-c", "a.cu");
+  const std::string steps = llvm::cantFail(capture(words)).err;
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, " -E ", steps);
+  return llvm::StringRef(steps).split(" -E ").second.split("a.cu").first.str();
+}
+
+Arguments with_nvcc(Arguments words) {
+  words.insert(words.begin(), NVCC);
+  return words;
+}
+
+TEST(NvccCommand, SplitsOptionsFilesAsNvccDoes) {
+  const ScratchDirectory scratch = llvm::cantFail(ScratchDirectory::create());
+  const File file{
+      join_path(scratch.path(), "options"),
+      R"(-DA='1' -DB="x y" -DC=\"s\" -DD=\\\"s\\\" -DE=a\ b -DF=a\\\\b -DG=a\\,b "-DH=a,I"
+                     -I"my dir" -isystem "your dir" -Xcompiler "-DJ -DK" -Xcompiler=\"-DL,-DM\")"};
+  llvm::cantFail(write_files(file));
+  EXPECT_EQ(meaning_of(with_nvcc(NvccCommand({"-optf", file.path}, "").arguments())),
+            meaning_of({NVCC, "-optf", file.path}));
+}
+
+TEST(NvccCommand, SplitsTheEnvironmentAsNvccDoes) {
+  setenv("NVCC_APPEND_FLAGS",
+         R"( -DA='1' -DB="x y" -DC=a\\b -I"my dir" -Xcompiler "-DD -DE" -Xcompiler="-DF,-DG" )", 1);
+  const std::string expected = meaning_of({NVCC});
+  EXPECT_EQ(meaning_of(with_nvcc(take_flags_from("NVCC_APPEND_FLAGS"))), expected);
+}
+
+TEST(Nvcc, TellsRefusalsFromOtherErrors) {
+  const Report report = Nvcc("nvcc", {}).read_report(R"(
+a (1).cu(2): error: dynamic initialization is not supported for a __constant__ variable
+  __constant__ T t; // a.cu(9): error: in a comment
+a.cu(3): error #20091-D: a __constant__ variable "t" cannot be directly read in a host function
+a.cu(4): warning #177-D: variable "v" was declared but never referenced
+a.cu:5:7: error: static assertion failed: cuctor: text
+)");
+  ASSERT_EQ(report.refused.size(), 1U);
+  EXPECT_EQ(report.refused[0].file, "a (1).cu");
+  EXPECT_EQ(report.refused[0].line, 2U);
+  ASSERT_EQ(report.other_errors.size(), 1U);
+  EXPECT_EQ(report.other_errors[0].place.column, 7U);
+  EXPECT_EQ(report.other_errors[0].text, "static assertion failed: cuctor: text");
 }
 
 }  // namespace

@@ -5,25 +5,36 @@ cmake_policy(VERSION 3.25)
 
 include("${CMAKE_CURRENT_LIST_DIR}/cuctorGenerate.cmake")
 
-# cuctor_target(<target> [BAKE] [SHARED])
+# cuctor_target(<target> [BAKE] [SHARED] [OPTIONS <option>...])
 #
 # Runs each of the target's CUDA compiles through cuctor, and links the runtime.
 function(cuctor_target target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "BAKE;SHARED" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "BAKE;SHARED" "" "OPTIONS")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "cuctor_target: unknown argument '${arg_UNPARSED_ARGUMENTS}'")
   endif()
   _cuctor_attach(cuctor_target target)
 
-  foreach(option IN ITEMS BAKE SHARED)
-    if(arg_${option})
-      string(TOLOWER "--${option}" flag)
-      set_property(TARGET ${target} APPEND PROPERTY _CUCTOR_OPTIONS ${flag})
-      # Makefiles recompile when a flag changes, but not when the launcher does.
-      target_compile_definitions(${target} PRIVATE
-                                 "$<$<COMPILE_LANGUAGE:CUDA>:CUCTOR_DETAIL_WITH_${option}>")
-    endif()
-  endforeach()
+  _cuctor_collect_options(options)
+  if(options)
+    set_property(TARGET ${target} APPEND PROPERTY _CUCTOR_OPTIONS ${options})
+    # Makefiles recompile when a flag changes, but not when the launcher does.
+    string(MD5 digest "${options}")
+    target_compile_definitions(${target} PRIVATE
+                               "$<$<COMPILE_LANGUAGE:CUDA>:CUCTOR_DETAIL_OPTIONS_${digest}>")
+  endif()
+endfunction()
+
+# The command's options, from the caller's parsed arguments.
+function(_cuctor_collect_options result)
+  set(options ${arg_OPTIONS})
+  if(arg_BAKE)
+    list(APPEND options --bake)
+  endif()
+  if(arg_SHARED)
+    list(APPEND options --shared)
+  endif()
+  set(${result} "${options}" PARENT_SCOPE)
 endfunction()
 
 # A launcher is the one place that sees the exact command. Any that the project set stays behind
@@ -31,7 +42,6 @@ endfunction()
 function(_cuctor_target_finish target)
   get_property(options TARGET ${target} PROPERTY _CUCTOR_OPTIONS)
   get_property(launcher TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER)
-  list(REMOVE_DUPLICATES options)
   set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER
                "$<TARGET_FILE:cuctor::cuctor>" --keep ${options} --wrap ${launcher})
 endfunction()
@@ -60,8 +70,8 @@ function(_cuctor_attach caller target_variable)
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES cuctor::runtime)
   get_target_property(type ${target} TYPE)
   if(type MATCHES "^(STATIC|SHARED|OBJECT)_LIBRARY$")
-    set_property(TARGET ${target} APPEND PROPERTY
-                 INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:cuctor::runtime>")
+    # Its users get the runtime's headers too, since the library's own may have cuctor's marks.
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES cuctor::runtime)
   endif()
   add_dependencies(${target} cuctor::cuctor)
 

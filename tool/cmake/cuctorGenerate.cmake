@@ -1,4 +1,4 @@
-# cuctor_generate(<out-var> TARGET <target> SOURCES <file>... [BAKE] [SHARED])
+# cuctor_generate(<out-var> TARGET <target> SOURCES <file>... [BAKE] [SHARED] [OPTIONS <option>...])
 #
 # Rewrites each source by a custom command, has the target compile the result in its place, and
 # links the runtime. <out-var> gets the generated files' paths.
@@ -6,7 +6,7 @@
 # A source must be parsed with exactly the flags that compile it, and a target's properties show
 # only some of them. So the flags come from compile_commands.json, at build time.
 function(cuctor_generate out_variable)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "BAKE;SHARED" "TARGET" "SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "BAKE;SHARED" "TARGET" "SOURCES;OPTIONS")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "cuctor_generate: unknown argument '${arg_UNPARSED_ARGUMENTS}'")
   elseif(NOT arg_TARGET OR NOT arg_SOURCES)
@@ -15,14 +15,7 @@ function(cuctor_generate out_variable)
   _cuctor_attach(cuctor_generate arg_TARGET)
   set_property(TARGET ${arg_TARGET} PROPERTY EXPORT_COMPILE_COMMANDS ON)
 
-  set(options "")
-  if(arg_BAKE)
-    list(APPEND options --bake)
-  endif()
-  if(arg_SHARED)
-    list(APPEND options --shared)
-  endif()
-
+  _cuctor_collect_options(options)
   set(outputs "")
   foreach(source IN LISTS arg_SOURCES)
     if(source MATCHES "\\$<")
@@ -124,7 +117,10 @@ function(_cuctor_generate_finish target)
   # ccache normally compares nvcc's device pass alone, and would miss a change to an initializer
   # that only the host pass sees. In depend mode it compares the files that were read.
   get_property(launcher TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER)
-  if(launcher MATCHES "(^|[^s])ccache")
+  get_target_property(directory ${target} SOURCE_DIR)
+  get_directory_property(compiler DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_COMPILER)
+  file(REAL_PATH "${compiler}" compiler)
+  if(launcher MATCHES "(^|[^s])ccache" OR compiler MATCHES "/ccache$")
     set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER env CCACHE_DEPEND=1 ${launcher})
   endif()
 

@@ -1,36 +1,18 @@
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include "driver/installation.h"
 #include "driver/options.h"
+#include "driver/queries.h"
 #include "driver/standalone.h"
 #include "driver/wrapper.h"
-#include "support/depfile.h"
 #include "support/diagnostic.h"
+#include "support/signals.h"
 
 namespace cuctor {
 namespace {
-
-llvm::Error answer_query(const Options& options, const Installation& installation) {
-  if (options.version) {
-    llvm::outs() << "cuctor " CUCTOR_VERSION "\n";
-    return llvm::Error::success();
-  }
-  Arguments flags = options.cflags ? installation.compile_flags() : Arguments();
-  if (options.libs) {
-    auto link_flags = installation.link_flags();
-    if (!link_flags) return link_flags.takeError();
-    llvm::append_range(flags, *link_flags);
-  }
-  // Escaped as pkg-config does, for a makefile's recipe.
-  llvm::interleave(llvm::map_range(flags, escape_for_make), llvm::outs(), " ");
-  llvm::outs() << '\n';
-  return llvm::Error::success();
-}
 
 llvm::Expected<int> run_command(llvm::ArrayRef<std::string> arguments,
                                 const Installation& installation) {
@@ -41,8 +23,8 @@ llvm::Expected<int> run_command(llvm::ArrayRef<std::string> arguments,
   if (!options->is_query()) {
     return (options->command.empty() ? run_standalone : run_wrapper)(*options, installation);
   }
-  if (options->help) {
-    print_help(llvm::outs());
+  if (options->version) {
+    llvm::outs() << "cuctor " CUCTOR_VERSION "\n";
   } else if (auto error = answer_query(*options, installation)) {
     return error;
   }
@@ -67,13 +49,15 @@ int report(llvm::Error error) {
 }  // namespace cuctor
 
 int main(int argc, char** argv) {
-  const llvm::InitLLVM init(argc, argv);
+  const llvm::PrettyStackTraceProgram crash_note(argc, argv);
+  cuctor::handle_signals();
   llvm::setBugReportMsg(
       "cuctor has crashed. Please report this, with the command and its source.\n");
   const cuctor::Installation installation(llvm::sys::fs::getMainExecutable(argv[0], nullptr));
   llvm::Expected<int> status =
       cuctor::run_command(cuctor::Arguments(argv + 1, argv + argc), installation);
   const int result = status ? *status : cuctor::report(status.takeError());
-  if (llvm::Error error = cuctor::finish_output()) return cuctor::report(std::move(error));
-  return result;
+  llvm::Error error = cuctor::finish_output();
+  cuctor::stop_if_interrupted();
+  return error ? cuctor::report(std::move(error)) : result;
 }

@@ -15,7 +15,10 @@ class Installation {
   explicit Installation(std::string executable);
 
   const std::string& executable() const { return executable_; }
-  std::string include_directory() const;
+  /// In a folder that only cuctor uses. Its links to the runtime's headers and library keep a
+  /// compiler from searching the prefix, which may hold anything.
+  std::string private_path(llvm::StringRef name) const;
+  std::string include_directory() const { return private_path("include"); }
 
   /// These flags suit nvcc and the host compiler alike.
   Arguments compile_flags() const;

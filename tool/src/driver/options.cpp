@@ -43,7 +43,8 @@ using Members = std::map<unsigned, T Options::*>;
 const Members<bool> switches = {{OPT_help, &Options::help},     {OPT_version, &Options::version},
                                 {OPT_libs, &Options::libs},     {OPT_cflags, &Options::cflags},
                                 {OPT_bake, &Options::bake},     {OPT_keep, &Options::keep},
-                                {OPT_shared, &Options::shared}, {OPT_check, &Options::check}};
+                                {OPT_shared, &Options::shared}, {OPT_check, &Options::check},
+                                {OPT_clangd, &Options::clangd}};
 const Members<std::string> paths = {{OPT_output, &Options::output},
                                     {OPT_out_dir, &Options::output_directory},
                                     {OPT_build_dir, &Options::build_directory},
@@ -159,7 +160,7 @@ void print_help(llvm::raw_ostream& out) {
   Table().printHelp(out, R"(
   cuctor [OPTIONS] FILE... [-o OUT | --out-dir DIR] [-p BUILD_DIR] [-- NVCC_FLAGS]
   cuctor [OPTIONS] [ccache|sccache] nvcc NVCC_ARGS...
-  cuctor --cflags | --libs | --version | --help)",
+  cuctor --cflags | --libs | --clangd | --version | --help)",
                     "cuctor lets CUDA __constant__ and __device__ objects have constructors.");
   out << R"(
 Examples:

@@ -19,6 +19,7 @@ struct Options {
   bool version = false;
   bool cflags = false;
   bool libs = false;
+  bool clangd = false;
 
   std::optional<ListFormat> list;
   bool bake = false;
@@ -43,7 +44,7 @@ struct Options {
   Arguments command;
   bool keep = false;
 
-  bool is_query() const { return help || version || cflags || libs; }
+  bool is_query() const { return help || version || cflags || libs || clangd; }
 };
 
 /// `arguments` does not include the program's name.

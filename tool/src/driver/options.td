@@ -17,6 +17,7 @@ multiclass Valued<string prefix, string name, string value, string help> {
 let Group = general in {
   def help : Switch<"help", "Print this text">;
   def h : Flag<["-"], "h">, Alias<help>;
+  def clangd : Switch<"clangd", "Print a .clangd file, with which an editor understands the objects">;
   def version : Switch<"version", "Print the version">;
   def list_as : Joined<["--"], "list=">, MetaVarName<"text|json">,
                 HelpText<"Give the list as a table or as JSON">;

@@ -24,61 +24,140 @@ llvm::Error settle_warnings(const Request& request, std::vector<Diagnostic>& war
   return llvm::make_error<Failure>(Failure::Kind::refusal, std::move(warnings));
 }
 
-llvm::Error run_steps(const std::string& source, const std::optional<Placement>& placement,
-                      const RewriteSetup& setup, Rewrite& result) {
-  const Request& request = setup.toolchain.request();
-  PlanOptions planning;
-  planning.construct_shared = setup.options.shared;
-  planning.has_host_code = request.product != Product::device_code;
-  planning.bake = setup.options.bake;
-
-  AnalysisSetup analysis;
-  analysis.runtime_include_directory = setup.installation.include_directory();
-  analysis.refusals = setup.refusals;
-  analysis.may_bake = planning.bake || !planning.has_host_code;
-  if (auto error = check_source(source)) return error;
-  if (auto error = find_resource_directory().moveInto(analysis.resource_directory)) return error;
-  if (auto error = setup.toolchain.passes().moveInto(analysis.passes)) return error;
-  auto findings = analyze(source, analysis);
-  if (!findings) return findings.takeError();
-  result.findings = std::make_unique<Findings>(std::move(*findings));
-
-  planning.is_relocatable = analysis.passes.is_relocatable;
-  const ProbeSetup probe{setup.installation.compile_flags(), placement.value_or(Placement()).paths,
-                         setup.options.bake_seconds};
-  auto plan = plan_and_bake(*result.findings, planning, setup.toolchain, probe);
-  if (auto error = std::move(plan).moveInto(result.plan)) return error;
-  if (auto error = settle_warnings(request, result.plan.warnings)) return error;
-  if (!placement) return llvm::Error::success();
-  return generate(result.findings->sources, result.plan, *placement).moveInto(result.output);
+/// Fails if the command line rules out what the plan needs.
+llvm::Error check_options(const Plan& plan, const Request& request, const Passes& passes) {
+  constexpr unsigned oldest_standard = 2014;
+  std::vector<Diagnostic> errors;
+  for (const Decision& decision : plan.decisions) {
+    const Object& object = *decision.object;
+    if (decision.strategy != Strategy::device || request.option_against_kernels.empty()) continue;
+    errors.push_back(
+        {Diagnostic::Severity::error,
+         object.place,
+         quote(object.name) + " needs a kernel of its own, which cannot run under " +
+             quote(request.option_against_kernels),
+         {{{}, "make it an object that the host can construct, or leave that option out"}}});
+  }
+  if (!errors.empty()) return llvm::make_error<Failure>(Failure::Kind::refusal, std::move(errors));
+  if (plan.changes_nothing() || passes.standard >= oldest_standard) return llvm::Error::success();
+  return input_error("cannot rewrite a source under " +
+                         quote("-std=c++" + std::to_string(passes.standard).substr(2)),
+                     "compile it with '-std=c++14' or later");
 }
 
-llvm::Expected<bool> compiler_accepts(const std::string& source, const RewriteSetup& setup) {
-  auto scratch = ScratchDirectory::create();
-  if (!scratch) return scratch.takeError();
-  const std::string& directory = setup.toolchain.directory();
-  Arguments command = setup.toolchain.compile_alone(directory.empty() ? source : resolve(source),
-                                                    join_path(scratch->path(), "output"));
-  llvm::append_range(command, setup.installation.compile_flags());
-  auto outcome = capture(command, directory);
-  if (!outcome) return outcome.takeError();
-  return outcome->status == 0;
-}
+class Pipeline {
+ public:
+  Pipeline(FirstTry& first_try, const std::optional<Placement>& placement,
+           const RewriteSetup& setup)
+      : first_try_(first_try),
+        placement_(placement),
+        setup_(setup),
+        request_(setup.toolchain.request()) {
+    planning_.construct_shared = setup.options.shared;
+    planning_.has_host_code = request_.product != Product::device_code;
+    planning_.bake = setup.options.bake;
+  }
 
-llvm::Expected<Rewrite> unchanged(const std::string& source,
-                                  const std::optional<Placement>& placement,
-                                  std::unique_ptr<const Findings> findings) {
-  auto text = read_file(source);
-  if (!text) return text.takeError();
-  if (!findings) {
+  llvm::Expected<Rewrite> run() && {
+    if (auto error = find_resource_directory().moveInto(analysis_.resource_directory)) return error;
+    if (auto error = find_objects()) return unchanged_if_accepted(to_failure(std::move(error)));
+    if (setup_.cache != nullptr && may_be_accepted()) {
+      if (auto error = ask_if_it_matters().moveInto(planning_.is_accepted)) return error;
+    }
+    llvm::Error error = plan_and_generate();
+    if (!error) return std::move(result_);
+
+    Failure failure = to_failure(std::move(error));
+    if (failure.kind == Failure::Kind::input || planning_.is_accepted)
+      return fail(std::move(failure));
+    auto is_accepted = first_try_.succeeds();
+    if (!is_accepted) return is_accepted.takeError();
+    if (!*is_accepted || !may_be_accepted()) return fail(std::move(failure));
+    planning_.is_accepted = true;
+    if (auto refusal = plan_and_generate()) return refusal;
+    return std::move(result_);
+  }
+
+ private:
+  /// Under --shared, the compiler's success does not show that there is nothing to do.
+  bool may_be_accepted() const { return !setup_.options.shared; }
+
+  llvm::Error find_objects() {
+    analysis_.runtime_include_directory = setup_.installation.include_directory();
+    analysis_.refusals = setup_.refusals;
+    analysis_.may_bake = planning_.bake || !planning_.has_host_code;
+    if (auto error = check_source(first_try_.source())) return error;
+    auto passes = setup_.passes ? *setup_.passes : setup_.toolchain.passes();
+    if (auto error = std::move(passes).moveInto(analysis_.passes)) return error;
+    planning_.is_relocatable = analysis_.passes.is_relocatable;
+    auto findings = analyze(first_try_.source(), analysis_);
+    if (findings) result_.findings = std::make_unique<Findings>(std::move(*findings));
+    return findings.takeError();
+  }
+
+  /// Whether the compiler accepts the source. Where either answer gives the same plan, it is no.
+  llvm::Expected<bool> ask_if_it_matters() {
+    const auto plan_for = [&](bool is_accepted) {
+      PlanOptions options = planning_;
+      options.is_accepted = is_accepted;
+      return llvm::expectedToOptional(make_plan(*result_.findings, options));
+    };
+    const std::optional<Plan> full = plan_for(false);
+    if (!full) return first_try_.succeeds();
+    const std::optional<Plan> corrections = plan_for(true);
+    if (corrections && summary_of(*corrections) == summary_of(*full)) return false;
+    return first_try_.succeeds(*full, *setup_.cache);
+  }
+
+  llvm::Error plan_and_generate() {
+    const ProbeSetup probe{setup_.installation.compile_flags(),
+                           placement_.value_or(Placement()).paths, setup_.options.bake_seconds};
+    auto plan = plan_and_bake(*result_.findings, planning_, setup_.toolchain, probe);
+    if (auto error = std::move(plan).moveInto(result_.plan)) return error;
+    if (auto error = check_options(result_.plan, request_, analysis_.passes)) return error;
+    if (auto error = settle_warnings(request_, result_.plan.warnings)) return error;
+    if (!placement_) return llvm::Error::success();
+    return generate(result_.findings->sources, result_.plan, *placement_).moveInto(result_.output);
+  }
+
+  llvm::Expected<Rewrite> unchanged_if_accepted(Failure failure) {
+    // Past cuctor's limits the compiler may take forever, so only one that must run anyway is
+    // asked.
+    if (!may_be_accepted() || (failure.kind == Failure::Kind::input && setup_.cache == nullptr)) {
+      return fail(std::move(failure));
+    }
+    auto is_accepted = first_try_.succeeds();
+    if (!is_accepted) return is_accepted.takeError();
+    if (!*is_accepted) return fail(std::move(failure));
+
+    const std::string& source = first_try_.source();
     auto minimal = std::make_unique<Findings>();
     minimal->sources[minimal->sources.intern(resolve(source), 0)].path = source;
-    findings = std::move(minimal);
+    result_.findings = std::move(minimal);
+    auto text = read_file(source);
+    if (!text) return text.takeError();
+    if (placement_) result_.output.files.push_back({placement_->output, std::move(*text)});
+    return std::move(result_);
   }
-  Rewrite result{std::move(findings)};
-  if (placement) result.output.files.push_back({placement->output, std::move(*text)});
-  return result;
-}
+
+  /// A refusal must not hide the compiler's other errors, which may even be its cause.
+  llvm::Error fail(Failure failure) const {
+    if (const std::optional<Outcome>& outcome = first_try_.outcome();
+        outcome && failure.kind == Failure::Kind::refusal) {
+      const Report report = setup_.toolchain.read_report(outcome->out + outcome->err);
+      llvm::append_range(failure.diagnostics, report.other_errors);
+    }
+    return llvm::make_error<Failure>(std::move(failure));
+  }
+
+  FirstTry& first_try_;
+  const std::optional<Placement>& placement_;
+  const RewriteSetup& setup_;
+  const Request& request_;
+  AnalysisSetup analysis_;
+  PlanOptions planning_;
+  Rewrite result_;
+};
 
 }  // namespace
 
@@ -90,21 +169,9 @@ std::vector<std::string> Rewrite::inputs() const {
   return {paths.begin(), paths.end()};
 }
 
-llvm::Expected<Rewrite> rewrite(const std::string& source,
-                                const std::optional<Placement>& placement,
+llvm::Expected<Rewrite> rewrite(FirstTry& first_try, const std::optional<Placement>& placement,
                                 const RewriteSetup& setup) {
-  Rewrite result;
-  llvm::Error error = run_steps(source, placement, setup, result);
-  if (!error) return result;
-  const Failure failure = to_failure(std::move(error));
-
-  // Under --shared, the compiler's success does not show that there is nothing to do.
-  if (failure.kind != Failure::Kind::input && !setup.is_rejected && !setup.options.shared) {
-    auto is_accepted = compiler_accepts(source, setup);
-    if (!is_accepted) return is_accepted.takeError();
-    if (*is_accepted) return unchanged(source, placement, std::move(result.findings));
-  }
-  return llvm::make_error<Failure>(failure);
+  return Pipeline(first_try, placement, setup).run();
 }
 
 }  // namespace cuctor

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "driver/installation.h"
+#include "driver/first_try.h"
 #include "driver/options.h"
 #include "generate/generate.h"
 #include "toolchain/refusals.h"
@@ -25,15 +25,17 @@ struct RewriteSetup {
   const Toolchain& toolchain;
   const Options& options;
   const Installation& installation;
-  /// Whether the compiler is known to reject the source, which saves asking it.
-  bool is_rejected = false;
+  /// Given this, the compiler is asked whenever the plan depends on whether it accepts the source,
+  /// and the cache keeps its answers. Otherwise it is asked only before a failure is reported.
+  const Cache* cache = nullptr;
   Refusals refusals;
+  /// Saves asking for them.
+  std::optional<Passes> passes;
 };
 
-/// With no placement, it stops after the plan. A source that cuctor cannot handle, but that the
-/// compiler accepts, comes out unchanged.
-llvm::Expected<Rewrite> rewrite(const std::string& source,
-                                const std::optional<Placement>& placement,
+/// Rewrites the source of `first_try`. With no placement, it stops after the plan. A source that
+/// cuctor cannot read, but that the compiler accepts, comes out unchanged.
+llvm::Expected<Rewrite> rewrite(FirstTry& first_try, const std::optional<Placement>& placement,
                                 const RewriteSetup& setup);
 
 }  // namespace cuctor

@@ -66,7 +66,10 @@ llvm::Expected<std::vector<Job>> list_jobs(const Options& options,
     if (!options.output_directory.empty()) {
       placement.output = join_path(options.output_directory, llvm::sys::path::filename(source));
     }
-    if ((*toolchain)->maps_prefix_of(source)) placement.paths = Placement::Paths::relative;
+    // Mapped names would not do in `#line`, from which the compiler's depfile takes its files.
+    if (map_prefix(source, (*toolchain)->request().prefix_maps) != source) {
+      placement.paths = Placement::Paths::relative;
+    }
     const bool only_lists = options.list && placement.output.empty();
     jobs.push_back(
         {source, std::move(*toolchain), only_lists ? std::nullopt : std::optional(placement)});
@@ -79,8 +82,9 @@ void run_jobs(std::vector<Job>& jobs, const Options& options, const Installation
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(options.jobs));
   for (Job& job : jobs) {
     pool.async([&] {
-      if (auto error = rewrite(job.source, job.placement, {*job.toolchain, options, installation})
-                           .moveInto(job.result)) {
+      const RewriteSetup setup{*job.toolchain, options, installation};
+      FirstTry first_try(job.source, *job.toolchain, installation);
+      if (auto error = rewrite(first_try, job.placement, setup).moveInto(job.result)) {
         job.errors = to_failure(std::move(error)).diagnostics;
       }
       progress.finish(job.source);
@@ -179,7 +183,10 @@ llvm::Expected<int> run_standalone(const Options& options, const Installation& i
     Rule rule{escape_for_make(job.placement->output), job.result.inputs()};
     llvm::append_range(rule.prerequisites, job.toolchain->request().options_files);
     if (database) rule.prerequisites.push_back(database->path());
-    rules += format_rule(rule, /*phony=*/false);
+    if (!options.depfile.empty()) {
+      if (auto error = check_for_make(job.placement->output, rule.prerequisites)) return error;
+      rules += format_rule(rule, /*phony=*/false);
+    }
     llvm::append_range(inputs, rule.prerequisites);
     llvm::append_range(outputs, job.result.output.files);
   }

@@ -1,12 +1,28 @@
 #include "driver/workspace.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+
+#include <filesystem>
 
 #include "support/depfile.h"
 
 namespace cuctor {
+
+namespace {
+
+std::string rename_all(std::string text, llvm::ArrayRef<PrefixMap> names) {
+  for (const PrefixMap& name : llvm::reverse(names)) {
+    llvm::SmallVector<llvm::StringRef> pieces;
+    llvm::StringRef(text).split(pieces, name.from);
+    text = llvm::join(pieces, name.to);
+  }
+  return text;
+}
+
+}  // namespace
 
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
@@ -22,8 +38,6 @@ Workspace::Workspace(const WrappedCommand& command, bool keep)
     directory_ = output + ".cuctor";
 }
 
-bool Workspace::was_kept() const { return keep_ && !directory_.empty() && fs::exists(directory_); }
-
 llvm::Expected<Placement> Workspace::place(size_t index) {
   if (directory_.empty()) {
     auto scratch = ScratchDirectory::create();
@@ -36,40 +50,79 @@ llvm::Expected<Placement> Workspace::place(size_t index) {
       llvm::count_if(llvm::ArrayRef(request_.sources).take_front(index),
                      [&](llvm::StringRef other) { return path::filename(other) == name; });
   const std::string folder = namesakes == 0 ? "" : std::to_string(namesakes + 1);
-  return Placement{
-      join_path(join_path(directory_, folder), name),
-      command_.hides_folder_of(source) ? Placement::Paths::relative : Placement::Paths::in_place};
+  Placement placement{join_path(join_path(directory_, folder), name), Placement::Paths::in_place,
+                      request_.prefix_maps};
+  if (command_.is_under_base_directory(source)) {
+    placement.paths = Placement::Paths::relative;
+    placement.output = relative(placement.output, ".");
+  }
+  placement.way_back = way_back_from(placement.output);
+  return placement;
+}
+
+/// Debuggers can follow an absolute path after the folder has gone, but it would keep a cache from
+/// serving two checkouts. Either way, no path of the user's is likely to start the same.
+std::string Workspace::way_back_from(llvm::StringRef output) const {
+  if (!command_.has_launcher()) return join_path(resolve("."), "./");
+  return std::filesystem::path(resolve("."))
+             .lexically_relative(resolve(path::parent_path(output)))
+             .string() +
+         "/";
+}
+
+llvm::Error Workspace::write(const std::string& source, Rewrite& rewrite, CommandChanges& changes) {
+  Output& output = rewrite.output;
+  if (!output.forced_includes.empty() && request_.sources.size() > 1) {
+    return input_error("each source needs its own copy of the forced include " +
+                           quote(output.forced_includes.begin()->first),
+                       "compile one source at a time");
+  }
+  const std::string& copy = output.files.front().path;
+  changes.paths[source] = copy;
+  changes.paths.merge(output.forced_includes);
+  const std::string way_back = way_back_from(copy);
+  changes.names.push_back(
+      {copy, command_.is_under_base_directory(source) ? relative(source, ".") : source});
+  changes.names.push_back({join_path(path::parent_path(copy), way_back), ""});
+  if (path::is_relative(way_back))
+    changes.names.push_back({header_directory_of(copy) + "/../" + way_back, ""});
+
+  if (!keep_) discard();
+  command_.stamp(rewrite);
+  for (const File& file : output.files) {
+    if (auto error = make_directories(path::parent_path(file.path).str())) return error;
+  }
+  return write_files(output.files);
 }
 
 llvm::Expected<Outcome> Workspace::compile(llvm::MutableArrayRef<Rewrite> rewrites,
                                            const std::string& tool) {
-  std::map<std::string, std::string> paths;
+  CommandChanges changes;
+  changes.only_builds = true;
   for (auto [source, rewrite] : llvm::zip_equal(request_.sources, rewrites)) {
     if (rewrite.plan.changes_nothing()) continue;
-    Output& output = rewrite.output;
-    if (!output.forced_includes.empty() && rewrites.size() > 1) {
-      return input_error("each source needs its own copy of the forced include " +
-                             quote(output.forced_includes.begin()->first),
-                         "compile one source at a time");
-    }
-    if (!keep_) discard();
-    command_.stamp(rewrite);
-    for (const File& file : output.files) {
-      if (auto error = make_directories(path::parent_path(file.path).str())) return error;
-    }
-    if (auto error = write_files(output.files)) return error;
-    paths[source] = output.files.front().path;
-    paths.merge(output.forced_includes);
+    if (auto error = write(source, rewrite, changes)) return error;
   }
+  if (changes.paths.empty()) return capture(command_.words(changes));
 
-  // A program that the command starts must have the terminal.
-  auto outcome =
-      request_.runs_program ? run(command_.words(paths)) : capture(command_.words(paths));
-  if (!outcome) return outcome;
-  // Also after a failure: make would stop at a depfile that names files which are gone.
-  for (const Rewrite& rewrite : rewrites) {
-    if (rewrite.plan.changes_nothing()) continue;
-    if (auto error = repair_depfile(rewrite, tool)) return error;
+  Outcome outcome;
+  llvm::Error errors = llvm::Error::success();
+  const auto note = [&](llvm::Error error) {
+    errors = llvm::joinErrors(std::move(errors), std::move(error));
+  };
+  {
+    // Also after a failure or a signal: make would stop at a depfile that names files which are
+    // gone.
+    const Cleanup repair([&] {
+      for (const Rewrite& rewrite : rewrites) {
+        if (!rewrite.plan.changes_nothing()) note(repair_depfile(rewrite, changes.names, tool));
+      }
+    });
+    note(capture(command_.words(changes)).moveInto(outcome));
+  }
+  if (errors) return errors;
+  for (std::string* text : {&outcome.out, &outcome.err}) {
+    *text = command_.toolchain().without_generated_code(rename_all(*text, changes.names));
   }
   return outcome;
 }
@@ -78,7 +131,8 @@ void Workspace::discard() {
   if (!cleanup_) cleanup_.emplace(directory_);
 }
 
-llvm::Error Workspace::repair_depfile(const Rewrite& rewrite, const std::string& tool) const {
+llvm::Error Workspace::repair_depfile(const Rewrite& rewrite, llvm::ArrayRef<PrefixMap> names,
+                                      const std::string& tool) const {
   const std::string& source = rewrite.findings->sources[main_source].path;
   const std::string depfile = command_.toolchain().depfile_for(source);
   if (!fs::is_regular_file(depfile)) return llvm::Error::success();
@@ -89,13 +143,8 @@ llvm::Error Workspace::repair_depfile(const Rewrite& rewrite, const std::string&
   llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> files;
   files.insert_range(rewrite.output.originals);
   const std::string generated = resolve(directory_);
-  const std::string folder = path::filename(generated).str() + "/";
   for (const std::string& file : rule.prerequisites) {
-    if (!llvm::StringRef(file).contains(folder)) {
-      files.insert(file);
-    } else if (!is_within(resolve(file), generated)) {
-      files.insert(relative(file, "."));
-    }
+    if (!is_within(resolve(file), generated)) files.insert(map_prefix(file, names));
   }
   // Ninja would take the tool's absolute path for another file than the one it builds.
   files.insert(is_within(tool, resolve(".")) ? relative(tool, ".") : tool);

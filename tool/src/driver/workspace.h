@@ -11,8 +11,6 @@ class Workspace {
   /// A command with no `-o` gets a temporary folder, unless it is kept or a cache sees its name.
   Workspace(const WrappedCommand& command, bool keep);
 
-  /// Whether an earlier run left the folder.
-  bool was_kept() const;
   /// Removes the folder in the end, even if it was to be kept.
   void discard();
 
@@ -20,12 +18,16 @@ class Workspace {
   /// compiler derives others.
   llvm::Expected<Placement> place(size_t index);
 
-  /// Runs the command on the rewrites, one for each source. Its depfiles then name the user's
-  /// files and `tool`, and not the generated ones.
+  /// Runs the command on the rewrites, one for each source. Its outputs and messages name the
+  /// user's files and not the generated ones, and its depfiles also name `tool`.
   llvm::Expected<Outcome> compile(llvm::MutableArrayRef<Rewrite> rewrites, const std::string& tool);
 
  private:
-  llvm::Error repair_depfile(const Rewrite& rewrite, const std::string& tool) const;
+  /// Writes the files, and notes how the command must change for them.
+  llvm::Error write(const std::string& source, Rewrite& rewrite, CommandChanges& changes);
+  std::string way_back_from(llvm::StringRef output) const;
+  llvm::Error repair_depfile(const Rewrite& rewrite, llvm::ArrayRef<PrefixMap> names,
+                             const std::string& tool) const;
 
   const WrappedCommand& command_;
   const Request& request_;

@@ -2,16 +2,12 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
 #include "toolchain/lookup/lookup.h"
 
 namespace cuctor {
-namespace {
-
-bool is_ccache(llvm::StringRef launcher) { return llvm::sys::path::filename(launcher) == "ccache"; }
-
-}  // namespace
 
 llvm::Expected<WrappedCommand> WrappedCommand::read(llvm::ArrayRef<std::string> words,
                                                     const Installation& installation) {
@@ -24,7 +20,11 @@ llvm::Expected<WrappedCommand> WrappedCommand::read(llvm::ArrayRef<std::string> 
   words = words.drop_front(command.launchers_.size());
   auto compiler = find_compiler(words.front());
   if (!compiler) return compiler.takeError();
+  if (const std::string real = resolve(*compiler); llvm::StringRef(real).ends_with("ccache")) {
+    command.linked_launcher_ = real;
+  }
   command.toolchain_ = make_toolchain(*compiler, words.drop_front());
+  if (auto error = command.save_standard_input()) return error;
 
   command.runtime_flags_ = installation.compile_flags();
   const Request& request = command.toolchain_->request();
@@ -36,9 +36,38 @@ llvm::Expected<WrappedCommand> WrappedCommand::read(llvm::ArrayRef<std::string> 
   return command;
 }
 
-Arguments WrappedCommand::words(std::map<std::string, std::string> paths) const {
-  CommandChanges changes = changes_;
-  changes.paths = std::move(paths);
+std::string WrappedCommand::find_ccache() const {
+  for (const std::string& launcher :
+       llvm::concat<const std::string>(launchers_, llvm::ArrayRef(linked_launcher_))) {
+    if (llvm::sys::path::filename(launcher) == "ccache") return launcher;
+  }
+  return "";
+}
+
+llvm::Expected<std::string> WrappedCommand::scratch_file(llvm::StringRef name) {
+  if (!scratch_) {
+    if (auto error = ScratchDirectory::create().moveInto(scratch_)) return error;
+  }
+  return join_path(scratch_->path(), name);
+}
+
+/// It must be read more than once. The compiler, too, would read it from a temporary file.
+llvm::Error WrappedCommand::save_standard_input() {
+  const Request& request = toolchain_->request();
+  if (request.product == Product::nothing_compiled || !llvm::is_contained(request.sources, "-")) {
+    return llvm::Error::success();
+  }
+  const auto text = llvm::MemoryBuffer::getSTDIN();
+  if (!text) return input_error("cannot read standard input: " + text.getError().message());
+  auto path = scratch_file("stdin");
+  if (!path) return path.takeError();
+  toolchain_->replace_source("-", *path);
+  return write_files(File{*path, (*text)->getBuffer().str()});
+}
+
+Arguments WrappedCommand::words(CommandChanges changes) const {
+  changes.lists_all_headers = changes_.lists_all_headers;
+  changes.added_depfile = changes_.added_depfile;
   Arguments words = launchers_;
   llvm::append_range(words, toolchain_->command(changes));
   llvm::append_range(words, runtime_flags_);
@@ -49,18 +78,15 @@ llvm::Error WrappedCommand::enter_depend_mode() {
   const Request& request = toolchain_->request();
   // ccache keeps no other results.
   changes_.lists_all_headers =
-      llvm::any_of(launchers_, is_ccache) && request.makes_objects && request.sources.size() == 1;
+      !find_ccache().empty() && request.makes_objects && request.sources.size() == 1;
   if (!changes_.lists_all_headers) return llvm::Error::success();
   setenv("CCACHE_DEPEND", "1", /*overwrite=*/0);
   if (!toolchain_->depfile_for(request.sources.front()).empty()) return llvm::Error::success();
-  auto scratch = ScratchDirectory::create();
-  if (!scratch) return scratch.takeError();
-  changes_.added_depfile = join_path(scratch_.emplace(std::move(*scratch)).path(), "source.d");
-  return llvm::Error::success();
+  return scratch_file("source.d").moveInto(changes_.added_depfile);
 }
 
 void WrappedCommand::stamp(Rewrite& rewrite) const {
-  if (launchers_.empty()) return;
+  if (!has_launcher()) return;
   llvm::BLAKE3 hasher;
   for (const Source& source : rewrite.findings->sources) hasher.update(source.text);
   rewrite.output.files.front().text +=
@@ -68,15 +94,12 @@ void WrappedCommand::stamp(Rewrite& rewrite) const {
       "\");\n";
 }
 
-bool WrappedCommand::hides_folder_of(const std::string& source) const {
-  const auto makes_it_relative = [&](const std::string& launcher) {
-    if (!is_ccache(launcher)) return false;
-    // A ccache that cannot be run is reported when it is to compile.
-    const std::optional<Outcome> answer =
-        llvm::expectedToOptional(capture({launcher, "--get-config", "base_dir"}));
-    return answer && is_within(source, llvm::StringRef(answer->out).trim());
-  };
-  return toolchain_->maps_prefix_of(source) || llvm::any_of(launchers_, makes_it_relative);
+bool WrappedCommand::is_under_base_directory(const std::string& source) const {
+  if (find_ccache().empty()) return false;
+  // A ccache that cannot be run is reported when it is to compile.
+  const std::optional<Outcome> answer =
+      llvm::expectedToOptional(capture({find_ccache(), "--get-config", "base_dir"}));
+  return answer && is_within(source, llvm::StringRef(answer->out).trim());
 }
 
 }  // namespace cuctor

@@ -13,10 +13,10 @@ class WrappedCommand {
                                              const Installation& installation);
 
   const Toolchain& toolchain() const { return *toolchain_; }
-  bool has_launcher() const { return !launchers_.empty(); }
+  /// Whether a launcher, which may be a cache, sees the command.
+  bool has_launcher() const { return !launchers_.empty() || !linked_launcher_.empty(); }
 
-  /// With other files for some of the inputs and forced includes.
-  Arguments words(std::map<std::string, std::string> paths = {}) const;
+  Arguments words(CommandChanges changes = {}) const;
 
   /// ccache normally compares the device pass alone, and misses an edit to code that only the host
   /// pass sees. This has it compare the files that a depfile names, and asks for one with them all.
@@ -24,15 +24,22 @@ class WrappedCommand {
   /// For a cache that has no such mode, adds a declaration that changes with the user's files.
   void stamp(Rewrite& rewrite) const;
 
-  /// Whether the command hides where `source` is, so that its rewrite must too.
-  bool hides_folder_of(const std::string& source) const;
+  /// Whether ccache rewrites the path of `source` to a relative one.
+  bool is_under_base_directory(const std::string& source) const;
 
  private:
+  /// Empty if it is not among the launchers.
+  std::string find_ccache() const;
+  llvm::Expected<std::string> scratch_file(llvm::StringRef name);
+  llvm::Error save_standard_input();
+
   Arguments launchers_;
+  /// The cache to which the compiler's name is a link, if it is one.
+  std::string linked_launcher_;
   std::unique_ptr<Toolchain> toolchain_;
   Arguments runtime_flags_;
+  /// Those that every run of the command gets.
   CommandChanges changes_;
-  /// For the depfile, if the user asked for none.
   std::optional<ScratchDirectory> scratch_;
 };
 

@@ -1,10 +1,8 @@
 #include "driver/wrapper.h"
 
-#include <csignal>
-
 #include "driver/listing.h"
-#include "driver/rejection_cache.h"
 #include "driver/workspace.h"
+#include "scan/scan.h"
 
 namespace cuctor {
 namespace {
@@ -15,55 +13,70 @@ int replay(const Outcome& outcome) {
   return outcome.status;
 }
 
+llvm::Expected<int> run_on_terminal(const Arguments& command) {
+  auto outcome = run(command);
+  if (!outcome) return outcome.takeError();
+  return outcome->status;
+}
+
+/// Generated code asserts what cuctor assumes, such as a layout, with messages that start so.
+llvm::Error find_failed_assertions(const Report& report) {
+  std::vector<Diagnostic> failed;
+  for (const Diagnostic& error : report.other_errors) {
+    const size_t start = error.text.find(": cuctor: ");
+    if (start == std::string::npos || !llvm::StringRef(error.text).starts_with("static")) continue;
+    failed.push_back({error.severity, error.place, error.text.substr(start + 2)});
+  }
+  if (failed.empty()) return llvm::Error::success();
+  return llvm::make_error<Failure>(Failure::Kind::refusal, std::move(failed));
+}
+
 class Wrapper {
  public:
-  Wrapper(WrappedCommand& command, const Options& options, const Installation& installation)
-      : command_(command),
-        request_(command.toolchain().request()),
-        setup_{command.toolchain(), options, installation},
-        workspace_(command, options.keep) {}
+  Wrapper(const WrappedCommand& command, RewriteSetup setup)
+      : request_(command.toolchain().request()),
+        setup_(std::move(setup)),
+        workspace_(command, setup_.options.keep),
+        rewrites_(request_.sources.size()) {
+    for (const std::string& source : request_.sources) {
+      first_tries_.emplace_back(source, setup_.toolchain, setup_.installation);
+    }
+  }
 
   llvm::Expected<int> run() {
-    auto cache = Cache::from_environment();
-    if (!cache) return cache.takeError();
-    const RejectionCache rejections(std::move(*cache), command_.words());
-    if (auto error = command_.enter_depend_mode()) return error;
-    // The sources of an earlier run show that the compiler alone failed then.
-    const bool may_try = !setup_.options.shared && !setup_.options.list && !request_.runs_program &&
-                         !workspace_.was_kept();
-
-    if (may_try && rejections.has_entry()) {
-      // After any change in what is found, the compiler judges again, as it does without the cache.
-      if (!llvm::errorToBool(rewrite_sources(/*has_failed=*/true)) &&
-          rejections.matches(rewrites_)) {
-        return compile();
+    // Flags that the compiler rejects are for the command itself to report.
+    setup_.passes = llvm::expectedToOptional(setup_.toolchain.passes());
+    bool reads_all = setup_.options.shared || setup_.options.list;
+    std::optional<Outcome> outcome;
+    while (true) {
+      bool has_read_all = true;
+      for (const auto& [index, source] : llvm::enumerate(request_.sources)) {
+        if (!reads_all && !(setup_.passes && may_hold_device_variable(source, *setup_.passes))) {
+          has_read_all = false;
+        } else if (auto error = rewrite_source(index)) {
+          return explain(to_failure(std::move(error)), first_tries_[index].outcome());
+        }
       }
-      rejections.forget();
+      if (outcome && changes_nothing()) break;
+      if (auto error =
+              workspace_.compile(rewrites_, setup_.installation.executable()).moveInto(outcome))
+        return error;
+      if (outcome->status == 0) break;
+
+      const Report report = report_of(*outcome);
+      if (auto error = find_failed_assertions(report)) return error;
+      // Whatever object the compiler still refuses is rewritten too, whatever the analysis thinks.
+      if (has_read_all ? !setup_.refusals.add(report.refused) : !report.concerns_objects) break;
+      reads_all = true;
     }
-    if (may_try) {
-      if (auto error = capture(command_.words()).moveInto(first_try_)) return error;
-      // Higher values are no signals: compilers fail with 255, and sccache with 254.
-      const bool was_killed = first_try_->status > 128 && first_try_->status <= 128 + SIGRTMAX;
-      if (first_try_->status == 0 || was_killed) return replay(*first_try_);
-    }
-    if (auto error = rewrite_sources(may_try)) return explain(to_failure(std::move(error)));
-    if (may_try) rejections.store(rewrites_);
-    return compile();
+    return finish(*outcome);
   }
 
  private:
-  /// `has_failed` says that the compiler rejects the command as it is.
-  llvm::Error rewrite_sources(bool has_failed) {
-    setup_.is_rejected =
-        has_failed && request_.sources.size() == 1 && request_.product != Product::binary;
-    rewrites_.clear();
-    for (const auto& [index, source] : llvm::enumerate(request_.sources)) {
-      auto placement = workspace_.place(index);
-      if (!placement) return placement.takeError();
-      if (auto error = rewrite(source, *placement, setup_).moveInto(rewrites_.emplace_back()))
-        return error;
-    }
-    return llvm::Error::success();
+  llvm::Error rewrite_source(size_t index) {
+    auto placement = workspace_.place(index);
+    if (!placement) return placement.takeError();
+    return rewrite(first_tries_[index], *placement, setup_).moveInto(rewrites_[index]);
   }
 
   bool changes_nothing() const {
@@ -74,52 +87,39 @@ class Wrapper {
     return setup_.toolchain.read_report(outcome.out + outcome.err);
   }
 
-  /// Whatever object the compiler still refuses is rewritten too, whatever the analysis thinks.
-  llvm::Expected<int> compile() {
-    if (request_.runs_program) print_findings();
-    Outcome outcome;
-    while (true) {
-      if (first_try_ && changes_nothing()) {
-        outcome = *first_try_;
-      } else if (auto error = workspace_.compile(rewrites_, setup_.installation.executable())
-                                  .moveInto(outcome)) {
-        return error;
-      }
-      if (outcome.status == 0 || !setup_.refusals.add(report_of(outcome).refused)) break;
-      if (auto error = rewrite_sources(/*has_failed=*/true)) return error;
-    }
+  llvm::Expected<int> finish(const Outcome& outcome) {
     if (changes_nothing()) workspace_.discard();
-    if (!request_.runs_program) print_findings();
-    return replay(outcome);
-  }
-
-  void print_findings() const {
     std::vector<ListedFile> listed;
     for (const auto& [source, result] : llvm::zip_equal(request_.sources, rewrites_)) {
       print(result.plan.warnings, llvm::errs());
       listed.push_back({source, &result.plan});
     }
     if (const auto format = setup_.options.list) print_listing(listed, *format, llvm::outs());
+    if (replay(outcome) != 0 || !request_.runs_program) return outcome.status;
     llvm::outs().flush();
+    auto program = setup_.toolchain.run_program();
+    if (!program) return program.takeError();
+    return run_on_terminal(*program);
   }
 
   /// Where the fault has nothing to do with device objects, the compiler's report is the one to
   /// give.
-  llvm::Expected<int> explain(Failure failure) {
-    const Report report = report_of(first_try_.value_or(Outcome()));
-    if (!first_try_ || report.concerns_objects || failure.kind == Failure::Kind::refusal) {
+  llvm::Expected<int> explain(Failure failure, const std::optional<Outcome>& first_try) const {
+    const Report report = report_of(first_try.value_or(Outcome()));
+    if (!first_try || first_try->status == 0 || report.concerns_objects ||
+        failure.kind == Failure::Kind::refusal) {
       return llvm::make_error<Failure>(std::move(failure));
     }
-    replay(*first_try_);
+    replay(*first_try);
     if (failure.kind == Failure::Kind::input && !report.is_fatal) failure.log(llvm::errs());
-    return first_try_->status;
+    return first_try->status;
   }
 
-  WrappedCommand& command_;
   const Request& request_;
   RewriteSetup setup_;
   Workspace workspace_;
-  std::optional<Outcome> first_try_;
+  /// One of each for each source.
+  std::vector<FirstTry> first_tries_;
   std::vector<Rewrite> rewrites_;
 };
 
@@ -130,11 +130,12 @@ llvm::Expected<int> run_wrapper(const Options& options, const Installation& inst
   if (!command) return command.takeError();
   const Request& request = command->toolchain().request();
   if (!request.sources.empty() && request.product != Product::nothing_compiled) {
-    return Wrapper(*command, options, installation).run();
+    auto cache = Cache::from_environment();
+    if (!cache) return cache.takeError();
+    if (auto error = command->enter_depend_mode()) return error;
+    return Wrapper(*command, {command->toolchain(), options, installation, &*cache}).run();
   }
-  auto outcome = run(command->words());
-  if (!outcome) return outcome.takeError();
-  return outcome->status;
+  return run_on_terminal(command->words());
 }
 
 }  // namespace cuctor

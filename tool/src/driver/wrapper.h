@@ -9,9 +9,9 @@ namespace cuctor {
 
 /// `cuctor nvcc ...`. Returns the exit status.
 ///
-/// The compiler gets the user's own sources first, so one that needs nothing costs nothing and
-/// cannot be harmed. Only if that fails are the sources analyzed, and the command run on their
-/// rewrites. The cache remembers such a failure, so that later runs start with the analysis.
+/// Each source that may hold a device variable is analyzed before the command runs, so none of the
+/// command's outputs ever comes from a source that needed rewriting. The compiler has the last word
+/// on which sources it accepts, and those change only where it would get them wrong.
 llvm::Expected<int> run_wrapper(const Options& options, const Installation& installation);
 
 }  // namespace cuctor

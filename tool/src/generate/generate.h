@@ -26,6 +26,11 @@ struct Placement {
   /// Empty for standard output.
   std::string output;
   Paths paths = Paths::portable;
+  /// The compiler's, which generated code must apply itself to the names that it holds.
+  std::vector<PrefixMap> prefix_maps;
+  /// If not empty, what leads from the output's folder to the current one, ending in a slash.
+  /// Headers are included by this and their own relative paths, so a prefix map can take it off.
+  std::string way_back;
 };
 
 /// A baked object's key, and what names its storage and init function at the end of the source.

@@ -77,6 +77,8 @@ struct Plan {
 struct PlanOptions {
   bool construct_shared = false;
   bool bake = false;
+  /// Whether the compiler is known to accept the file, so that only what it gets wrong may change.
+  bool is_accepted = false;
   /// Whether device code is compiled separately, as by -rdc=true.
   bool is_relocatable = true;
   /// False for a cubin or PTX, in which all that the host could construct is baked.

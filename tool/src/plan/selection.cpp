@@ -25,15 +25,17 @@ class Selection {
   std::vector<Diagnostic> run() && {
     // In the order of definition, so that each choice knows those before it.
     for (Candidate& candidate : candidates_) {
-      if (const std::optional<Reason> rejection = candidate.rejection())
+      if (const std::optional<Reason> rejection = candidate.rejection();
+          rejection && !options_.is_accepted)
         rewrite(candidate, *rejection);
     }
     for (Candidate& candidate : candidates_) {
       const Object& object = candidate.object();
       if (!object.is_miscompiled) continue;
       // A file that the compiler takes must stay as it is.
-      rewritten_.empty() ? diagnostics_.push_back(warning(Reason::only_part_constructed, object))
-                         : rewrite(candidate, {Reason::partly_constructed, object.place});
+      rewritten_.empty() && !options_.is_accepted
+          ? diagnostics_.push_back(warning(Reason::only_part_constructed, object))
+          : rewrite(candidate, {Reason::partly_constructed, object.place});
     }
     while (!rewritten_.empty()) rewrite_dependents(*rewritten_.pop_back_val());
     return std::move(diagnostics_);

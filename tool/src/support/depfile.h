@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
 
 #include <string>
 #include <vector>
@@ -16,6 +17,9 @@ struct Rule {
 };
 
 std::string escape_for_make(llvm::StringRef path);
+
+/// Fails if Make's syntax has no spelling for one of the paths.
+llvm::Error check_for_make(const std::string& target, llvm::ArrayRef<std::string> prerequisites);
 
 /// The first rule of a depfile.
 Rule parse_rule(llvm::StringRef text);

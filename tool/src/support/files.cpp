@@ -103,6 +103,7 @@ llvm::Error write_files(llvm::ArrayRef<File> files) {
 }
 
 llvm::Error make_directories(const std::string& path) {
+  const auto lock = hold_back_signals();
   std::error_code error;
   std::filesystem::create_directories(path, error);
   if (!error) return llvm::Error::success();
@@ -131,7 +132,16 @@ bool is_within(llvm::StringRef path, llvm::StringRef directory) {
          (path.empty() || path.front() == '/');
 }
 
+std::string map_prefix(llvm::StringRef path, llvm::ArrayRef<PrefixMap> maps) {
+  for (const PrefixMap& map : llvm::reverse(maps)) {
+    if ((map.use == "file" || map.use == "macro") && path.consume_front(map.from))
+      return map.to + path.str();
+  }
+  return path.str();
+}
+
 llvm::Expected<ScratchDirectory> ScratchDirectory::create() {
+  const auto lock = hold_back_signals();
   llvm::SmallString<128> path;
   if (const std::error_code error = fs::createUniqueDirectory("cuctor", path)) {
     return input_error("cannot create a temporary directory: " + error.message());
@@ -139,9 +149,10 @@ llvm::Expected<ScratchDirectory> ScratchDirectory::create() {
   return ScratchDirectory(path.str().str());
 }
 
-ScratchDirectory::~ScratchDirectory() {
-  std::error_code ignored;
-  if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
-}
+ScratchDirectory::ScratchDirectory(std::string path)
+    : path_(std::move(path)), cleanup_(std::make_unique<Cleanup>([path = path_] {
+        std::error_code ignored;
+        std::filesystem::remove_all(path, ignored);
+      })) {}
 
 }  // namespace cuctor

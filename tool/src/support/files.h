@@ -5,7 +5,10 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
 
+#include <memory>
 #include <string>
+
+#include "support/signals.h"
 
 namespace cuctor {
 
@@ -35,19 +38,27 @@ std::string relative(llvm::StringRef path, llvm::StringRef directory);
 /// Whether `path` is `directory` or lies under it, by their text.
 bool is_within(llvm::StringRef path, llvm::StringRef directory);
 
-/// A directory that is removed, with all that it holds, when this goes out of scope.
+/// One of GCC's -ffile-prefix-map and its kin: names that start with `from` get `to` in its place.
+struct PrefixMap {
+  std::string from, to;
+  /// "file" for all uses of a name, or "macro", "debug" or "profile".
+  std::string use = "file";
+};
+
+/// What `__FILE__` is in the file `path`. The last map that fits is the one that counts.
+std::string map_prefix(llvm::StringRef path, llvm::ArrayRef<PrefixMap> maps);
+
+/// A directory that is removed, with all that it holds, at the end of its scope or on a signal.
 class ScratchDirectory {
  public:
   static llvm::Expected<ScratchDirectory> create();
-  explicit ScratchDirectory(std::string path) : path_(std::move(path)) {}
-  ScratchDirectory(ScratchDirectory&& other) noexcept : path_(std::exchange(other.path_, {})) {}
-  ScratchDirectory& operator=(ScratchDirectory&&) = delete;
-  ~ScratchDirectory();
+  explicit ScratchDirectory(std::string path);
 
   const std::string& path() const { return path_; }
 
  private:
   std::string path_;
+  std::unique_ptr<Cleanup> cleanup_;
 };
 
 }  // namespace cuctor

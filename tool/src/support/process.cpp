@@ -12,6 +12,7 @@
 #include <cerrno>
 
 #include "support/diagnostic.h"
+#include "support/signals.h"
 
 // llvm::sys::ExecuteAndWait can neither set the child's directory nor report its signal.
 
@@ -54,14 +55,19 @@ llvm::Expected<Outcome> spawn_and_wait(const Arguments& command,
   for (std::string& argument : copy) argv.push_back(argument.data());
   argv.push_back(nullptr);
 
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  restore_signals(attributes);
   pid_t child = 0;
-  if (const int error = posix_spawnp(&child, argv[0], actions, nullptr, argv.data(), environ)) {
-    return cannot_run(command, error);
-  }
+  auto lock = hold_back_signals();
+  int error = posix_spawnp(&child, argv[0], actions, &attributes, argv.data(), environ);
+  lock.unlock();
+  posix_spawnattr_destroy(&attributes);
   int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) return cannot_run(command, errno);
-  }
+  while (error == 0 && waitpid(child, &status, 0) < 0) error = errno == EINTR ? 0 : errno;
+  // The end of a child that was interrupted too is no failure to report.
+  stop_if_interrupted();
+  if (error != 0) return cannot_run(command, error);
   return Outcome{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status)};
 }
 

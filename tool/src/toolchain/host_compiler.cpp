@@ -1,8 +1,14 @@
 #include "toolchain/host_compiler.h"
 
+#include <clang/Options/Options.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Option/ArgList.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Process.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/Triple.h>
 
 #include "support/diagnostic.h"
 #include "support/files.h"
@@ -22,12 +28,16 @@ constexpr llvm::StringRef language_flags[] = {
     "-mno-sse", "-mms-bitfields", "-fsigned-char", "-funsigned-char", "-fshort-enums",
     "-fshort-wchar", "-fpack-struct", "-fno-exceptions", "-fno-rtti", "-fms-extensions",
     "-fchar8_t", "-fno-char8_t", "-faligned-new", "-fno-operator-names", "-ftemplate-depth=",
-    "-fconstexpr-depth="};
+    "-fconstexpr-depth=", "-fno-signed-char", "-fno-unsigned-char", "-fno-short-enums",
+    "-fno-short-wchar", "-fno-pack-struct", "-fexceptions", "-frtti", "-fno-fast-math",
+    "-mlong-double-", "-Wp,-D", "-Wp,-U"};
 // clang-format on
 
 /// These decide the host compiler's default directories and macros.
 constexpr llvm::StringRef setup_flags[] = {
-    "--sysroot=", "--gcc-toolchain=", "-stdlib=", "-nostdinc", "-std=", "-fopenmp", "-B"};
+    "--sysroot", "-isysroot", "--gcc-toolchain=", "--gcc-install-dir=",
+    "--target=", "-stdlib=",  "-nostdinc",        "-std=",
+    "-fopenmp",  "-B"};
 
 constexpr llvm::StringRef identity_macros[] = {
     "__GNUC__",  "__GNUC_MINOR__",  "__GNUC_PATCHLEVEL__", "__GNUG__",
@@ -37,16 +47,38 @@ bool starts_with_any(llvm::StringRef word, llvm::ArrayRef<llvm::StringRef> prefi
   return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return word.starts_with(prefix); });
 }
 
-/// The flag that selects the dialect which the host compiler reported.
-std::string standard_flag(const std::map<std::string, std::string>& macros) {
-  const auto version = macros.find("__cplusplus");
-  const std::string date = version == macros.end() ? "201703L" : version->second;
-  const char* year = date < "201200"   ? "11"
-                     : date < "201500" ? "14"
-                     : date < "201704" ? "17"
-                     : date < "202100" ? "20"
-                                       : "23";
-  return std::string(macros.count("__STRICT_ANSI__") != 0 ? "-std=c++" : "-std=gnu++") + year;
+bool clang_knows(const std::string& flag) {
+  unsigned missing_index = 0;
+  unsigned missing_count = 0;
+  return !clang::getDriverOptTable()
+              .ParseArgs(flag.c_str(), missing_index, missing_count,
+                         llvm::opt::Visibility(clang::options::ClangOption))
+              .hasArg(clang::options::OPT_UNKNOWN);
+}
+
+/// The year of the standard whose `__cplusplus` is `date`.
+unsigned standard_of(llvm::StringRef date) {
+  return date.empty()      ? 2017
+         : date < "201100" ? 2003
+         : date < "201200" ? 2011
+         : date < "201500" ? 2014
+         : date < "201704" ? 2017
+         : date < "202100" ? 2020
+                           : 2023;
+}
+
+/// A command that prints the compiler's macros, its target and its own directories.
+Arguments query_like(const Arguments& preprocess) {
+  // It lists the directories of $CPATH with its own, though their headers are the user's.
+  Arguments command = {"env", "-u",  "CPATH", preprocess.front(), "-x", "c++",
+                       "-E",  "-dM", "-v",    "/dev/null"};
+  for (const auto& [before, word] : llvm::zip(preprocess, llvm::drop_begin(preprocess))) {
+    if (starts_with_any(word, setup_flags) ||
+        llvm::is_contained({"--sysroot", "-isysroot", "-B"}, before)) {
+      command.push_back(word);
+    }
+  }
+  return command;
 }
 
 }  // namespace
@@ -67,27 +99,44 @@ Arguments keep_parsing_flags(llvm::ArrayRef<std::string> words, const std::strin
     keep(file_flags, [&](const std::string& file) {
       return llvm::sys::fs::exists(join_path(directory, file)) ? join_path(directory, file) : file;
     });
-    if (word.starts_with("-Wp,-D") || starts_with_any(word, language_flags)) {
+    if (starts_with_any(word, language_flags) && clang_knows(word.str()))
       flags.push_back(word.str());
-    }
   }
   return flags;
 }
 
-llvm::Expected<Outcome> ask_compiler(const Arguments& command, const std::string& directory) {
+bool is_cxx_library(llvm::StringRef directory) { return directory.contains("/c++"); }
+
+bool is_compiler_private(const std::string& directory) {
+  return llvm::sys::fs::exists(join_path(directory, "stdarg.h")) && !is_cxx_library(directory);
+}
+
+llvm::Expected<Arguments> expand_command(llvm::StringRef line, const std::string& directory) {
+  auto outcome = ask_compiler({"/bin/sh", "-c", "printf '%s\\0' " + line.str()}, directory, "sh");
+  if (!outcome) return outcome.takeError();
+  llvm::SmallVector<const char*> words;
+  for (const llvm::StringRef word : llvm::split(llvm::StringRef(outcome->out).drop_back(), '\0')) {
+    words.push_back(word.data());
+  }
+  llvm::BumpPtrAllocator allocator;
+  llvm::cl::ExpansionContext files(allocator, llvm::cl::TokenizeGNUCommandLine);
+  const std::string base = resolve(directory);
+  if (auto error = files.setCurrentDir(base).expandResponseFiles(words)) return error;
+  return Arguments(words.begin(), words.end());
+}
+
+llvm::Expected<Outcome> ask_compiler(const Arguments& command, const std::string& directory,
+                                     const std::string& name) {
   auto outcome = capture(command, directory);
   if (!outcome || outcome->status == 0) return outcome;
   const llvm::StringRef messages = llvm::StringRef(outcome->err).trim();
-  return input_error(quote(command.front()) + " rejects the flags",
+  return input_error(quote(name) + " rejects the flags",
                      messages.empty() ? llvm::StringRef(outcome->out).trim() : messages);
 }
 
 llvm::Error add_host_defaults(const Arguments& preprocess, const std::string& directory,
                               Passes& passes) {
-  Arguments command = {preprocess.front(), "-x", "c++", "-E", "-dM", "-v", "/dev/null"};
-  llvm::copy_if(preprocess, std::back_inserter(command),
-                [](const std::string& word) { return starts_with_any(word, setup_flags); });
-  auto outcome = ask_compiler(command, directory);
+  auto outcome = ask_compiler(query_like(preprocess), directory, preprocess.front());
   if (!outcome) return outcome.takeError();
 
   // The headings around the list are translated, but its entries are always indented paths.
@@ -106,7 +155,21 @@ llvm::Error add_host_defaults(const Arguments& preprocess, const std::string& di
   }
   passes.evaluates_right_to_left = macros["__clang__"].empty() && macros.count("__x86_64__") != 0;
 
-  Arguments defaults = {standard_flag(macros)};
+  passes.standard = standard_of(macros["__cplusplus"]);
+  Arguments defaults = {(macros.count("__STRICT_ANSI__") != 0 ? "-std=c++" : "-std=gnu++") +
+                        std::to_string(passes.standard).substr(2)};
+  // A cross compiler has layouts of its own.
+  const llvm::Triple target(
+      llvm::StringRef(outcome->err).split("\nTarget: ").second.split('\n').first);
+  if (target.getArch() != llvm::Triple::UnknownArch &&
+      target.getArch() != llvm::Triple(llvm::sys::getProcessTriple()).getArch()) {
+    defaults.push_back("--target=" + target.str());
+  }
+  if (const std::string path = llvm::sys::Process::GetEnv("CPATH").value_or(""); !path.empty()) {
+    for (const llvm::StringRef entry : llvm::split(path, ':')) {
+      llvm::append_values(defaults, "-I", join_path(directory, entry.empty() ? "." : entry));
+    }
+  }
   if (macros.count("_OPENMP") != 0) defaults.push_back("-D_OPENMP=" + macros["_OPENMP"]);
   llvm::append_range(passes.host, defaults);
   for (Arguments& flags : passes.devices) llvm::append_range(flags, defaults);

@@ -17,6 +17,8 @@ struct Passes {
   std::vector<std::string> default_directories;
   /// The CUDA toolkit's include directories.
   std::vector<std::string> toolkit_directories;
+  /// The files and folders that are the toolkit's, also in a directory that it shares with others.
+  std::vector<std::string> toolkit_paths;
   /// The macros by which the host compiler identifies itself, such as `__GNUC__`.
   std::map<std::string, std::string> compiler_macros;
   bool relaxed_constexpr = false;
@@ -24,6 +26,8 @@ struct Passes {
   bool evaluates_right_to_left = false;
   /// Whether device code is compiled separately, as by -rdc=true.
   bool is_relocatable = false;
+  /// The year of the C++ standard, such as 2017.
+  unsigned standard = 0;
 };
 
 }  // namespace cuctor

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/diagnostic.h"
+#include "support/files.h"
 #include "toolchain/passes.h"
 
 namespace cuctor {
@@ -25,8 +26,11 @@ struct Request {
   /// The inputs that are compiled as CUDA.
   std::vector<std::string> sources;
   std::vector<std::string> options_files;
+  std::vector<PrefixMap> prefix_maps;
   /// Either may be empty.
   std::string output, output_directory;
+  /// The option, if any, under which no kernel of cuctor's could run.
+  std::string option_against_kernels;
   bool has_inputs = false;
   /// Whether it ends with an object file for each source.
   bool makes_objects = false;
@@ -44,6 +48,10 @@ struct CommandChanges {
   bool lists_all_headers = false;
   /// Where to write such a depfile, for a command that has none.
   std::string added_depfile;
+  /// How files are to be named in `__FILE__`, debug information and the like.
+  std::vector<PrefixMap> names;
+  /// Whether to leave out the run of the program.
+  bool only_builds = false;
 };
 
 /// What the messages of a failed compile say.
@@ -54,6 +62,8 @@ struct Report {
   bool concerns_objects = false;
   /// Whether it could not read its command line or a file.
   bool is_fatal = false;
+  /// The errors that no rewrite is meant to cure.
+  std::vector<Diagnostic> other_errors;
 };
 
 /// The files of a program that runs a CUDA source's host code, and needs no CUDA library.
@@ -70,17 +80,20 @@ class Toolchain {
   /// Empty for the current directory.
   virtual const std::string& directory() const = 0;
   virtual const Request& request() const = 0;
+  virtual void replace_source(const std::string& source, const std::string& replacement) = 0;
   /// Where the command writes the dependencies of `source`. Empty if it does not.
   virtual std::string depfile_for(const std::string& source) const = 0;
-  /// Whether a -ffile-prefix-map, or a flag of its kind, covers `source`.
-  virtual bool maps_prefix_of(const std::string& source) const = 0;
 
   /// Asks the compiler how it would read a source.
   virtual llvm::Expected<Passes> passes() const = 0;
   virtual Report read_report(llvm::StringRef messages) const = 0;
+  /// `messages`, with the user's own lines where they show generated ones.
+  virtual std::string without_generated_code(llvm::StringRef messages) const = 0;
 
   /// With no changes, it is as the user wrote it.
   virtual Arguments command(const CommandChanges& changes) const = 0;
+  /// Runs the program, once the command has built it.
+  virtual llvm::Expected<Arguments> run_program() const = 0;
   /// Compiles `source` alone, under the same flags, and writes nothing but `output`.
   virtual Arguments compile_alone(const std::string& source, const std::string& output) const = 0;
   /// Puts each function and variable in a section of its own, and leaves out instrumentation.

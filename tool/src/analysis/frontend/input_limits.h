@@ -9,8 +9,8 @@
 namespace cuctor {
 
 constexpr uint64_t largest_source = uint64_t{256} << 20;
-/// Brackets of any kind. Clang enforces it, as it does its 200 levels of includes.
-constexpr unsigned deepest_nesting = 1024;
+/// Brackets of any kind, and a fold's elements. Clang enforces it, like its 200 levels of includes.
+constexpr unsigned deepest_nesting = 16384;
 /// Clang and the analysis both recurse on the length of an expression.
 constexpr unsigned analysis_stack_size = 1U << 30;
 

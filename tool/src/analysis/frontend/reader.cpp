@@ -7,10 +7,10 @@
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/Support/FileSystem.h>
 
 #include "analysis/frontend/input_limits.h"
 #include "support/files.h"
+#include "toolchain/host_compiler.h"
 
 namespace cuctor {
 namespace {
@@ -111,13 +111,6 @@ void ignore_diagnostic_pragmas(clang::Preprocessor& preprocessor) {
   }
 }
 
-bool is_cxx_library(llvm::StringRef directory) { return directory.contains("/c++"); }
-
-/// A compiler's own headers: intrinsics and <stddef.h>, which suit no other compiler.
-bool is_compiler_private(const std::string& directory) {
-  return llvm::sys::fs::exists(join_path(directory, "stdarg.h")) && !is_cxx_library(directory);
-}
-
 Arguments clang_command(const std::string& path, const Arguments& flags,
                         const AnalysisSetup& setup) {
   Arguments command = {"clang++",
@@ -161,7 +154,7 @@ Arguments clang_command(const std::string& path, const Arguments& flags,
 }
 
 std::vector<std::string> toolchain_directories(const AnalysisSetup& setup) {
-  std::vector<std::string> directories = setup.passes.toolkit_directories;
+  std::vector<std::string> directories = setup.passes.toolkit_paths;
   llvm::append_values(directories, prelude_path.str(), resolve(setup.resource_directory),
                       resolve(join_path(setup.runtime_include_directory, "cuctor")));
   llvm::copy_if(setup.passes.default_directories, std::back_inserter(directories),

@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
 
 #include "support/files.h"
 
@@ -18,7 +19,50 @@ std::vector<std::string> split_list(llvm::StringRef list) {
   return items;
 }
 
+/// Splits at white space that is neither escaped nor in double quotes. Single quotes are text.
+Arguments split_as_nvcc(llvm::StringRef text) {
+  Arguments words;
+  for (text = text.ltrim(); !text.empty(); text = text.ltrim()) {
+    size_t end = 0;
+    for (bool is_quoted = false; end < text.size() && (is_quoted || !llvm::isSpace(text[end]));
+         ++end) {
+      is_quoted ^= text[end] == '"';
+      if (text[end] == '\\') ++end;
+    }
+    words.push_back(text.take_front(end).str());
+    text = text.substr(end);
+  }
+  return words;
+}
+
+/// Drops the double quotes that are not escaped, and the escapes too unless they are to be kept.
+std::string unquote(llvm::StringRef word, bool keeps_escapes) {
+  std::string text;
+  for (size_t i = 0; i < word.size(); ++i) {
+    if (word[i] == '"') continue;
+    if (word[i] == '\\' && i + 1 < word.size()) text += word.substr(i++, keeps_escapes ? 1 : 0);
+    text += word[i];
+  }
+  return text;
+}
+
+/// `text` is an argument, which may hold several flags for the host compiler.
+void read_prefix_maps(llvm::StringRef text, std::vector<PrefixMap>& maps) {
+  const bool is_one_flag = text.starts_with("-f") && text.count("-prefix-map=") == 1;
+  for (const std::string& word : is_one_flag ? Arguments{text.str()} : split_words(text)) {
+    const auto [flag, map] = llvm::StringRef(word).split("-prefix-map=");
+    const auto [from, to] = map.rsplit('=');
+    if (map.contains('=')) maps.push_back({from.str(), to.str(), flag.rsplit("-f").second.str()});
+  }
+}
+
 }  // namespace
+
+Arguments take_flags_from(const char* variable) {
+  Arguments words = split_as_nvcc(llvm::sys::Process::GetEnv(variable).value_or(""));
+  unsetenv(variable);
+  return words;
+}
 
 NvccCommand::NvccCommand(llvm::ArrayRef<std::string> arguments, std::string directory)
     : directory_(std::move(directory)) {
@@ -51,7 +95,10 @@ bool NvccCommand::read_options_files(llvm::StringRef list, unsigned depth) {
     const auto buffer = llvm::MemoryBuffer::getFile(join_path(directory_, path));
     if (!buffer) return false;
     options_files_.push_back(join_path(directory_, path));
-    llvm::append_range(words, split_words((*buffer)->getBuffer()));
+    // nvcc unquotes these words twice. On the command line it does so once, and keeps the quotes.
+    for (const std::string& word : split_as_nvcc((*buffer)->getBuffer())) {
+      words.push_back(unquote(unquote(word, /*keeps_escapes=*/false), /*keeps_escapes=*/true));
+    }
   }
   read(words, depth + 1);
   return true;
@@ -69,6 +116,11 @@ Request NvccCommand::request() const {
       request.sources.push_back(item.value);
     }
   }
+  for (const std::string& argument : arguments()) {
+    for (const llvm::StringRef flag : llvm::split(argument, ','))
+      read_prefix_maps(flag, request.prefix_maps);
+  }
+  request.option_against_kernels = has("-optix-ir") ? "-optix-ir" : has("-e") ? "--entries" : "";
   request.options_files = options_files_;
   request.output = last_value("-o").value_or("");
   request.output_directory = last_value("-odir").value_or("");
@@ -110,7 +162,7 @@ Arguments NvccCommand::arguments(const CommandChanges& changes) const {
                           llvm::join(llvm::map_range(split_list(item.value), replace), ","));
     } else if (item.option == "-MMD" && changes.lists_all_headers) {
       words.emplace_back("-MD");
-    } else {
+    } else if (!changes.only_builds || (item.option != "-run" && item.option != "-run-args")) {
       llvm::append_range(words, item.words);
     }
   }

@@ -7,6 +7,10 @@
 
 namespace cuctor {
 
+/// The arguments in NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS, which then leaves the environment, so
+/// that they reach only the commands that they suit.
+Arguments take_flags_from(const char* variable);
+
 class NvccCommand {
  public:
   /// Reads the arguments that follow `nvcc`. Options files are read from `directory`, and count as

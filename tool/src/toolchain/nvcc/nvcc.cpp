@@ -5,13 +5,34 @@
 #include <filesystem>
 
 #include "support/files.h"
-#include "toolchain/host_compiler.h"
 
 namespace cuctor {
+namespace {
 
-Nvcc::Nvcc(std::string program, Arguments arguments, std::string directory)
+Arguments with_environment(const Arguments& arguments) {
+  static const Arguments before = take_flags_from("NVCC_PREPEND_FLAGS");
+  static const Arguments after = take_flags_from("NVCC_APPEND_FLAGS");
+  Arguments words = before;
+  llvm::append_range(words, llvm::concat<const std::string>(arguments, after));
+  return words;
+}
+
+/// nvcc takes one level of escapes off, and then gives the flag to a shell.
+std::string flag_for(const PrefixMap& map) {
+  std::string flag = "-Xcompiler=-f" + map.use + "-prefix-map=";
+  for (const char c : map.from + "=" + map.to) {
+    if (llvm::isASCII(c) && !llvm::isAlnum(c) && !llvm::StringRef("/._-=").contains(c))
+      flag += R"(\\\)";
+    flag += c;
+  }
+  return flag;
+}
+
+}  // namespace
+
+Nvcc::Nvcc(std::string program, const Arguments& arguments, std::string directory)
     : program_(std::move(program)),
-      arguments_(std::move(arguments)),
+      arguments_(with_environment(arguments)),
       command_(arguments_, std::move(directory)),
       request_(command_.request()) {}
 
@@ -19,6 +40,12 @@ Arguments Nvcc::call(const Arguments& flags, const Arguments& more) const {
   Arguments words = {program_};
   llvm::append_range(words, llvm::concat<const std::string>(flags, more));
   return words;
+}
+
+void Nvcc::replace_source(const std::string& source, const std::string& replacement) {
+  arguments_ = command_.arguments({{{source, replacement}}});
+  command_ = NvccCommand(arguments_, directory());
+  request_ = command_.request();
 }
 
 std::string Nvcc::depfile_for(const std::string& source) const {
@@ -29,71 +56,35 @@ std::string Nvcc::depfile_for(const std::string& source) const {
       .replace_extension(".d");
 }
 
-bool Nvcc::maps_prefix_of(const std::string& source) const {
-  for (const std::string& argument : command_.arguments()) {
-    for (const llvm::StringRef flag : llvm::split(argument, ',')) {
-      if (is_within(source, flag.split("-prefix-map=").second.split('=').first)) return true;
-    }
-  }
-  return false;
-}
-
-llvm::Expected<Passes> Nvcc::passes() const {
-  auto outcome =
-      ask_compiler(call(command_.compile_flags(), {"--dryrun", "-c", "cuctor.cu"}), directory());
-  if (!outcome) return outcome.takeError();
-
-  Passes passes;
-  Arguments host_command;
-  for (llvm::StringRef line : llvm::split(outcome->err, '\n')) {
-    if (!line.consume_front("#$ ")) continue;
-    // `-I"/cuda/include" "-isystem" "/cuda/include/cccl"` names two directories.
-    if (line.consume_front("INCLUDES=") || line.consume_front("SYSTEM_INCLUDES=")) {
-      for (llvm::StringRef path : split_words(line)) {
-        path.consume_front("-I");
-        if (!path.starts_with("-")) passes.toolkit_directories.push_back(resolve(path));
-      }
-      continue;
-    }
-    const Arguments words = split_words(line);
-    if (!llvm::is_contained(words, "-E") || !llvm::is_contained(words, "-D__CUDACC__")) continue;
-    const Arguments flags = keep_parsing_flags(words, directory());
-    if (!line.contains("-D__CUDA_ARCH__=")) {
-      host_command = words;
-      passes.host = flags;
-    } else if (!llvm::is_contained(passes.devices, flags)) {
-      passes.devices.push_back(flags);
-    }
-  }
-  if (host_command.empty() || passes.devices.empty()) {
-    return input_error(quote(program_) + " does not answer --dryrun as nvcc does",
-                       "cuctor needs nvcc from CUDA 12 or later");
-  }
-  passes.relaxed_constexpr = llvm::is_contained(passes.host, "__CUDACC_RELAXED_CONSTEXPR__");
-  passes.is_relocatable = llvm::is_contained(passes.host, "__CUDACC_RDC__");
-  if (auto error = add_host_defaults(host_command, directory(), passes)) return error;
-  return passes;
-}
-
-Report Nvcc::read_report(llvm::StringRef messages) const {
-  Report report{{}, messages.contains("dynamic initialization"), messages.contains("fatal")};
-  for (const llvm::StringRef message : llvm::split(messages, '\n')) {
-    const size_t end = message.find("): error: dynamic initialization is not supported");
-    if (end == llvm::StringRef::npos) continue;
-    const auto [file, number] = message.take_front(end).rsplit('(');
-    if (unsigned line = 0; llvm::to_integer(number, line, 10)) {
-      report.refused.push_back({file.str(), line});
-    }
-  }
-  return report;
-}
-
 Arguments Nvcc::command(const CommandChanges& changes) const {
-  const bool is_as_given =
-      changes.paths.empty() && !(changes.lists_all_headers && command_.has("-MMD"));
-  return call(
-      is_as_given ? arguments_ : command_.arguments(changes),
-      changes.added_depfile.empty() ? Arguments() : Arguments{"-MD", "-MF", changes.added_depfile});
+  Arguments added;
+  if (!changes.added_depfile.empty()) added = {"-MD", "-MF", changes.added_depfile};
+  for (const PrefixMap& name : changes.names) {
+    added.push_back(flag_for(name));
+    // Only one map applies to a name, so the user's own must be repeated on top of this one.
+    for (const PrefixMap& map : request_.prefix_maps) {
+      if (llvm::StringRef rest = name.to; rest.consume_front(map.from)) {
+        added.push_back(flag_for({name.from, map.to + rest.str(), map.use}));
+      } else if (rest = map.from; rest.consume_front(name.to) && !rest.starts_with("/")) {
+        added.push_back(flag_for({name.from + rest.str(), map.to, map.use}));
+      }
+    }
+  }
+  const bool is_as_given = changes.paths.empty() &&
+                           !(changes.only_builds && request_.runs_program) &&
+                           !(changes.lists_all_headers && command_.has("-MMD"));
+  return call(is_as_given ? arguments_ : command_.arguments(changes), added);
+}
+
+llvm::Expected<Arguments> Nvcc::run_program() const {
+  auto lines = dry_run(arguments_);
+  if (!lines) return lines.takeError();
+  Arguments words = {"env"};
+  llvm::copy_if(*lines, std::back_inserter(words), [](llvm::StringRef line) {
+    return line.starts_with("PATH=") || line.starts_with("LD_LIBRARY_PATH=");
+  });
+  llvm::append_values(words, "/bin/sh", "-c", lines->back());
+  return words;
 }
 
 Arguments Nvcc::compile_alone(const std::string& source, const std::string& output) const {
@@ -114,7 +105,9 @@ Arguments Nvcc::link_probe(const ProbeFiles& files) const {
                      "-no-pie",    "-Xlinker", "--gc-sections,--wrap=main"};
   const auto is_openmp = [](llvm::StringRef word) { return word.contains("-fopenmp"); };
   if (llvm::any_of(command_.compile_flags(), is_openmp)) flags.emplace_back("-Xcompiler=-fopenmp");
-  if (const auto host = command_.last_value("-ccbin")) llvm::append_values(flags, "-ccbin", *host);
+  for (const char* option : {"-ccbin", "-target-dir"}) {
+    if (const auto value = command_.last_value(option)) llvm::append_values(flags, option, *value);
+  }
   return call(flags, {files.main_source, files.object, "-o", files.program});
 }
 

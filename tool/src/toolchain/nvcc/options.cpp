@@ -28,7 +28,22 @@ constexpr Group groups[] = {
     {R"(-o:--output-file -odir:--output-directory -MF:--dependency-output -x -keep-dir -time
         -MT:--dependency-target-name -run-args -fdevice-time-trace -t:--threads)",
      {NvccOption::incidental | NvccOption::valued}},
-    {"-w:--disable-warnings", {}},
+    {R"(-allow-unsupported-compiler -use-local-env -force-cl-env-setup -pg:--profile -g:--debug
+        -G:--device-debug -lineinfo:--generate-line-info -dlto:--dlink-time-opt -lto
+        -gen-opt-lto -noeh:--no-exceptions -shared
+        -nohdinitlist:--no-host-device-initializer-list
+        -nohdmoveforward:--no-host-device-move-forward -expt-relaxed-constexpr -extended-lambda
+        -expt-extended-lambda -m64 -forward-unknown-to-host-compiler
+        -forward-unknown-to-host-linker -forward-unknown-opts -noprof:--dont-use-profile
+        -no-align-double -nodlink:--no-device-link -use_fast_math -extra-device-vectorization
+        -w:--disable-warnings -keep-device-functions -src-in-ptx:--source-in-ptx -restrict
+        -Wreorder -Wdefault-stream-launch -Wmissing-launch-bounds -Wext-lambda-captures-this
+        -Wno-deprecated-declarations -Wno-deprecated-gpu-targets -res-usage:--resource-usage
+        -ewp:--extensible-whole-program -no-compress -qpp-config
+        -astoolspatch:--compile-as-tools-patch -err-no:--display-error-number
+        -no-err-no:--no-display-error-number -aug-hls:--augment-host-linker-script
+        -reloc-ptx:--relocatable-ptx -jobserver)",
+     {}},
     {R"(-include:--pre-include -l:--library -D:--define-macro -U:--undefine-macro
         -I:--include-path -isystem:--system-include -L:--library-path -ccbin:--compiler-bindir
         -arbin:--archiver-binary -cudart -cudadevrt -ldir:--libdevice-directory

@@ -1,5 +1,5 @@
-// The options of nvcc that cuctor must recognize to tell inputs from values, and phases apart.
-// Any other option is passed on as one word.
+// nvcc's options, as far as it takes to tell inputs from values, and phases apart. An option that
+// is not here is passed on as one word.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>

@@ -1,0 +1,80 @@
+#include "scan/skim.h"
+
+#include <gtest/gtest.h>
+
+namespace cuctor {
+namespace {
+
+TEST(Skim, StopsAtWhatMayBeADeviceVariable) {
+  for (const char* text : {
+           "__constant__ int x;",
+           "__managed__ int x;",
+           "__device__ int x;",
+           "extern __device__ T x[];",
+           "__device__ T x(1);",
+           "__device__ T x(a, b);",
+           "__device__ T x(a * b);",
+           "__device__ T x(new T);",
+           "__device__ T x(int(1));",
+           "__device__ T x{f()};",
+           "__device__ T x = f();",
+           "__device__ T x, f();",
+           "__device__ struct { int f() { return 1; } } x;",
+           "__device__ void (*x)(int i) = f;",
+           "__device__ T (*x)(int i) = f;",
+           "__device__ T (*x[2])();",
+           "__device__ Function<int(int i)> x;",
+           "__device__ decltype(f()) const x{};",
+           "__device__ __align__(16) const float x[4] = {};",
+           "__device__ ALIGN(16) const T x;",
+           "__device__ DECLARE(x) {1, 2};",
+           "__device__ DECLARE(int x);",
+           "[[maybe_unused]] __device__ T x;",
+           "T __device__ x;",
+           "__device__\n#if A\nint f()\n#else\nint x\n#endif\n;",
+           "__dev\\\nice__ int x;",
+           "#define SPACE __device__\n",
+           "#define SPACE __constant__",
+           "__global__ void k() { __shared__ T x; }",
+           "__global__ void k() { __shared__ int x = 1; }",
+           "__device__ int f() { if (a) { static T x[2][2]; } }",
+           "HOST_DEVICE int f() { static const T x; }",
+       }) {
+    EXPECT_TRUE(skim(text).may_declare_device_variable) << text;
+  }
+}
+
+TEST(Skim, PassesOverFunctionsAndPlainMemory) {
+  for (const char* text : {
+           "__device__ int f(T) { return 1; }",
+           "__device__ int f();",
+           "__device__ Pair<A, B> f(Vec v);",
+           "__device__ int f(const T&);",
+           "__device__ int f(T) const;",
+           "template <> __device__ auto f<1>(T) -> int;",
+           "__device__ T(int i) : v(i) {}",
+           "__device__ T& operator=(const T&) = default;",
+           "__host__ __device__ T f(U);",
+           "#define BOTH __device__ __host__\n#define GPU __device__ __forceinline__\n",
+           "#ifndef __device__\n#define __device__\n#define __constant__\n#endif\n",
+           "auto f = [=] __device__ (int i) { return i; };",
+           "// __constant__ int x;\nauto s = \"__constant__\", r = R\"(\n\"__constant__)\";",
+           "__global__ void k() { __shared__ float a[2][2]; extern __shared__ T b[]; }",
+           "__device__ int f() { static const int a[] = {1}; static constexpr T b; }",
+           "int f() { static T on_host; }",
+       }) {
+    EXPECT_FALSE(skim(text).may_declare_device_variable) << text;
+  }
+}
+
+TEST(Skim, ListsHeadersUnderAnyCondition) {
+  const Skim found = skim(
+      "#if 0\n# include <a/b c.h> // >\n#endif\n#include_next \"d.h\"\n#include NAME(e)\n#define F "
+      "1");
+  EXPECT_EQ(found.headers, (std::vector<std::string>{"a/b c.h", "d.h"}));
+  EXPECT_EQ(found.header_macros, std::vector<std::string>{"NAME"});
+  EXPECT_EQ(found.defined_macros, std::vector<std::string>{"F"});
+}
+
+}  // namespace
+}  // namespace cuctor

@@ -1,0 +1,99 @@
+#include "scan/scan.h"
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+
+#include <set>
+
+#include "scan/skim.h"
+#include "support/files.h"
+#include "toolchain/host_compiler.h"
+
+namespace cuctor {
+namespace {
+
+/// Follows each include into every folder that has the name, since it knows no conditions.
+class Scanner {
+ public:
+  explicit Scanner(const Passes& passes) : passes_(passes) {
+    for (const std::string& directory : passes.default_directories) {
+      if (!is_cxx_library(directory) && !is_compiler_private(directory))
+        directories_.insert(directory);
+    }
+    read_flags(passes.host);
+    for (const Arguments& flags : passes.devices) read_flags(flags);
+  }
+
+  bool finds_variable(const std::string& source) {
+    if (read(preface_, "") || read_file(source)) return true;
+    while (!waiting_.empty()) {
+      if (read_file(waiting_.pop_back_val())) return true;
+    }
+    return llvm::any_of(header_macros_, [&](const std::string& m) { return macros_.contains(m); });
+  }
+
+ private:
+  void read_flags(llvm::ArrayRef<std::string> flags) {
+    for (const auto& [flag, value] : llvm::zip(flags, flags.drop_front())) {
+      if (llvm::is_contained({"-I", "-isystem", "-iquote", "-idirafter"}, flag)) {
+        if (!is_toolkits(resolve(value))) directories_.insert(value);
+      } else if (flag == "-include" || flag == "-imacros") {
+        preface_ += "#include \"" + value + "\"\n";
+      } else if (flag == "-D") {
+        const auto [name, definition] = llvm::StringRef(value).split('=');
+        preface_ += ("#define " + name + " " + definition + "\n").str();
+      }
+    }
+  }
+
+  bool is_toolkits(llvm::StringRef real_path) const {
+    return llvm::any_of(passes_.toolkit_paths,
+                        [&](const std::string& path) { return is_within(real_path, path); });
+  }
+
+  void note_header(llvm::StringRef directory, const std::string& name) {
+    const std::string path = join_path(directory, name);
+    if (!llvm::sys::fs::is_regular_file(path)) return;
+    // A header's own includes are found beside the link to it, not beside its target.
+    const std::string place =
+        join_path(resolve(llvm::sys::path::parent_path(path)), llvm::sys::path::filename(path));
+    if (seen_.insert(place).second && !is_toolkits(resolve(place))) waiting_.push_back(place);
+  }
+
+  bool read_file(const std::string& path) {
+    const auto buffer = llvm::MemoryBuffer::getFile(path);
+    return !buffer || read((*buffer)->getBuffer(), llvm::sys::path::parent_path(path));
+  }
+
+  bool read(llvm::StringRef text, llvm::StringRef own_directory) {
+    const Skim found = skim(text);
+    if (found.may_declare_device_variable) return true;
+    macros_.insert_range(found.defined_macros);
+    llvm::append_range(header_macros_, found.header_macros);
+    for (const std::string& name : found.headers) {
+      note_header(own_directory, name);
+      if (!searched_.insert(name).second) continue;
+      for (const std::string& directory : directories_) note_header(directory, name);
+    }
+    return false;
+  }
+
+  const Passes& passes_;
+  std::set<std::string> directories_;
+  /// The flags' definitions and forced includes, as directives.
+  std::string preface_;
+  llvm::StringSet<> searched_, seen_, macros_;
+  std::vector<std::string> header_macros_;
+  llvm::SmallVector<std::string> waiting_;
+};
+
+}  // namespace
+
+bool may_hold_device_variable(const std::string& source, const Passes& passes) {
+  // A pipe can be read only once, by the compiler.
+  return llvm::sys::fs::is_regular_file(source) && Scanner(passes).finds_variable(source);
+}
+
+}  // namespace cuctor

@@ -1,0 +1,170 @@
+#include "scan/skim.h"
+
+#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace cuctor {
+namespace {
+
+/// The tokens of a file's code, or of a macro's definition.
+using Words = llvm::ArrayRef<llvm::StringRef>;
+
+bool is_among(llvm::StringRef word, std::initializer_list<llvm::StringRef> words) {
+  return llvm::is_contained(words, word);
+}
+
+bool is_name(llvm::StringRef word) { return llvm::isAlpha(word[0]) || word[0] == '_'; }
+
+bool is_arithmetic(llvm::StringRef type) {
+  type.consume_back("_t");
+  return is_among(type.rtrim("0123456789"),
+                  {"bool", "char", "uchar", "short", "int", "uint", "long", "signed", "unsigned",
+                   "float", "double", "size"});
+}
+
+/// Whether the declaration at the front has a type with no constructor.
+bool starts_with_arithmetic(Words words) {
+  words = words.drop_while([](llvm::StringRef word) {
+    return is_among(word, {"static", "const", "volatile", "std", "::", "__shared__"});
+  });
+  return !words.empty() && is_arithmetic(words.front());
+}
+
+/// Removes the parentheses at the front of `words`, and returns what is between them.
+Words take_parentheses(Words& words) {
+  int depth = 0;
+  const Words inside = words.take_while([&](llvm::StringRef word) {
+    return (depth += static_cast<int>(word == "(") - static_cast<int>(word == ")")) != 0;
+  });
+  words = words.drop_front(std::min(inside.size() + 1, words.size()));
+  return inside.drop_front();
+}
+
+/// Whether what is in parentheses after a name cannot be the arguments of an initializer.
+bool are_parameters(Words inside) {
+  if (inside.empty()) return true;
+  if (is_among(inside[0], {"const", "void"})) return true;
+  return inside.size() > 1 && is_name(inside[0]) && is_name(inside[1]) &&
+         !is_among(inside[0], {"new", "sizeof", "not", "compl"});
+}
+
+/// Whether the declaration that goes on with `words` is surely that of a function.
+bool continues_as_function(Words words) {
+  for (int angles = 0; !words.empty();) {
+    const llvm::StringRef word = words.consume_front();
+    if (is_among(word, {"__host__", "__forceinline__", "__noinline__", "operator"})) return true;
+    angles += static_cast<int>(word.count('<') - word.count('>'));
+    if (is_among(word, {";", "{", "=", "["}) || (word == "," && angles == 0)) return false;
+    if (words.empty() || words.front() != "(") continue;
+
+    const Words inside = take_parentheses(words);
+    const bool is_function_name = (is_name(word) || word == ">") && !word.ends_with("__") &&
+                                  !is_among(word, {"decltype", "alignas"}) && !is_arithmetic(word);
+    if (angles != 0 || !is_function_name) continue;
+    const Words rest = words.drop_while([](llvm::StringRef suffix) {
+      return is_among(suffix, {"const", "noexcept", "override", "final"});
+    });
+    if (rest.empty()) return false;
+    if (is_among(rest.front(), {":", "->"})) return true;
+    // A name in capitals may be a macro that declares anything.
+    if (rest.front() == "{") return are_parameters(inside) || word.upper() != word;
+    if (is_among(rest.front(), {";", "="})) {
+      return rest.size() != words.size() || (are_parameters(inside) && word.upper() != word);
+    }
+  }
+  return false;
+}
+
+/// Whether `word`, between `before` and `after`, may put a variable on the device.
+bool marks_variable(llvm::StringRef before, llvm::StringRef word, Words after) {
+  if (word == "__device__") {
+    const bool is_lambda = before == "]" && !after.empty() && is_among(after.front(), {"(", "{"});
+    return !is_lambda && !is_among(before, {"__host__", "__forceinline__"}) &&
+           !continues_as_function(after);
+  }
+  if (word == "__shared__") {
+    const Words declaration = after.take_until([](llvm::StringRef w) { return w == ";"; });
+    return before != "extern" &&
+           (!starts_with_arithmetic(after) || llvm::is_contained(declaration, "="));
+  }
+  return is_among(word, {"__constant__", "__managed__", "__location__"});
+}
+
+bool may_declare_device_variable(Words words) {
+  // For each open brace, whether it may be in a device function, whose statics need no mark.
+  std::vector<bool> in_device_code = {false};
+  bool has_space = false;
+  bool has_parameters = false;
+  for (llvm::StringRef before; !words.empty();) {
+    const llvm::StringRef word = words.consume_front();
+    if (marks_variable(before, word, words)) return true;
+    if (word == "static" && in_device_code.back() && before != "constexpr" && !words.empty() &&
+        words.front() != "constexpr" && !starts_with_arithmetic(words) &&
+        !continues_as_function(words)) {
+      return true;
+    }
+    // In front of the parameters, a name in capitals may be a macro for an execution space.
+    has_space |= is_among(word, {"__device__", "__global__"}) ||
+                 (!has_parameters && word.size() > 1 && llvm::isUpper(word[0]) &&
+                  llvm::none_of(word, llvm::isLower));
+    has_parameters |= word == "(";
+    if (word == "{")
+      in_device_code.push_back(in_device_code.back() || (has_space && has_parameters));
+    if (word == "}" && in_device_code.size() > 1) in_device_code.pop_back();
+    if (is_among(word, {";", "{", "}"})) has_space = has_parameters = false;
+    before = word;
+  }
+  return false;
+}
+
+/// `words` follow the '#'.
+void read_directive(Words words, Skim& result) {
+  if (words.size() < 2) return;
+  if (words[0] == "define") {
+    result.defined_macros.push_back(words[1].str());
+    result.may_declare_device_variable |= may_declare_device_variable(words.drop_front(2));
+  } else if (is_among(words[0], {"include", "include_next", "import"})) {
+    const llvm::StringRef rest(words[1].begin() + 1, words.back().end() - words[1].begin() - 1);
+    if (is_name(words[1])) {
+      result.header_macros.push_back(words[1].str());
+    } else {
+      result.headers.push_back(rest.split(words[1][0] == '<' ? '>' : '"').first.str());
+    }
+  }
+}
+
+}  // namespace
+
+Skim skim(llvm::StringRef text) {
+  clang::LangOptions language;
+  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = true;
+  language.LineComment = language.RawStringLiterals = language.Digraphs = true;
+  clang::Lexer lexer({}, language, text.begin(), text.begin(), text.end());
+
+  Skim result;
+  std::vector<llvm::StringRef> code;
+  std::vector<llvm::StringRef> directive;
+  bool in_directive = false;
+  for (clang::Token token; !lexer.LexFromRawLexer(token) || token.isNot(clang::tok::eof);) {
+    llvm::StringRef word(lexer.getBufferLocation() - token.getLength(), token.getLength());
+    word = word.ltrim("\\\r\n");
+    // A name that is split over two lines could be any.
+    result.may_declare_device_variable |=
+        token.is(clang::tok::raw_identifier) && word.contains('\n');
+    if (token.is(clang::tok::hash) && token.isAtStartOfLine()) {
+      in_directive = true;
+      lexer.setParsingPreprocessorDirective(true);
+      // It may choose between the two halves of a declaration.
+      if (!code.empty() && !is_among(code.back(), {";", "{", "}"})) code.emplace_back("[");
+    } else if (token.is(clang::tok::eod)) {
+      in_directive = false;
+      read_directive(std::exchange(directive, {}), result);
+    } else if (!word.empty()) {
+      (in_directive ? directive : code).push_back(word);
+    }
+  }
+  result.may_declare_device_variable |= may_declare_device_variable(code);
+  return result;
+}
+
+}  // namespace cuctor
