@@ -15,7 +15,7 @@ constexpr size_t largest_table = size_t{1} << 24;
 
 using Lines = llvm::ArrayRef<llvm::StringRef>;
 
-struct Row {
+struct DiffRow {
   char sign;
   llvm::StringRef line;
 };
@@ -29,12 +29,12 @@ std::vector<llvm::StringRef> split_lines(llvm::StringRef text) {
   return lines;
 }
 
-void append(std::vector<Row>& rows, char sign, Lines lines) {
+void append(std::vector<DiffRow>& rows, char sign, Lines lines) {
   for (const llvm::StringRef line : lines) rows.push_back({sign, line});
 }
 
 /// Aligns the two sides on their longest common subsequence.
-void align(std::vector<Row>& rows, Lines before, Lines after) {
+void align(std::vector<DiffRow>& rows, Lines before, Lines after) {
   size_t i = 0;
   size_t j = 0;
   const size_t width = after.size() + 1;
@@ -65,11 +65,11 @@ void align(std::vector<Row>& rows, Lines before, Lines after) {
   append(rows, '+', after.drop_front(j));
 }
 
-std::vector<Row> compare(Lines before, Lines after) {
+std::vector<DiffRow> compare(Lines before, Lines after) {
   const size_t head =
       std::mismatch(before.begin(), before.end(), after.begin(), after.end()).first -
       before.begin();
-  std::vector<Row> rows;
+  std::vector<DiffRow> rows;
   append(rows, ' ', before.take_front(head));
   before = before.drop_front(head);
   after = after.drop_front(head);
@@ -82,8 +82,8 @@ std::vector<Row> compare(Lines before, Lines after) {
 }
 
 /// A hunk's range on the side that lacks the rows signed `absent`. Advances `lines_before`.
-std::string range(llvm::ArrayRef<Row> hunk, char absent, size_t& lines_before) {
-  const size_t count = llvm::count_if(hunk, [&](const Row& row) { return row.sign != absent; });
+std::string range(llvm::ArrayRef<DiffRow> hunk, char absent, size_t& lines_before) {
+  const size_t count = llvm::count_if(hunk, [&](const DiffRow& row) { return row.sign != absent; });
   const size_t first = lines_before + (count != 0 ? 1 : 0);
   lines_before += count;
   return llvm::formatv("{0},{1}", first, count);
@@ -93,7 +93,7 @@ std::string range(llvm::ArrayRef<Row> hunk, char absent, size_t& lines_before) {
 
 std::string unified_diff(llvm::StringRef path, llvm::StringRef before, llvm::StringRef after) {
   if (before == after) return "";
-  const std::vector<Row> rows = compare(split_lines(before), split_lines(after));
+  const std::vector<DiffRow> rows = compare(split_lines(before), split_lines(after));
   std::string diff = llvm::formatv("--- {0}\n+++ {0}\n", path);
   size_t old_lines = 0;
   size_t new_lines = 0;
@@ -109,7 +109,7 @@ std::string unified_diff(llvm::StringRef path, llvm::StringRef before, llvm::Str
     new_lines += begin - done;
     done = end;
     diff += "@@ -" + range(hunk, '+', old_lines) + " +" + range(hunk, '-', new_lines) + " @@\n";
-    for (const Row& row : hunk) {
+    for (const DiffRow& row : hunk) {
       diff += row.sign + row.line.str();
       if (!row.line.ends_with("\n")) diff += "\n\\ No newline at end of file\n";
     }

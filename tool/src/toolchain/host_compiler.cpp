@@ -115,8 +115,8 @@ llvm::Expected<Arguments> expand_command(llvm::StringRef line, const std::string
   auto outcome = ask_compiler({"/bin/sh", "-c", "printf '%s\\0' " + line.str()}, directory, "sh");
   if (!outcome) return outcome.takeError();
   llvm::SmallVector<const char*> words;
-  for (const llvm::StringRef word : llvm::split(llvm::StringRef(outcome->out).drop_back(), '\0')) {
-    words.push_back(word.data());
+  for (size_t at = 0; at < outcome->out.size(); at += std::strlen(words.back()) + 1) {
+    words.push_back(&outcome->out[at]);
   }
   llvm::BumpPtrAllocator allocator;
   llvm::cl::ExpansionContext files(allocator, llvm::cl::TokenizeGNUCommandLine);
