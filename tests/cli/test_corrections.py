@@ -125,6 +125,16 @@ class Corrections(TestCase):
         self.write("a.cu", wide + HOPELESS)
         self.fails("^[^\n]*error: [^\n]*'grid'", "--nvcc", nvcc, "a.cu")
 
+    def test_host_access_as_an_error_does_not_count_as_a_rejection(self):
+        # Only for a source that nvcc accepts is a mistake of Clang's no reason to stop.
+        self.write(
+            "a.cu",
+            "__device__ int hits; int f() { return hits++; }\n"
+            "#ifdef __CUCTOR__\n__constant__ Unknown x;\n#endif\n",
+        )
+        printed = self.cuctor("a.cu", "--", "-Werror", "all-warnings").stdout
+        self.assertEqual(printed, self.read("a.cu"))
+
     def test_a_failed_assertion_of_cuctors_is_the_whole_report(self):
         line = """static_assert(sizeof(Gain) == 1, "cuctor: the compilers disagree on 'gain'");"""
         self.write("a.cu", f"{GAIN}__constant__ Gain gain;\n{line}\nvoid f() {{ int unused; }}\n")

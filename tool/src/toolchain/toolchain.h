@@ -94,7 +94,8 @@ class Toolchain {
   virtual Arguments command(const CommandChanges& changes) const = 0;
   /// Runs the program, once the command has built it.
   virtual llvm::Expected<Arguments> run_program() const = 0;
-  /// Compiles `source` alone, under the same flags, and writes nothing but `output`.
+  /// Compiles `source` alone, under the same flags, and writes nothing but `output`. Host code
+  /// that uses a device variable, which a rewrite puts right, is no error even under -Werror.
   virtual Arguments compile_alone(const std::string& source, const std::string& output) const = 0;
   /// Puts each function and variable in a section of its own, and leaves out instrumentation.
   virtual Arguments compile_probe(const ProbeFiles& files) const = 0;

@@ -89,7 +89,8 @@ llvm::Expected<Arguments> Nvcc::run_program() const {
 
 Arguments Nvcc::compile_alone(const std::string& source, const std::string& output) const {
   const char* phase = request_.product == Product::device_code ? "-fatbin" : "-c";
-  return call(command_.compile_flags(), {"-x", "cu", phase, source, "-o", output});
+  return call(command_.compile_flags(),
+              {"-diag-suppress=20091,20092", "-x", "cu", phase, source, "-o", output});
 }
 
 Arguments Nvcc::compile_probe(const ProbeFiles& files) const {
