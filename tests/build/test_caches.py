@@ -131,6 +131,11 @@ class Sccache(TestCase):
         edit_for_the_host_alone(second)
         self.assertEqual(self.make(second), "42 2 8\n")
 
+    def test_a_source_that_nvcc_gets_wrong(self):
+        (WORK / "rows.cu").write_text("struct T { int v = 7; }; __device__ T rows[2][2];\n")
+        run(CUCTOR, "sccache", NVCC, "-c", "rows.cu", "-o", "rows.o", env=self.env)
+        self.assertIn("cuctor", run("nm", "rows.o"))
+
     def test_as_a_launcher(self):
         project = checkout("launcher")
         project.env = {**self.env, "CMAKE_CUDA_COMPILER_LAUNCHER": "sccache"}

@@ -89,6 +89,8 @@ class Corrections(TestCase):
                 ),
                 (True, "#include <outer.h>\n", "-isystem", "lib"),
                 (True, "", "-include", "lib/variable.h"),
+                (True, "#define A B\nA int f() { static T t; }\n", "-DB=__host__ __device__"),
+                (False, "#define A B\nA int f() { static T t; }\n", "-DB=inline"),
                 (True, "SPACE int x;\n", "-DSPACE=__device__"),
             )
         ):
@@ -102,9 +104,9 @@ class Corrections(TestCase):
     def test_an_object_with_no_mark_is_found_when_nvcc_refuses_it(self):
         self.write(
             "a.cu",
-            "#define on_gpu __device__ __forceinline__\n"
+            "#define ONCE static Once once\n"
             "struct Once { int v; __host__ __device__ Once() { v = 1; } };\n"
-            "on_gpu int f() { static Once once; return once.v; }\n"
+            "__device__ int f() { ONCE; return once.v; }\n"
             "__global__ void k(int* out) { *out = f(); }\n",
         )
         self.assertEqual(self.cuctor(NVCC, "-c", "a.cu").stderr, "")

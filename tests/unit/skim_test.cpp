@@ -37,8 +37,6 @@ TEST(Skim, StopsAtWhatMayBeADeviceVariable) {
            "#define SPACE __constant__",
            "__global__ void k() { __shared__ T x; }",
            "__global__ void k() { __shared__ int x = 1; }",
-           "__device__ int f() { if (a) { static T x[2][2]; } }",
-           "HOST_DEVICE int f() { static const T x; }",
        }) {
     EXPECT_TRUE(skim(text).may_declare_device_variable) << text;
   }
@@ -60,20 +58,28 @@ TEST(Skim, PassesOverFunctionsAndPlainMemory) {
            "auto f = [=] __device__ (int i) { return i; };",
            "// __constant__ int x;\nauto s = \"__constant__\", r = R\"(\n\"__constant__)\";",
            "__global__ void k() { __shared__ float a[2][2]; extern __shared__ T b[]; }",
-           "__device__ int f() { static const int a[] = {1}; static constexpr T b; }",
-           "int f() { static T on_host; }",
        }) {
     EXPECT_FALSE(skim(text).may_declare_device_variable) << text;
   }
 }
 
 TEST(Skim, ListsHeadersUnderAnyCondition) {
-  const Skim found = skim(
-      "#if 0\n# include <a/b c.h> // >\n#endif\n#include_next \"d.h\"\n#include NAME(e)\n#define F "
-      "1");
+  const Skim found = skim(R"(#if 0
+                             # include <a/b c.h> // >
+                             #endif
+                             #include_next "d.h"
+                             #include NAME(e)
+                             #define F G + 1)");
   EXPECT_EQ(found.headers, (std::vector<std::string>{"a/b c.h", "d.h"}));
   EXPECT_EQ(found.header_macros, std::vector<std::string>{"NAME"});
-  EXPECT_EQ(found.defined_macros, std::vector<std::string>{"F"});
+  EXPECT_EQ(found.macros, (decltype(found.macros){{"F", {"G"}}}));
+}
+
+TEST(Skim, NamesTheFunctionsThatHaveStaticObjects) {
+  const Skim found = skim(
+      "static T global; A f() { static int a; static const T b = {1}; static CONSTANT(c, 1); }"
+      "B g() { { static const T d[2][2] = {}; } }");
+  EXPECT_EQ(found.heads_of_statics, (std::vector<std::string>{"B", "g"}));
 }
 
 }  // namespace

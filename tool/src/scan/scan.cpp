@@ -1,5 +1,6 @@
 #include "scan/scan.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -31,7 +32,9 @@ class Scanner {
     while (!waiting_.empty()) {
       if (read_file(waiting_.pop_back_val())) return true;
     }
-    return llvm::any_of(header_macros_, [&](const std::string& m) { return macros_.contains(m); });
+    return llvm::any_of(header_macros_,
+                        [&](const std::string& m) { return macros_.contains(m); }) ||
+           has_device_static();
   }
 
  private:
@@ -46,6 +49,15 @@ class Scanner {
         preface_ += ("#define " + name + " " + definition + "\n").str();
       }
     }
+  }
+
+  bool has_device_static() const {
+    llvm::SetVector<llvm::StringRef> names(heads_of_statics_.begin(), heads_of_statics_.end());
+    for (size_t i = 0; i < names.size(); ++i) {
+      const auto macro = macros_.find(names[i]);
+      if (macro != macros_.end()) names.insert_range(macro->second);
+    }
+    return names.contains("__device__") || names.contains("__global__");
   }
 
   bool is_toolkits(llvm::StringRef real_path) const {
@@ -70,7 +82,8 @@ class Scanner {
   bool read(llvm::StringRef text, llvm::StringRef own_directory) {
     const Skim found = skim(text);
     if (found.may_declare_device_variable) return true;
-    macros_.insert_range(found.defined_macros);
+    for (const auto& [name, body] : found.macros) llvm::append_range(macros_[name], body);
+    llvm::append_range(heads_of_statics_, found.heads_of_statics);
     llvm::append_range(header_macros_, found.header_macros);
     for (const std::string& name : found.headers) {
       note_header(own_directory, name);
@@ -84,8 +97,10 @@ class Scanner {
   std::set<std::string> directories_;
   /// The flags' definitions and forced includes, as directives.
   std::string preface_;
-  llvm::StringSet<> searched_, seen_, macros_;
-  std::vector<std::string> header_macros_;
+  llvm::StringSet<> searched_, seen_;
+  /// The names in all of each macro's definitions.
+  llvm::StringMap<std::vector<std::string>> macros_;
+  std::vector<std::string> header_macros_, heads_of_statics_;
   llvm::SmallVector<std::string> waiting_;
 };
 

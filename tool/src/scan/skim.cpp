@@ -90,39 +90,48 @@ bool marks_variable(llvm::StringRef before, llvm::StringRef word, Words after) {
   return is_among(word, {"__constant__", "__managed__", "__location__"});
 }
 
-bool may_declare_device_variable(Words words) {
-  // For each open brace, whether it may be in a device function, whose statics need no mark.
-  std::vector<bool> in_device_code = {false};
-  bool has_space = false;
-  bool has_parameters = false;
-  for (llvm::StringRef before; !words.empty();) {
-    const llvm::StringRef word = words.consume_front();
-    if (marks_variable(before, word, words)) return true;
-    if (word == "static" && in_device_code.back() && before != "constexpr" && !words.empty() &&
-        words.front() != "constexpr" && !starts_with_arithmetic(words) &&
-        !continues_as_function(words)) {
-      return true;
+/// Those that the compiler refuses are found then. This looks for those that it may get wrong, and
+/// so leaves out the constants with a value, written out or by a macro, that libraries abound in.
+bool declares_static_object(llvm::StringRef before, Words after) {
+  const Words declarator =
+      after.take_until([](llvm::StringRef w) { return is_among(w, {";", "="}); });
+  if (before == "constexpr" || declarator.size() < 2 || declarator.size() == after.size())
+    return false;
+  const bool has_value = after[declarator.size()] == "=" && llvm::count(declarator, "[") < 2;
+  const bool is_macro = declarator[1] == "(" && declarator.back() == ")";
+  return after[0] != "constexpr" && !(after[0] == "const" && has_value) && !is_macro &&
+         !starts_with_arithmetic(after) && !continues_as_function(after);
+}
+
+void add_names(Words words, std::vector<std::string>& names) {
+  for (const llvm::StringRef word : llvm::make_filter_range(words, is_name))
+    names.push_back(word.str());
+}
+
+void read_code(Words words, Skim& result) {
+  // What is in front of each open brace.
+  std::vector<Words> heads;
+  size_t start = 0;
+  for (const auto& [index, word] : llvm::enumerate(words)) {
+    const llvm::StringRef before = index == 0 ? "" : words[index - 1];
+    const Words after = words.drop_front(index + 1);
+    result.may_declare_device_variable |= marks_variable(before, word, after);
+    if (word == "static" && declares_static_object(before, after)) {
+      for (const Words head : heads) add_names(head, result.heads_of_statics);
     }
-    // In front of the parameters, a name in capitals may be a macro for an execution space.
-    has_space |= is_among(word, {"__device__", "__global__"}) ||
-                 (!has_parameters && word.size() > 1 && llvm::isUpper(word[0]) &&
-                  llvm::none_of(word, llvm::isLower));
-    has_parameters |= word == "(";
-    if (word == "{")
-      in_device_code.push_back(in_device_code.back() || (has_space && has_parameters));
-    if (word == "}" && in_device_code.size() > 1) in_device_code.pop_back();
-    if (is_among(word, {";", "{", "}"})) has_space = has_parameters = false;
-    before = word;
+    if (word == "{") heads.push_back(words.slice(start, index - start));
+    if (word == "}" && !heads.empty()) heads.pop_back();
+    if (is_among(word, {";", "{", "}"})) start = index + 1;
   }
-  return false;
 }
 
 /// `words` follow the '#'.
 void read_directive(Words words, Skim& result) {
   if (words.size() < 2) return;
   if (words[0] == "define") {
-    result.defined_macros.push_back(words[1].str());
-    result.may_declare_device_variable |= may_declare_device_variable(words.drop_front(2));
+    add_names(words.drop_front(2),
+              result.macros.emplace_back(words[1], std::vector<std::string>()).second);
+    read_code(words.drop_front(2), result);
   } else if (is_among(words[0], {"include", "include_next", "import"})) {
     const llvm::StringRef rest(words[1].begin() + 1, words.back().end() - words[1].begin() - 1);
     if (is_name(words[1])) {
@@ -163,7 +172,7 @@ Skim skim(llvm::StringRef text) {
       (in_directive ? directive : code).push_back(word);
     }
   }
-  result.may_declare_device_variable |= may_declare_device_variable(code);
+  read_code(code, result);
   return result;
 }
 

@@ -9,13 +9,17 @@
 namespace cuctor {
 
 struct Skim {
-  /// If so, the lists may be incomplete.
+  /// By a mark such as `__constant__`.
   bool may_declare_device_variable = false;
   /// The names in its `#include` lines, under whichever condition.
   std::vector<std::string> headers;
   /// The macros that stand for such a name.
   std::vector<std::string> header_macros;
-  std::vector<std::string> defined_macros;
+  /// Each macro that it defines, with the names in the definition.
+  std::vector<std::pair<std::string, std::vector<std::string>>> macros;
+  /// The names in front of each function that has a static object. In device code such an object
+  /// needs no mark, and any of these names may be a macro for `__device__`.
+  std::vector<std::string> heads_of_statics;
 };
 
 /// Passes over only what is plainly a function, or memory that no constructor can concern.
