@@ -5,6 +5,8 @@
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include "generate/editor.h"
+
 
 namespace cuctor {
 

@@ -210,8 +210,11 @@ std::optional<Diagnostic> choose_side(Candidate& candidate, Candidates& candidat
 
   Sides sides(candidates, options);
   const Objection against_host = sides.against_host(candidate);
-  if (const Objection reason =
-          against_host ? against_host : sides.preference_for_device(candidate)) {
+  Objection preference = doubt_about_host(candidate, candidates, options);
+  if (object.parallel && !object.host.first) preference = {Reason::marked_parallel, object.place};
+  // Host code could not use it on the device.
+  if (object.host.first && find_address(object.whole())) preference.reset();
+  if (const Objection reason = against_host ? against_host : preference) {
     const Objection against_device = sides.against_device(candidate);
     if (!against_device) {
       build_on_device(candidate, *reason, candidates);

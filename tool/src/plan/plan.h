@@ -129,12 +129,12 @@ struct Plan {
 struct PlanOptions {
   bool construct_shared = false;
   bool bake = false;
+  /// Whether the compiler is known to accept the file, so that only what it gets wrong may change.
+  bool is_accepted = false;
   /// Whether device code is compiled separately, as by -rdc=true.
   bool is_relocatable = true;
   /// False for a cubin or PTX, in which all that the host could construct is baked.
   bool has_host_code = true;
-  /// The compiler takes the file as it is, so only what it gets wrong is rewritten.
-  bool is_accepted = false;
   /// By an object's key: what went wrong when it was evaluated.
   std::map<std::string, Reason> failed_bakes;
 };

@@ -25,8 +25,7 @@ class Selection {
   std::vector<Diagnostic> run() && {
     // In the order of definition, so that each choice knows those before it.
     for (Candidate& candidate : candidates_) {
-      if (const std::optional<Reason> rejection = candidate.rejection)
-        rewrite(candidate, *rejection);
+      if (candidate.rejection) rewrite(candidate, *candidate.rejection);
     }
     for (Candidate& candidate : candidates_) {
       const Object& object = candidate.object();

@@ -297,7 +297,7 @@ Pointers Evaluator::evaluate_operator(const Expr& operation, llvm::ArrayRef<Poin
   } else if (isa<clang::CXXThrowExpr>(operation)) {
     memory_.store(Pointer{regions_.of(Kind::outside)}, all, where);
   } else if (isa<clang::RecoveryExpr, clang::VAArgExpr>(operation)) {
-    call_unseen({temporary(&operation), {}, all}, where, unit_.ast.VoidPtrTy);
+    call_unseen({temporary(&operation), {}, all}, where, QualType(unit_.ast.VoidPtrTy));
     return {{regions_.of(Kind::outside)}};
   }
   return operation.isGLValue() || holds_pointer(operation.getType()) ? all : Pointers();

@@ -71,7 +71,7 @@ size_t Flow::weight() const {
 
 llvm::ArrayRef<Store> MemoryGraph::stores_in(const Region* region) const {
   const auto found = stores_.find(identity_of(region));
-  return found != stores_.end() ? found->second : llvm::ArrayRef<Store>();
+  return found != stores_.end() ? llvm::ArrayRef(found->second) : llvm::ArrayRef<Store>();
 }
 
 Pointers MemoryGraph::load(llvm::ArrayRef<Pointer> from) {

@@ -30,7 +30,7 @@ class Finder {
   }
 
   void note_touches(const ProgramFlow::AllTouches& all, bool is_before_main) {
-    llvm::DenseMap<std::pair<const Region*, bool>, Touches> merged;
+    llvm::DenseMap<std::pair<const Region*, int>, Touches> merged;
     for (const auto& [region, touches] : all) {
       Object* object = find(object_of(*region, unit_));
       if (object == nullptr) continue;
