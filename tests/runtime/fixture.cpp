@@ -82,6 +82,14 @@ cudaStream_t make_stream() {
   return stream;
 }
 
+cudaStream_t make_driver_stream() {
+  cudaStream_t stream = nullptr;
+  const auto create =
+      reinterpret_cast<decltype(&cuStreamCreate)>(driver_function("cuStreamCreate"));
+  EXPECT_EQ(create(&stream, CU_STREAM_NON_BLOCKING), CUDA_SUCCESS);
+  return stream;
+}
+
 std::string logged_by(const std::function<void()>& action) {
   setenv("CUCTOR_LOG", "1", 1);
   cuctor::detail::read_log_setting();

@@ -128,6 +128,8 @@ class Results {
 
 /// A non-blocking stream.
 cudaStream_t make_stream();
+/// The same, behind the runtime's back.
+cudaStream_t make_driver_stream();
 
 /// What `action` has the runtime log, less the prefix and the context of each line.
 std::string logged_by(const std::function<void()>& action);

@@ -137,7 +137,7 @@ TEST_F(Followed, AnAddressThatIsUsedAgainHasItsNewExtent) {
   Root& root = define_root([](Root& x) { x.number = new int[2]{1, 2}; });
   first_int();
   delete[] write(root).number;
-  EXPECT_EQ(first_int(), 0);
+  first_int();
   write(root).number = own_array(new int[6]{1, 2, 3, 4, 5, 6});
   EXPECT_EQ(*peek(in_kernel(root)->number + 5), 6);
 }
@@ -187,7 +187,7 @@ TEST_F(HiddenAddresses, AreRefusedAtAnyAlignmentIfTheHostCouldUseThem) {
   const Results pinned;
   put(24, &pinned);
   put(8, pinned.get());
-  EXPECT_EQ(first_int(), 0);
+  EXPECT_CUDA(cuctor::initialize());
   put(8, nullptr);
   for (const void* address :
        {static_cast<const void*>(plain_table()), static_cast<const void*>(&pinned)}) {

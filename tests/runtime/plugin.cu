@@ -30,7 +30,8 @@ __device__ Storage<Resource> resource;
 __global__ void construct_resource(void* at) { ::new (at) Resource; }
 __global__ void read_gain(int* result) { *result = gain.object().value; }
 
-constexpr Field gain_fields[] = {Field::text(".text", 8, 1), Field::end()};
+constexpr Field gain_fields[] = {Field::scalars(0, 1, sizeof(int)), Field::text(".text", 8, 1),
+                                 Field::end()};
 
 const Object gain_object(
     built_on_host<Gain>({"gain", __FILE__, __LINE__}, Memory::constant, &gain, [](void* at) {

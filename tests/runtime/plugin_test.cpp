@@ -80,6 +80,21 @@ TEST_F(Plugins, MayBePointedInto) {
   EXPECT_EQ(*peek(*in_kernel(pointer)), 2);
 }
 
+TEST_F(Plugins, GetWhatAnotherBinaryWritesAndSendItThroughItsPointers) {
+  static constexpr Field fields[] = {Field::pointer("", 0, untyped), Field::end()};
+  const Plugin plugin(2);
+  int& gain = *const_cast<int*>(plugin.call<const int*>("get_twin"));
+  printed_by(cuctor::initialize);
+  write(gain) = 7;
+  EXPECT_EQ(plugin.call<int>("launch_own_kernel"), 7);
+
+  int*& pointer = define_file<int*>("pointer", constant_symbol(0), fields);
+  write(gain) = 8;
+  write(pointer) = &gain;
+  first_int();
+  EXPECT_EQ(logged_by([&] { EXPECT_EQ(*peek(*in_kernel(pointer)), 8); }), "");
+}
+
 TEST_F(Plugins, ShareTheHandlerAndTakeTheirsWithThem) {
   Plugin plugin(1);
   const cuctor::ErrorHandler ours = cuctor::set_error_handler(nullptr);

@@ -33,7 +33,7 @@ TEST_F(SimulatedUpdates, NothingIsLostWhicheverCallFails) {
     const Results results(3);
     Model* device = on_device(model);
     cudaStream_t first = make_stream();
-    cudaStream_t second = make_stream();
+    cudaStream_t second = make_driver_stream();
     ASSERT_CUDA(launch_copy(&results[0], &device->step, sizeof(int), first));
 
     stand_in::fail_call(skipped, cudaErrorMemoryAllocation);
@@ -162,7 +162,9 @@ TEST_F(SimulatedUpdates, ThreadsUpdateAndFetchTheirOwnObjectsAtOnce) {
       write(model).step = i;
       ASSERT_CUDA(
           launch_copy(&on_device(model)->hits, &on_device(model)->step, sizeof(int), stream));
-      if (i % 2 == 0) EXPECT_CUDA(cudaStreamDestroy(stream));
+      if (i % 2 == 0) {
+        EXPECT_CUDA(cudaStreamDestroy(stream));
+      }
       ASSERT_EQ(cuctor::read(model).hits, i);
     }
   });

@@ -286,8 +286,7 @@ TEST_F(Simulation, AnObjectWaitsUntilCudaKnowsItsFile) {
   end_file();
   EXPECT_EQ(first_int(), 42);
   load(twin, sizeof(int));
-  early = 2;
-  end_file();
+  write(early) = 2;
   EXPECT_EQ(*in_kernel(early), 2);
 }
 

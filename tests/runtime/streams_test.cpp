@@ -58,10 +58,7 @@ TEST_F(Streams, AChangeWaitsForAStreamThatHasBeenDestroyed) {
 TEST_F(Streams, AChangeWaitsForAStreamThatTheDriverMadeAndDestroyed) {
   Model& model = define_constant();
   const Results results(2);
-  cudaStream_t stream = nullptr;
-  ASSERT_EQ(reinterpret_cast<decltype(&cuStreamCreate)>(driver_function("cuStreamCreate"))(
-                &stream, CU_STREAM_NON_BLOCKING),
-            0);
+  cudaStream_t stream = make_driver_stream();
   read_late(model, &results[0], stream);
   ASSERT_EQ(
       reinterpret_cast<decltype(&cuStreamDestroy)>(driver_function("cuStreamDestroy"))(stream), 0);
@@ -81,7 +78,9 @@ TEST_F(Streams, AChangeWaitsForTheFirstOfManyStreams) {
   for (int i = 0; i != 150; ++i) {
     cudaStream_t stream = make_stream();
     read_late(model, &results[i == 0 ? 0 : 2], stream);
-    if (i % 2 == 0) EXPECT_CUDA(cudaStreamDestroy(stream));
+    if (i % 2 == 0) {
+      EXPECT_CUDA(cudaStreamDestroy(stream));
+    }
   }
   expect_change_to_wait(model, results);
 }

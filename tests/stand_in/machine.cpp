@@ -153,11 +153,16 @@ cudaError_t Machine::submit(cudaStream_t stream, Work work) {
 
 cudaError_t Machine::submit_copy(cudaStream_t stream, void* to, const void* from,
                                  std::size_t size) {
-  if (resolve(stream) == nullptr || resolve(stream)->capture != nullptr || find(from) != nullptr) {
-    return submit(stream, [=] { std::memcpy(to, from, size); });
+  const Work copy = [=] { std::memcpy(to, from, size); };
+  stream = resolve(stream);
+  if (stream == nullptr || stream->capture != nullptr) return submit(stream, copy);
+  if (find(from) == nullptr) {
+    const std::string bytes(static_cast<const char*>(from), size);
+    return submit(stream, [=] { std::memcpy(to, bytes.data(), size); });
   }
-  const std::string bytes(static_cast<const char*>(from), size);
-  return submit(stream, [=] { std::memcpy(to, bytes.data(), size); });
+  submit(stream, copy);
+  if (find(to) == nullptr) run(stream);
+  return cudaSuccess;
 }
 
 void Machine::run(cudaStream_t stream, std::size_t position) {

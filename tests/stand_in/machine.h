@@ -92,7 +92,8 @@ struct Machine {
   cudaStream_t resolve(cudaStream_t stream);
   CUcontext context_of(cudaStream_t stream);
   cudaError_t submit(cudaStream_t stream, Work work);
-  /// As CUDA does, reads pageable memory at once, unless the stream is being captured.
+  /// As CUDA does, is done with pageable memory when it returns, unless the stream is being
+  /// captured.
   cudaError_t submit_copy(cudaStream_t stream, void* to, const void* from, std::size_t size);
   /// Runs the stream's work until `position` of it has started.
   static void run(cudaStream_t stream, std::size_t position = ~std::size_t{0});

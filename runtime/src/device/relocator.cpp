@@ -113,24 +113,26 @@ Address Relocator::address_in(const Registry::Variable& variable, Address target
   return symbol + (target - variable.host.begin);
 }
 
+/// Anything may follow a variable that has no guard byte, so its end needs a witness. Host code
+/// gets an address only by naming its variable, though a file that was not rewritten does so
+/// unseen.
+bool Relocator::may_be_end(const Field& field, const Registry::Variable& ending,
+                           const std::optional<Registry::Variable>& next) const {
+  const bool is_witnessed = ending.host == replica_.record.host || also_points_into(ending.host);
+  if (!next) return is_witnessed;
+  if (field.element.first_row != plain && field.element.size == next->host.size) return false;
+  const ProcessState& process = ProcessState::get();
+  const bool is_next_witnessed = next->record != nullptr || process.is_named(next->host.begin) ||
+                                 also_points_into({next->host.begin + 1, next->host.size});
+  return is_witnessed || process.is_named(ending.host.begin) || !is_next_witnessed;
+}
+
 Obstacle Relocator::relocate_into_variable(const Field& field, Address target, Address& device) {
   const Record& record = replica_.record;
   const auto holding = context_.registry.variable_holding(target, record.module);
   auto ending = context_.registry.variable_holding(target - 1, record.module);
   if (ending && ending->host.end() != target) ending.reset();
-  // Anything may follow a variable that has no guard byte, so its end needs a witness.
-  if (ending && !ending->has_guard()) {
-    const ProcessState& process = ProcessState::get();
-    const bool is_witnessed = ending->host == record.host || also_points_into(ending->host);
-    if (!holding) {
-      if (!is_witnessed) ending.reset();
-    } else if (field.element.first_row != plain && field.element.size == holding->host.size) {
-      ending.reset();
-    } else if (!is_witnessed && !process.is_named(ending->host.begin) &&
-               (holding->record != nullptr || process.is_named(holding->host.begin))) {
-      ending.reset();
-    }
-  }
+  if (ending && !ending->has_guard() && !may_be_end(field, *ending, holding)) ending.reset();
   if (!holding && !ending) return Obstacle::host_memory;
   device = address_in(holding ? *holding : *ending, target);
   return !ending || address_in(*ending, target) == device ? Obstacle::none

@@ -44,6 +44,8 @@ class Relocator {
   Obstacle relocate_into_cuda_memory(Address target, Address& device);
   Obstacle relocate_into_read_only_data(const Field& field, Address target, Address& device);
   Address address_in(const Registry::Variable& variable, Address target);
+  bool may_be_end(const Field& field, const Registry::Variable& ending,
+                  const std::optional<Registry::Variable>& next) const;
   bool also_points_into(Range variable) const;
 
   const Task& task_;

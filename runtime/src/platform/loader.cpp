@@ -17,7 +17,7 @@ std::optional<Segment> find_segment(Address address) {
       const ElfW(Phdr) & header = binary.dlpi_phdr[i];
       const Range range{binary.dlpi_addr + header.p_vaddr, header.p_memsz};
       if (header.p_type != PT_LOAD || !range.contains(address)) continue;
-      found = {range, (header.p_flags & PF_W) != 0, (header.p_flags & PF_X) != 0};
+      found = {range, (header.p_flags & PF_W) != 0};
     }
     return found.has_value();
   });

@@ -23,7 +23,6 @@ void for_each_binary(Visit visit) {
 struct Segment {
   Range range;
   bool is_writable;
-  bool is_executable;
 };
 
 std::optional<Segment> find_segment(Address address);

@@ -43,7 +43,7 @@ void Registry::add_code(CodeList list) {
   note_arrival();
 }
 
-void Registry::remove_code(const Code* owner) {
+void Registry::remove_code(const void* owner) {
   const auto is_owned = [&](const CodeList& list) { return list.owner == owner; };
   code_.erase(std::remove_if(code_.begin(), code_.end(), is_owned), code_.end());
   note_arrival();

@@ -39,7 +39,7 @@ class Registry {
 
   void add_symbol(const Symbol& symbol);
   void add_code(CodeList list);
-  void remove_code(const Code* owner);
+  void remove_code(const void* owner);
 
   /// Null if the storage has an object already.
   Record* add(const Description& object, Unit unit);

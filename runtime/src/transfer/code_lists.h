@@ -25,7 +25,8 @@ struct DynamicType {
 };
 
 struct CodeList {
-  const Code* owner;
+  /// The address of its Code.
+  const void* owner;
   Unit unit;
   std::vector<Class> classes;
   std::vector<Function> functions;

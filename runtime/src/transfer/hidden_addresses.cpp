@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "platform/allocations.h"
 #include "platform/cuda_calls.h"
 #include "platform/loader.h"
 
@@ -13,16 +14,24 @@ namespace {
 /// Linux maps nothing for a program outside these.
 constexpr Address lowest_address = Address{1} << 16;
 constexpr Address highest_address = Address{1} << 48;
+/// Below this lie only an executable that is not position-independent, its first heap, and the
+/// shadow memory of sanitizers. Small numbers look like such addresses when they are read askew.
+constexpr Address lowest_usual_address = Address{1} << 46;
 
 class LiveAddresses {
  public:
-  bool has(Address word) {
-    if (word < lowest_address || word >= highest_address ||
-        dead_pages_.count(word / page_size) != 0)
+  bool has(Address word, bool is_aligned) {
+    if (word < lowest_address || word >= highest_address) return false;
+    if (dead_pages_.count(word / page_size) != 0) return false;
+    if (!is_readable(word)) {
+      dead_pages_.insert(word / page_size);
       return false;
-    if (is_readable(word)) return !find_cuda_allocation(word) && !find_cuda_allocation(word - 1);
-    dead_pages_.insert(word / page_size);
-    return false;
+    }
+    if (!is_aligned && word < lowest_usual_address && !find_host_allocation(word)) {
+      const std::optional<Segment> segment = find_segment(word);
+      if (!segment || !segment->is_writable) return false;
+    }
+    return !find_cuda_allocation(word) && !find_cuda_allocation(word - 1);
   }
 
  private:
@@ -52,7 +61,7 @@ std::optional<std::size_t> find_hidden_address(const Block& block, const Byte* b
   for (std::size_t at = begin; at != span.end(); ++at) {
     run = is_suspect[at - begin] ? run + 1 : 0;
     const std::size_t word = at + 1 - word_size;
-    if (run >= word_size && live.has(load_word(bytes + word))) return word;
+    if (run >= word_size && live.has(load_word(bytes + word), word % word_size == 0)) return word;
   }
   return std::nullopt;
 }

@@ -3,8 +3,6 @@
 #include <cuctor/generated.h>
 #include <malloc.h>
 
-#include <algorithm>
-#include <numeric>
 #include <random>
 #include <vector>
 
@@ -31,35 +29,26 @@ struct Graph {
 
 constexpr Field graph_fields[] = {
     Field::vector(".nodes", offsetof(Graph, nodes), {sizeof(Node), alignof(Node), 3}),
-    Field::vector(".edges", offsetof(Graph, edges), {sizeof(Edge), alignof(Edge), 5}),
+    Field::vector(".edges", offsetof(Graph, edges), {sizeof(Edge), alignof(Edge), 6}),
     Field::end(),
-    Field::vector(".out", offsetof(Node, out), {sizeof(void*), alignof(void*), 8}),
+    Field::scalars(offsetof(Node, weight), 1, sizeof(int)),
+    Field::vector(".out", offsetof(Node, out), {sizeof(void*), alignof(void*), 9}),
     Field::end(),
-    Field::pointer(".from", offsetof(Edge, from), untyped),
-    Field::pointer(".to", offsetof(Edge, to), untyped),
+    Field::pointer(".from", offsetof(Edge, from), {sizeof(Node), alignof(Node), 3}),
+    Field::pointer(".to", offsetof(Edge, to), {sizeof(Node), alignof(Node), 3}),
     Field::end(),
-    Field::pointer("", 0, untyped),
+    Field::pointer("", 0, {sizeof(Edge), alignof(Edge), 6}),
     Field::end()};
 
 __constant__ Storage<Graph> storage;
+__global__ void reach_graph() {}
 
-struct Shape {
-  const char* name;
-  std::size_t fewest_edges;
-  std::size_t most_edges;
-};
-
-Graph make_graph(std::size_t node_count, const Shape& shape) {
+Graph make_graph(std::size_t node_count) {
+  constexpr std::size_t degree = 4;
   std::minstd_rand random;
-  std::uniform_int_distribution pick_degree(shape.fewest_edges, shape.most_edges);
-  std::vector<std::size_t> degrees(node_count);
-  std::generate(degrees.begin(), degrees.end(), [&] { return pick_degree(random); });
-
-  Graph graph{std::vector<Node>(node_count),
-              std::vector<Edge>(std::reduce(degrees.begin(), degrees.end()))};
+  Graph graph{std::vector<Node>(node_count), std::vector<Edge>(degree * node_count)};
   Edge* edge = graph.edges.data();
   for (Node& node : graph.nodes) {
-    const std::size_t degree = degrees[&node - graph.nodes.data()];
     node.out.reserve(degree);
     for (std::size_t i = 0; i != degree; ++i, ++edge) {
       *edge = {&node, &graph.nodes[random() % node_count]};
@@ -69,18 +58,26 @@ Graph make_graph(std::size_t node_count, const Shape& shape) {
   return graph;
 }
 
-/// The snapshot at the end of construction, and the upload.
-double time_deep_copy(Graph& graph) {
+template <class Action>
+void with_object(Graph& graph, Action action) {
   ::new (&storage) Graph(std::move(graph));
   const Object object(
-      built_on_host<Graph>({"graph", __FILE__, __LINE__}, Memory::constant, &storage, [](void*) {
-      }).with_fields(graph_fields));
-  const double seconds = seconds_of([] {
-    const EndOfConstruction end;
-    require(cuctor::initialize());
-  });
+      built_on_host<Graph>({"graph", __FILE__, __LINE__}, Memory::constant, &storage, nullptr)
+          .with_fields(graph_fields));
+  action();
   require(cuctor::finalize());
   graph = std::move(storage.object());
+}
+
+/// Taking the value at the end of construction, and the upload.
+double time_deep_copy(Graph& graph) {
+  double seconds = 0;
+  with_object(graph, [&] {
+    seconds = seconds_of([] {
+      const EndOfConstruction end;
+      require(cuctor::initialize());
+    });
+  });
   return seconds;
 }
 
@@ -118,15 +115,14 @@ double time_flattening(const Graph& graph) {
 void measure_deep_copy() {
   // A program does this once, so no round may reuse the pages of the one before.
   mallopt(M_MMAP_THRESHOLD, 128 << 10);
-  for (const Shape& shape :
-       {Shape{"A graph of a million nodes, with 1 edge each", 1, 1},
-        Shape{"The same with 4 edges each", 4, 4}, Shape{"The same with 0 to 2 edges each", 0, 2},
-        Shape{"The same with 0 to 8 edges each", 0, 8}}) {
-    Graph graph = make_graph(1'000'000, shape);
-    compare(
-        shape.name, 9, 1e3, "ms", [&] { return time_deep_copy(graph); },
-        [&] { return time_flattening(graph); });
-  }
+  Graph graph = make_graph(1'000'000);
+  compare(
+      "First upload of a graph of a million nodes, with 4 edges each", 5, 1e3, "ms",
+      [&] { return time_deep_copy(graph); }, [&] { return time_flattening(graph); });
+  with_object(graph, [] {
+    const EndOfConstruction end;
+    compare_launches("a million-node graph", reinterpret_cast<void*>(reach_graph));
+  });
 }
 
 }  // namespace benchmark

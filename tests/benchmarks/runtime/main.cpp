@@ -58,7 +58,9 @@ int main() {
   benchmark::require(cudaGetDeviceProperties(&device, 0));
   std::printf("%s; medians, with the first and third quartiles\n", device.name);
   benchmark::measure_launches();
+  benchmark::measure_updates();
   benchmark::measure_first_upload();
+  benchmark::measure_host_costs();
   benchmark::measure_deep_copy();
   benchmark::measure_parallel_construction();
 }

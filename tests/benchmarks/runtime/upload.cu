@@ -20,6 +20,8 @@ __constant__ Storage<float4> color;
 
 namespace {
 
+__global__ void reach_colors() {}
+
 template <int... Index>
 std::vector<void*> list_twins(std::integer_sequence<int, Index...>) {
   return {&color<Index>...};
@@ -44,6 +46,7 @@ void measure_first_upload() {
                                                [](void* at) { ::new (at) float4{1, 2, 3, 4}; }));
   }
   const EndOfConstruction end;
+  compare_launches("1,000 objects", reinterpret_cast<void*>(reach_colors));
   const auto by_cuctor = [] { require(cuctor::initialize()); };
   const auto by_hand = [&] {
     for (const void* twin : twins) {
