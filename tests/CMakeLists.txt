@@ -13,7 +13,7 @@ include(GoogleTest)
 
 set(suites stand_in runtime)
 if(CUCTOR_BUILD_TOOL)
-  list(APPEND suites unit golden property cli cache build gpu)
+  list(APPEND suites unit golden property programs cli cache build gpu)
 endif()
 foreach(suite IN LISTS suites)
   add_subdirectory(${suite})
