@@ -50,6 +50,14 @@ class Examples(unittest.TestCase):
             [f"Harbour to {town}: {distance}" for town, distance in distances.items()],
         )
 
+    def test_simulation(self):
+        # What plain C++ prints. Fusing changes nothing, as the time step is a power of two.
+        counts = {"0.875": 270, "0.750": 341, "0.625": 6436}
+        self.assertEqual(
+            run("simulation/simulation", Path(os.environ["EXAMPLES"], "simulation/settings.txt")),
+            "".join(f"bounce {bounce}: {count} bounces\n" for bounce, count in counts.items()),
+        )
+
     def test_driver_api_from_c_and_python(self):
         cubin = Path(os.environ["EXAMPLES"], "driver_api/module.cubin")
         prefix = Path(os.environ["PREFIX"])
