@@ -64,7 +64,8 @@ llvm::Error collect_findings(const ObjectIndex& index, const Unit& unit, bool is
   Layouts layouts(unit, view.layouts);
   PointerFlow flows(graph, /*sees_all_code=*/!is_host_pass && !unit.passes.is_relocatable);
   ProgramFlow program(flows);
-  for (const ObjectIndex::Variable& variable : index.variables) describe_object(variable, program, layouts, view);
+  for (const ObjectIndex::Variable& variable : index.variables)
+    describe_object(variable, program, layouts, view);
   if (std::vector<Diagnostic> errors = relevant_errors(index, unit, graph); !errors.empty()) {
     return llvm::make_error<Failure>(Failure::Kind::syntax, std::move(errors));
   }

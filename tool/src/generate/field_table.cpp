@@ -30,7 +30,8 @@ bool is_number(const Layout& type) { return type.kind >= Kind::integer && type.k
 llvm::StringRef maker_of(Kind kind) {
   constexpr llvm::StringRef makers[] = {"pointer",    "text",   "function", "vtable",      "vector",
                                         "bit_vector", "string", "unique",   "unique_array"};
-  return kind == Kind::array ? "array" : makers[static_cast<int>(kind) - static_cast<int>(Kind::pointer)];
+  return kind == Kind::array ? "array"
+                             : makers[static_cast<int>(kind) - static_cast<int>(Kind::pointer)];
 }
 
 class Table {
@@ -50,7 +51,8 @@ class Table {
  private:
   /// One list serves every array, container and pointer of a type. It is known by its first row.
   size_t list_for(const Part& part) {
-    const auto [known, is_new] = lists_.try_emplace({part.type, part.is_left_to_host}, rows_.size());
+    const auto [known, is_new] =
+        lists_.try_emplace({part.type, part.is_left_to_host}, rows_.size());
     if (!is_new) return known->second;
     std::vector<Row> rows;
     add_rows(part, "", 0, rows);
@@ -72,7 +74,8 @@ class Table {
     return true;
   }
 
-  void add_rows(const Part& part, const std::string& path, uint64_t offset, std::vector<Row>& rows) {
+  void add_rows(const Part& part, const std::string& path, uint64_t offset,
+                std::vector<Row>& rows) {
     const Layout& type = *part.type;
     const auto add_scalars = [&](uint64_t width) {
       if (type.size != 0) rows.push_back({{nullptr}, "", offset, type.size / width, width});
@@ -82,16 +85,20 @@ class Table {
     if (part.is_unread || type.size == 0) return;
 
     if (is_number(*innermost)) {
-      add_scalars(std::min(innermost->size, innermost->alignment < word_size ? innermost->size : word_size));
+      add_scalars(std::min(innermost->size,
+                           innermost->alignment < word_size ? innermost->size : word_size));
     } else if (type.kind == Kind::union_of) {
       const bool is_pointer = has_followed_pointer(part) && !find_hidden_pointer(part);
-      is_pointer ? add_rows(part / type.members.front(), path, offset, rows) : add_scalars(type.alignment);
+      is_pointer ? add_rows(part / type.members.front(), path, offset, rows)
+                 : add_scalars(type.alignment);
     } else if (type.kind == Kind::record) {
       for (const Layout::Member& member : type.members) {
         if (member.bits != 0) {
-          rows.push_back({{nullptr}, "", offset + member.offset, (member.first_bit + member.bits + 7) / 8, 1});
+          rows.push_back(
+              {{nullptr}, "", offset + member.offset, (member.first_bit + member.bits + 7) / 8, 1});
         } else {
-          add_rows(part / member, path + (member.name.empty() ? "" : ".") + member.name, offset + member.offset, rows);
+          add_rows(part / member, path + (member.name.empty() ? "" : ".") + member.name,
+                   offset + member.offset, rows);
         }
       }
     } else if (type.kind == Kind::array || part.is_followed()) {
@@ -103,14 +110,18 @@ class Table {
 
   std::string write_row(const Row& row) {
     if (row.part.type == nullptr) {
-      return row.count == 0 ? "end()" : llvm::formatv("scalars({0}, {1}, {2})", row.offset, row.count, row.width).str();
+      return row.count == 0
+                 ? "end()"
+                 : llvm::formatv("scalars({0}, {1}, {2})", row.offset, row.count, row.width).str();
     }
     const Layout& type = *row.part.type;
-    std::string text = llvm::formatv("{0}({1}, {2}", maker_of(type.kind), string_literal(row.path), row.offset);
+    std::string text =
+        llvm::formatv("{0}({1}, {2}", maker_of(type.kind), string_literal(row.path), row.offset);
     if (type.kind == Kind::array) text += ", " + std::to_string(type.count);
     if (type.kind == Kind::text || type.kind == Kind::string) {
       text += ", " + std::to_string(type.element->size);
-    } else if (type.kind != Kind::function && type.kind != Kind::vtable && type.kind != Kind::bit_vector) {
+    } else if (type.kind != Kind::function && type.kind != Kind::vtable &&
+               type.kind != Kind::bit_vector) {
       text += ", " + write_element(row.part);
     }
     return text + ")";
@@ -119,7 +130,8 @@ class Table {
   std::string write_element(Part holder) {
     const Kind kind = holder.type->kind;
     const Layout& element = *(holder.type = holder.type->element);
-    if (kind != Kind::array && (element.size == 0 || (kind == Kind::pointer && !is_copyable_target(element))))
+    if (kind != Kind::array &&
+        (element.size == 0 || (kind == Kind::pointer && !is_copyable_target(element))))
       return "{0, 1, ::cuctor::plain}";
     const auto is_own_vtable = [](const Part& part) { return part.type->kind == Kind::vtable; };
     const bool is_dynamic = element.is_dynamic && (kind == Kind::pointer || kind == Kind::unique) &&
@@ -140,7 +152,8 @@ class Table {
 bool is_copyable_target(const Layout& type) {
   Part target{&type};
   target.skips_unread = true;
-  return type.size != 0 && !find_hidden_pointer(target) && !find_followed(target, Kind::long_double);
+  return type.size != 0 && !find_hidden_pointer(target) &&
+         !find_followed(target, Kind::long_double);
 }
 
 std::string field_table(const std::string& name, const Part& whole, bool is_checked) {

@@ -42,9 +42,9 @@ std::string Writer::move_out_of_function(const Site& site, const std::string& al
   std::string name = names.storage() + "::";
   if (object.memory == Memory::managed) {
     name += object.identifier;
-    text += llvm::formatv(
-        "{0}namespace {1} {{ static __managed__ ::cuctor::Storage<{2}> {3}; }\n",
-        comment_on(site.variable.lead()), names.storage(), names.type(), object.identifier);
+    text += llvm::formatv("{0}namespace {1} {{ static __managed__ ::cuctor::Storage<{2}> {3}; }\n",
+                          comment_on(site.variable.lead()), names.storage(), names.type(),
+                          object.identifier);
     text += write_construction(site, name);
   } else {
     name += "cuctor_name::" + object.identifier;

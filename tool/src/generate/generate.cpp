@@ -16,9 +16,11 @@ using Insertions = std::map<Position, std::string>;
 Insertions list_insertions(const Plan& plan, const LayoutChecks& layouts) {
   Insertions insertions;
   for (const std::set<Position>& places : {layouts.friends(), friends_for_calls(plan)}) {
-    for (const Position& place : places) insertions[place] = " template <class> friend struct ::cuctor_friend; ";
+    for (const Position& place : places)
+      insertions[place] = " template <class> friend struct ::cuctor_friend; ";
   }
-  for (const Position& body : plan.guarded_kernels) insertions[body] = " ::cuctor_require_module_init();";
+  for (const Position& body : plan.guarded_kernels)
+    insertions[body] = " ::cuctor_require_module_init();";
   return insertions;
 }
 
@@ -44,8 +46,8 @@ std::vector<Task> list_tasks(const Plan& plan, const Insertions& insertions) {
   };
   std::set<Position> opened;
   for (const auto& [position, text] : insertions) {
- if (position.inner != 0) opened.insert({position.source, position.offset});
- }
+    if (position.inner != 0) opened.insert({position.source, position.offset});
+  }
   for (const Use* use : plan.uses) {
     const Position invocation = invocation_of(*use);
     const auto next = declared.upper_bound(invocation);
@@ -66,10 +68,13 @@ std::vector<Task> list_tasks(const Plan& plan, const Insertions& insertions) {
   // A macro may use its argument twice, and a template's instances may use an object differently.
   // The last of those covers the others.
   std::reverse(tasks.begin(), tasks.end());
-  tasks.erase(llvm::unique(tasks, [](const Task& a, const Task& b) {
-                return a.use != nullptr && b.use != nullptr && a.span == b.span &&
-                       (a.use->kind == b.use->kind || (a.use->is_host_access() && b.use->is_host_access()));
-              }), tasks.end());
+  tasks.erase(llvm::unique(tasks,
+                           [](const Task& a, const Task& b) {
+                             return a.use != nullptr && b.use != nullptr && a.span == b.span &&
+                                    (a.use->kind == b.use->kind ||
+                                     (a.use->is_host_access() && b.use->is_host_access()));
+                           }),
+              tasks.end());
   std::reverse(tasks.begin(), tasks.end());
   return tasks;
 }
@@ -130,14 +135,17 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
       writer.rewrite(*declaration);
     }
     if (const std::optional<Reason> obstacle = editor.take_obstacle()) {
-      const Object& object = use != nullptr ? writer.object_of(use->variable) : writer.object_of(*declaration);
-      const Reason headline{Reason::cannot_rewrite, use != nullptr ? use->place : object.place, object.name};
+      const Object& object =
+          use != nullptr ? writer.object_of(use->variable) : writer.object_of(*declaration);
+      const Reason headline{Reason::cannot_rewrite, use != nullptr ? use->place : object.place,
+                            object.name};
       return llvm::make_error<Failure>(
           Failure::Kind::refusal,
           std::vector{explain(Diagnostic::Severity::error, headline, *obstacle)});
     }
   }
-  Output output = copies.finish(editor, writer.prologue(), writer.epilogue() + layouts.write(copies));
+  Output output =
+      copies.finish(editor, writer.prologue(), writer.epilogue() + layouts.write(copies));
   output.baked = writer.baked_sites();
   return output;
 }

@@ -22,7 +22,8 @@ std::string model_of(const Layout* type) {
 LayoutChecks::LayoutChecks(const Plan& plan) {
   const Object* first = nullptr;
   for (const Decision& decision : plan.decisions) {
-    const bool is_copied = decision.strategy == Strategy::upload || decision.strategy == Strategy::bake;
+    const bool is_copied =
+        decision.strategy == Strategy::upload || decision.strategy == Strategy::bake;
     if (!is_copied && !(decision.has_table() && plan.has_host_code)) continue;
     if (first == nullptr) first = decision.object;
     add(decision.whole(), *decision.object, decision.has_table());
@@ -61,21 +62,27 @@ std::string LayoutChecks::write(const Copies& copies) const {
     std::string visible = llvm::formatv("sizeof({0}) == {1}", name, type->size);
     std::string hidden;
     for (const Layout::Member& member : type->members) {
-      if (member.name.empty() || member.bits != 0 || member.is_reference || member.type->size == 0) continue;
+      if (member.name.empty() || member.bits != 0 || member.is_reference || member.type->size == 0)
+        continue;
       std::string& checks = member.is_public || type->friend_at ? visible : hidden;
-      checks += llvm::formatv("{0}\n    CUCTOR_MEMBER({1}, {2}, {3}, {4}, {5})", checks.empty() ? "" : " &&", name,
-                              member.name, member.offset, member.type->size, model_of(member.type));
+      checks += llvm::formatv("{0}\n    CUCTOR_MEMBER({1}, {2}, {3}, {4}, {5})",
+                              checks.empty() ? "" : " &&", name, member.name, member.offset,
+                              member.type->size, model_of(member.type));
     }
-    std::string assertion = llvm::formatv("CUCTOR_ASSERT_LAYOUT({0}, {1}, {2});", string_literal(quote(object->name)),
-                                          string_literal(quote(type->name)), visible);
+    std::string assertion =
+        llvm::formatv("CUCTOR_ASSERT_LAYOUT({0}, {1}, {2});", string_literal(quote(object->name)),
+                      string_literal(quote(type->name)), visible);
     if (type->friend_at)
-      assertion = llvm::formatv("template <> struct cuctor_friend<::cuctor::LayoutOf<{0}>> {{ {1} };", name, assertion);
-    text += llvm::formatv("typedef {0} {1};\n#line {2} {3}\n{4}\n", type->spelling, name, object->place.line,
-                          copies.path_literal(object->place.file), assertion);
-    if (!hidden.empty()) text += llvm::formatv("template struct ::cuctor::Unchanged<{0},{1}>;\n", name, hidden);
+      assertion = llvm::formatv(
+          "template <> struct cuctor_friend<::cuctor::LayoutOf<{0}>> {{ {1} };", name, assertion);
+    text += llvm::formatv("typedef {0} {1};\n#line {2} {3}\n{4}\n", type->spelling, name,
+                          object->place.line, copies.path_literal(object->place.file), assertion);
+    if (!hidden.empty())
+      text += llvm::formatv("template struct ::cuctor::Unchanged<{0},{1}>;\n", name, hidden);
   }
   if (text.empty()) return text;
-  return "// Both compilers must lay these classes out as cuctor did.\nCUCTOR_BEGIN_LAYOUTS\n" + text + "CUCTOR_END_LAYOUTS\n";
+  return "// Both compilers must lay these classes out as cuctor did.\nCUCTOR_BEGIN_LAYOUTS\n" +
+         text + "CUCTOR_END_LAYOUTS\n";
 }
 
 }  // namespace cuctor

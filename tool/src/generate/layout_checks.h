@@ -1,5 +1,5 @@
-// Assertions that let the real compilers judge the layouts that the output relies on. They also stop
-// an output that is older than a header. See <cuctor/detail/layout.h>.
+// Assertions that let the real compilers judge the layouts that the output relies on. They also
+// stop an output that is older than a header. See <cuctor/detail/layout.h>.
 #pragma once
 
 #include <llvm/ADT/MapVector.h>

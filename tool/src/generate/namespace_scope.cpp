@@ -8,7 +8,8 @@ namespace cuctor {
 namespace {
 
 std::string pod_struct(const Names& names) {
-  return "struct cuctor_pod { CUCTOR_BYTES(" + names.type() + "); };\n" + pod_assertion("cuctor_pod");
+  return "struct cuctor_pod { CUCTOR_BYTES(" + names.type() + "); };\n" +
+         pod_assertion("cuctor_pod");
 }
 
 std::string reference_to(const Names& names, const std::string& identifier,
@@ -56,10 +57,13 @@ std::string Writer::write_host_variable(const Site& site) {
   const Object& object = *variable.lead().object;
   const Names& names = variable.names;
   // Each file must give the storage the same name, and none the variable's own.
-  const std::string symbol = "cuctor_symbol_" + (object.symbol.empty() ? object.identifier : object.symbol);
+  const std::string symbol =
+      "cuctor_symbol_" + (object.symbol.empty() ? object.identifier : object.symbol);
   std::string storage = declarator.is_definition ? pod_struct(names) : "struct cuctor_pod;\n";
-  storage += llvm::formatv("extern \"C\" {{ {0}{1}{2} {3} cuctor_pod {4}; }\n", alignment_of(object), spelling.attributes(declarator),
-                           declarator.is_definition ? "CUCTOR_INLINE" : "extern", keyword_of(object.memory), symbol);
+  storage += llvm::formatv("extern \"C\" {{ {0}{1}{2} {3} cuctor_pod {4}; }\n",
+                           alignment_of(object), spelling.attributes(declarator),
+                           declarator.is_definition ? "CUCTOR_INLINE" : "extern",
+                           keyword_of(object.memory), symbol);
   const bool is_first = &declaration == variable.first_declaration;
   if (is_first) {
     storage += reference_to(names, object.identifier, symbol);
@@ -67,9 +71,11 @@ std::string Writer::write_host_variable(const Site& site) {
   }
   std::string text = in_namespace(names, storage) + "#ifdef __CUDA_ARCH__\n";
   if (is_first) text += "using " + names.storage() + "::cuctor_name::" + object.identifier + ";\n";
-  text += llvm::formatv("#else\n#line {0}\n{1}{2}{3} {4} {5}{6};\n#endif\n", Spelling::line_of(declarator), alignment_of(object),
-                        spelling.attributes(declarator), declarator.is_definition ? "inline" : "extern", names.type(),
-                        object.identifier, editor_.text(declarator.tail));
+  text +=
+      llvm::formatv("#else\n#line {0}\n{1}{2}{3} {4} {5}{6};\n#endif\n",
+                    Spelling::line_of(declarator), alignment_of(object),
+                    spelling.attributes(declarator), declarator.is_definition ? "inline" : "extern",
+                    names.type(), object.identifier, editor_.text(declarator.tail));
   if (declarator.is_definition) {
     Registration registration = registration_of(variable.lead(), names);
     registration.storage = names.storage() + "::" + symbol;
@@ -99,12 +105,14 @@ std::string Writer::write_referenced_storage(const Site& site, std::string& stor
   }
   const Decision& decision = variable.lead();
   const bool is_baked = declarator.is_definition && decision.strategy == Strategy::bake;
-  std::string pod = alignment_of(object) + spelling.attributes(declarator) + linkage + keyword_of(object.memory) +
-                    " cuctor_pod " + symbol + (is_baked ? " = cuctor_value;" : ";");
+  std::string pod = alignment_of(object) + spelling.attributes(declarator) + linkage +
+                    keyword_of(object.memory) + " cuctor_pod " + symbol +
+                    (is_baked ? " = cuctor_value;" : ";");
   if (keeps_symbol) pod = "extern \"C\" { " + pod + " }";
   std::string text = declarator.is_definition ? pod_struct(names) : "struct cuctor_pod;\n";
   if (is_baked)
-    text += "static constexpr cuctor_pod cuctor_value = " + byte_initializer(decision.bytes) + ";\n";
+    text +=
+        "static constexpr cuctor_pod cuctor_value = " + byte_initializer(decision.bytes) + ";\n";
   text += pod + "\n";
   if (&declaration != variable.first_declaration) return in_namespace(names, text);
 
@@ -121,7 +129,8 @@ std::string Writer::write_construction(const Site& site, const std::string& stor
   const Decision& decision = variable.lead();
   Registration registration = registration_of(decision, variable.names);
   registration.storage = storage;
-  if (decision.strategy == Strategy::storage) return decision.is_registered() ? register_object(registration) : "";
+  if (decision.strategy == Strategy::storage)
+    return decision.is_registered() ? register_object(registration) : "";
 
   std::vector<Substitution> substitutions;
   std::string text = register_prerequisites(decision);
@@ -132,7 +141,8 @@ std::string Writer::write_construction(const Site& site, const std::string& stor
           ? construct_element_statement(registration.type)
           : construct_statement(registration.type, declarator.form,
                                 spelling.initializer(declarator, std::move(substitutions)));
-  if (!registration.is_parallel) statement.insert(0, null_member_statements(*decision.object->layout));
+  if (!registration.is_parallel)
+    statement.insert(0, null_member_statements(*decision.object->layout));
   const unsigned line = Spelling::line_of(declarator);
   if (decision.strategy == Strategy::bake) {
     const std::string& scope = decision.object->scope;
@@ -144,8 +154,8 @@ std::string Writer::write_construction(const Site& site, const std::string& stor
         variable.names.storage());
   }
   const char* space = decision.strategy != Strategy::device ? ""
-                      : plan_.has_host_code   ? "__global__ "
-                                              : "__device__ ";
+                      : plan_.has_host_code                 ? "__global__ "
+                                                            : "__device__ ";
   text += init_function(llvm::Twine(space) + "void " + registration.init, line, statement);
   return text + register_object(registration);
 }

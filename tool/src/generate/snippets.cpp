@@ -7,19 +7,24 @@
 
 #include "generate/editor.h"
 
-
 namespace cuctor {
 
 namespace {
 
 std::string null_members(const Layout& type, const std::string& offset, unsigned depth) {
-  const auto is_one = [](const Part& part) { return part.type->kind == Layout::Kind::member_offset && !part.is_owned; };
+  const auto is_one = [](const Part& part) {
+    return part.type->kind == Layout::Kind::member_offset && !part.is_owned;
+  };
   if (!find_part({&type}, is_one)) return "";
-  if (type.kind == Layout::Kind::member_offset) return "::cuctor::set_null_member(cuctor_at, " + offset + "); ";
+  if (type.kind == Layout::Kind::member_offset)
+    return "::cuctor::set_null_member(cuctor_at, " + offset + "); ";
   if (type.kind == Layout::Kind::array) {
     const std::string index = "cuctor_i" + std::to_string(depth);
-    return llvm::formatv("for (unsigned long {0} = 0; {0} != {1}; ++{0}) {{ {2}} ", index, type.count,
-                         null_members(*type.element, llvm::formatv("{0} + {1} * {2}", offset, index, type.element->size), depth + 1));
+    return llvm::formatv(
+        "for (unsigned long {0} = 0; {0} != {1}; ++{0}) {{ {2}} ", index, type.count,
+        null_members(*type.element,
+                     llvm::formatv("{0} + {1} * {2}", offset, index, type.element->size),
+                     depth + 1));
   }
   std::string text;
   for (const Layout::Member& member : type.members) {

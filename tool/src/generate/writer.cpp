@@ -92,7 +92,9 @@ void Writer::rewrite(const Declaration& declaration) {
 }
 
 const Object& Writer::object_of(llvm::StringRef variable) const {
-  return *llvm::find_if(plan_.decisions, [&](const Decision& each) { return each.object->variable == variable; })->object;
+  return *llvm::find_if(plan_.decisions, [&](const Decision& each) {
+            return each.object->variable == variable;
+          })->object;
 }
 
 std::string Writer::list_inputs(Registration& registration) const {
@@ -104,7 +106,8 @@ std::string Writer::list_inputs(Registration& registration) const {
     const Decision* other = decisions_.lookup(input);
     if (known != host_addresses_.end()) {
       addresses.push_back(known->second);
-    } else if (input->memory == Memory::managed && !input->local && !input->template_arguments && input < decision.object) {
+    } else if (input->memory == Memory::managed && !input->local && !input->template_arguments &&
+               input < decision.object) {
       addresses.push_back("&" + input->scope + input->identifier);
     } else if (other != nullptr && other->is_registered()) {
       // It is declared further on.
@@ -129,13 +132,16 @@ std::string Writer::register_object(Registration registration) {
 }
 
 std::string Writer::prologue() const {
-  if (!plan_.guarded_kernels.empty()) return "static __device__ inline void cuctor_require_module_init();\n";
+  if (!plan_.guarded_kernels.empty())
+    return "static __device__ inline void cuctor_require_module_init();\n";
   // C++ constructs such a variable before the runtime hears of it.
   const bool records_early = llvm::any_of(plan_.decisions, [](const Decision& decision) {
     return decision.keeps_host_variable() && has_followed_pointer(decision.whole());
   });
-  return records_early ? "#ifndef CUCTOR_RECORDS\n#define CUCTOR_RECORDS\n" + early_attribute.str() +
-                             "static const ::cuctor::RecordAllocations cuctor_records;\n#endif\n" : "";
+  return records_early
+             ? "#ifndef CUCTOR_RECORDS\n#define CUCTOR_RECORDS\n" + early_attribute.str() +
+                   "static const ::cuctor::RecordAllocations cuctor_records;\n#endif\n"
+             : "";
 }
 
 std::string Writer::epilogue() {

@@ -31,7 +31,8 @@ void forget_differing_pointees(Findings& findings) {
     for (Layout& layout : findings.host.layouts) {
       if (layout.kind != Layout::Kind::pointer) continue;
       const Layout* on_device = by_name.lookup(layout.name);
-      if (on_device == nullptr || find_difference(*layout.element, *on_device)) layout.element = &unknown;
+      if (on_device == nullptr || find_difference(*layout.element, *on_device))
+        layout.element = &unknown;
     }
   }
 }

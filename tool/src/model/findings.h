@@ -28,8 +28,9 @@ struct Findings {
   std::deque<View> devices;
 };
 
-/// Tells the host's layouts what only the device passes know: which members with addresses no device
-/// code reads, and which pointers lead to a type that differs there, and so cannot be copied as one.
+/// Tells the host's layouts what only the device passes know: which members with addresses no
+/// device code reads, and which pointers lead to a type that differs there, and so cannot be copied
+/// as one.
 void reconcile_layouts(Findings& findings);
 
 }  // namespace cuctor

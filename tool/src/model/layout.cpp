@@ -17,7 +17,8 @@ std::string path_to(const Layout::Member& member, const std::string& outer) {
 std::optional<Part> find_in(const Part& part, PartTest passes,
                             std::set<std::tuple<const Layout*, bool, bool, bool>>& seen) {
   const Layout& type = *part.type;
-  if (!seen.emplace(&type, part.is_owned, part.is_left_to_host, part.is_unread).second) return std::nullopt;
+  if (!seen.emplace(&type, part.is_owned, part.is_left_to_host, part.is_unread).second)
+    return std::nullopt;
   if (passes(part)) return part;
   if (type.kind == Kind::array || (type.is_container() && part.is_followed())) {
     Part element = part;
@@ -78,8 +79,13 @@ void mark_value(const Layout& type, uint8_t* mask) {
 
 Part Part::operator/(const Layout::Member& member) const {
   const bool is_users = member.place.line != 0;
-  return {member.type, is_users ? path_to(member, path) : path, is_users ? member.place : place, is_owned,
-          is_left_to_host || member.is_left_to_host, skips_unread, is_unread || (skips_unread && member.is_unread)};
+  return {member.type,
+          is_users ? path_to(member, path) : path,
+          is_users ? member.place : place,
+          is_owned,
+          is_left_to_host || member.is_left_to_host,
+          skips_unread,
+          is_unread || (skips_unread && member.is_unread)};
 }
 
 std::optional<Part> find_part(const Part& whole, PartTest passes) {
@@ -92,9 +98,7 @@ std::optional<Part> find_address(const Part& whole) {
 }
 
 std::optional<Part> find_followed(const Part& whole, PartTest passes) {
-  return find_part(whole, [&](const Part& part) {
-    return part.is_followed() && passes(part);
-  });
+  return find_part(whole, [&](const Part& part) { return part.is_followed() && passes(part); });
 }
 
 std::optional<Part> find_followed(const Part& whole, Kind kind) {
@@ -116,9 +120,8 @@ std::optional<Reason> find_hidden_pointer(const Part& whole) {
   if (const auto part = find_followed(whole, is_ambiguous_union)) {
     return part->as(Reason::pointer_in_union);
   }
-  const auto part = find_followed(whole, [](const Part& each) {
-    return each.is_owned && each.type->kind == Kind::incomplete;
-  });
+  const auto part = find_followed(
+      whole, [](const Part& each) { return each.is_owned && each.type->kind == Kind::incomplete; });
   return part ? std::optional(part->as(Reason::owns_incomplete_type)) : std::nullopt;
 }
 

@@ -96,7 +96,9 @@ struct Part {
   bool skips_unread = false;
   bool is_unread = false;
 
-  bool is_followed() const { return !is_unread && (!is_left_to_host || type->kind == Layout::Kind::vtable); }
+  bool is_followed() const {
+    return !is_unread && (!is_left_to_host || type->kind == Layout::Kind::vtable);
+  }
   /// The part that `member` is of this one.
   Part operator/(const Layout::Member& member) const;
   Reason as(Reason::Kind kind) const { return {kind, place, path}; }

@@ -43,7 +43,8 @@ void bake_uploads(Candidates& candidates, const PlanOptions& options) {
     if (const auto cause = against_baking(object, options)) keep_upload(candidate, *cause);
     const Sharing& sharing = candidate.decision.sharing;
     const HostAccess& host = object.host;
-    if (options.has_host_code && (host.may_write || host.is_moved_by_hand || (host.first && sharing.may_be_ahead)))
+    if (options.has_host_code &&
+        (host.may_write || host.is_moved_by_hand || (host.first && sharing.may_be_ahead)))
       keep_upload(candidate, {Reason::shared_with_host});
     for (const Effects* effects : candidate.host_effects()) {
       const bool may_keep_address =

@@ -18,12 +18,14 @@ bool is_spelled_alike(const Declaration& a, const Declaration& b) {
 
 std::optional<Reason> rejection_of(const Candidate& candidate, bool is_accepted) {
   const Object* on_host = candidate.on_host;
-  const auto in_device_pass = llvm::find_if(candidate.on_devices, [](const Object* view) { return view->rejection.has_value(); });
+  const auto in_device_pass = llvm::find_if(
+      candidate.on_devices, [](const Object* view) { return view->rejection.has_value(); });
   if (in_device_pass != candidate.on_devices.end()) {
     // A skipped constructor draws only a warning.
     const Object& view = **in_device_pass;
     if (is_accepted && view.memory != Memory::shared) return std::nullopt;
-    return on_host != nullptr && on_host->rejection && !on_host->local ? on_host->rejection : view.rejection;
+    return on_host != nullptr && on_host->rejection && !on_host->local ? on_host->rejection
+                                                                       : view.rejection;
   }
   // The host pass does not look into device functions.
   if (on_host == nullptr || !on_host->rejection || on_host->local) return std::nullopt;
@@ -39,8 +41,9 @@ std::optional<Reason> rejection_of(const Candidate& candidate, bool is_accepted)
 DeviceAccess Candidate::device_access() const {
   DeviceAccess all{false, false, false, false};
   for (const Object* view : on_devices) {
-    for (const auto fact : {&DeviceAccess::is_used, &DeviceAccess::writes, &DeviceAccess::writes_owned,
-                            &DeviceAccess::is_kept, &DeviceAccess::frees})
+    for (const auto fact :
+         {&DeviceAccess::is_used, &DeviceAccess::writes, &DeviceAccess::writes_owned,
+          &DeviceAccess::is_kept, &DeviceAccess::frees})
       all.*fact |= view->device.*fact;
   }
   return all;
@@ -83,8 +86,9 @@ Candidates::Candidates(const Findings& findings, const PlanOptions& options) {
       }
     }
     for (const Use& use : view.uses) {
-      if (uses.emplace(use.kind, use.span.begin, use.variable + " " + use.object + " " + use.place.file,
-                       use.place.line, use.place.column, use.may_write)
+      if (uses.emplace(use.kind, use.span.begin,
+                       use.variable + " " + use.object + " " + use.place.file, use.place.line,
+                       use.place.column, use.may_write)
               .second) {
         variable(use.variable).uses.push_back(&use);
       }
@@ -109,7 +113,9 @@ void Candidates::join_classes(const Findings& findings) {
     });
     Part whole{on_host.layout};
     whole.skips_unread = true;
-    if (!is_everywhere || find_hidden_pointer(whole) || find_followed(whole, Layout::Kind::long_double)) continue;
+    if (!is_everywhere || find_hidden_pointer(whole) ||
+        find_followed(whole, Layout::Kind::long_double))
+      continue;
     classes.emplace_back(*on_device).layout = on_host.layout;
     unmovable_classes.erase(on_host.layout->name);
   }

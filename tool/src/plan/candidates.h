@@ -57,7 +57,9 @@ class Candidates {
   Variable& variable_of(const Candidate& candidate) {
     return variable(candidate.object().variable);
   }
-  const Variable& variable_of(const Candidate& candidate) const { return variables_.at(candidate.object().variable); }
+  const Variable& variable_of(const Candidate& candidate) const {
+    return variables_.at(candidate.object().variable);
+  }
   /// Each once, in the order of the translation unit.
   llvm::ArrayRef<const Declaration*> declarations() const { return declarations_; }
 

@@ -79,10 +79,12 @@ std::optional<Diagnostic> check_layout(const Candidate& candidate) {
 void check_uses(const Variable& variable, std::vector<Diagnostic>& diagnostics) {
   const Candidate& first = *variable.instances.front();
   for (const Use* use : variable.uses) {
-    const bool is_harmless = use->obstacle == Reason::braces_doubled && !first.decision.runs_host_code();
+    const bool is_harmless =
+        use->obstacle == Reason::braces_doubled && !first.decision.runs_host_code();
     if (use->kind != Use::Kind::unpreservable || is_harmless) continue;
-    diagnostics.push_back(explain(Severity::error, {Reason::cannot_keep_use, use->place, first.object().name},
-                                  {{use->obstacle}, first.decision.reason.leads_to(Reason::rewritten_as)}));
+    diagnostics.push_back(
+        explain(Severity::error, {Reason::cannot_keep_use, use->place, first.object().name},
+                {{use->obstacle}, first.decision.reason.leads_to(Reason::rewritten_as)}));
   }
 }
 

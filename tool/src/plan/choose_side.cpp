@@ -41,42 +41,53 @@ Objection against_copying(const Candidate& candidate, const Candidates& candidat
   const Part whole = as_uploaded(object);
   if (object.memory == Memory::managed) {
     const std::optional<Part> vtable = find_followed(whole, Kind::vtable);
-    return vtable ? Objection({Reason::managed_vtable, vtable->type->place, vtable->type->name}) : Objection();
+    return vtable ? Objection({Reason::managed_vtable, vtable->type->place, vtable->type->name})
+                  : Objection();
   }
   if (Objection hidden = find_hidden_pointer(whole)) return hidden;
   const auto owns_base = [&](const Part& part) {
-    return part.type->kind >= Kind::unique && construction.upcasts.count(part.type->element->name) != 0 &&
+    return part.type->kind >= Kind::unique &&
+           construction.upcasts.count(part.type->element->name) != 0 &&
            !find_followed({part.type->element, "", {}, false, false, true}, Kind::vtable);
   };
   if (const auto owner = find_followed(whole, owns_base))
     return {{Reason::owns_derived_object, object.place, owner->type->element->name}};
   const auto may_lead_to_vtable = [](const Part& part) {
-    return part.type->kind == Kind::vtable || (part.type->kind == Kind::pointer && part.type->element->is_dynamic);
+    return part.type->kind == Kind::vtable ||
+           (part.type->kind == Kind::pointer && part.type->element->is_dynamic);
   };
   for (const Reason& made : construction.dynamic_classes) {
-    if (candidates.unmovable_classes.count(made.subject) != 0 && find_followed(whole, may_lead_to_vtable)) return made;
+    if (candidates.unmovable_classes.count(made.subject) != 0 &&
+        find_followed(whole, may_lead_to_vtable))
+      return made;
   }
   if (construction.allocation && candidate.device_access().frees && has_followed_pointer(whole))
     return {{Reason::freed_on_device, construction.allocation->place}};
-  if (const Objection& number = construction.address_as_number) return number->leads_to(Reason::wrong_after_upload);
+  if (const Objection& number = construction.address_as_number)
+    return number->leads_to(Reason::wrong_after_upload);
   return {};
 }
 
 /// What the host can construct, but the runtime might then have to refuse.
-Objection doubt_about_host(const Candidate& candidate, const Candidates& candidates, const PlanOptions& options) {
+Objection doubt_about_host(const Candidate& candidate, const Candidates& candidates,
+                           const PlanOptions& options) {
   const Object& object = candidate.object();
   const Effects& construction = object.construction;
   const Part whole = as_uploaded(object);
-  if (construction.pointer_in_bytes && !object.keeps_host_pointers) return construction.pointer_in_bytes;
+  if (construction.pointer_in_bytes && !object.keeps_host_pointers)
+    return construction.pointer_in_bytes;
   if (!has_followed_pointer(whole)) return {};
   if (construction.unsized_memory) return construction.unsized_memory;
-  if (construction.unnamed_function && find_followed(whole, Kind::function)) return construction.unnamed_function;
+  if (construction.unnamed_function && find_followed(whole, Kind::function))
+    return construction.unnamed_function;
   const auto hides_type = [&](const Part& part) {
     return part.type->kind == Kind::pointer && !part.type->element->is_dynamic &&
-           (part.type->element->kind == Kind::incomplete || construction.upcasts.count(part.type->element->name) != 0 ||
+           (part.type->element->kind == Kind::incomplete ||
+            construction.upcasts.count(part.type->element->name) != 0 ||
             find_hidden_pointer({part.type->element}));
   };
-  const bool may_be_freed = (options.is_relocatable && !object.has_internal_linkage) || !candidates.knows_device_code;
+  const bool may_be_freed =
+      (options.is_relocatable && !object.has_internal_linkage) || !candidates.knows_device_code;
   return may_be_freed || find_followed(whole, hides_type) ? construction.allocation : Objection();
 }
 
@@ -131,7 +142,8 @@ class Sides {
     for (const Contact& contact : device_contacts_of(candidate, candidates_)) {
       const Object& other = contact.other->object();
       if (other.local && contact.reads && contact.other->written_on_host_by != nullptr)
- return {{Reason::uses_static_of_host, contact.place, other.name, contact.other->written_on_host_by->name}};
+        return {{Reason::uses_static_of_host, contact.place, other.name,
+                 contact.other->written_on_host_by->name}};
       // The write may be one that never happens. Where the host could make it, it should.
       if (contact.writes && other.memory == Memory::constant && contact.other != &candidate &&
           !object.construction.device_only) {
@@ -156,8 +168,11 @@ class Sides {
       if (other.written_on_device_by != nullptr)
         return because(Reason::uses_changed_on_device, other.written_on_device_by);
       // Each side has its own copy of a function's static.
-      if (object.local && contact.writes && other.device_access().is_used) return because(Reason::shares_static);
-      if (other.is_settled || object.local || object.memory == Memory::managed || !object.is_defined) continue;
+      if (object.local && contact.writes && other.device_access().is_used)
+        return because(Reason::shares_static);
+      if (other.is_settled || object.local || object.memory == Memory::managed ||
+          !object.is_defined)
+        continue;
       if (object.in_toolchain && !object.is_const) return because(Reason::uses_toolkit_variable);
       if (against_host(other)) return because(Reason::uses_device_value);
     }
@@ -187,11 +202,14 @@ void build_on_device(Candidate& candidate, const Reason& reason, Candidates& can
   decision.arguments = candidate.on_devices.front()->split.arguments;
   const std::vector<Contact> contacts = device_contacts_of(candidate, candidates);
   note_prerequisites(candidate, contacts);
-  decision.has_unseen_inputs = llvm::any_of(candidate.on_devices, [](const Object* view) { return view->construction.calls_unseen; });
+  decision.has_unseen_inputs = llvm::any_of(
+      candidate.on_devices, [](const Object* view) { return view->construction.calls_unseen; });
   for (const Contact& contact : contacts) {
     const Object* other = &contact.other->object();
-    if (contact.reads && contact.other != &candidate && !llvm::is_contained(decision.inputs, other)) decision.inputs.push_back(other);
-    if (contact.writes && (other->memory != Memory::constant || has_followed_pointer(other->whole()))) {
+    if (contact.reads && contact.other != &candidate && !llvm::is_contained(decision.inputs, other))
+      decision.inputs.push_back(other);
+    if (contact.writes &&
+        (other->memory != Memory::constant || has_followed_pointer(other->whole()))) {
       contact.other->written_on_device_by = &candidate.object();
     }
     // The address of a virtual base passes for a constant, but it must wait for its object.
@@ -227,8 +245,8 @@ std::optional<Diagnostic> choose_side(Candidate& candidate, Candidates& candidat
   }
   candidate.decision.strategy = Strategy::upload;
   for (const Contact& contact : contacts) {
- if (contact.writes) contact.other->written_on_host_by = &object;
- }
+    if (contact.writes) contact.other->written_on_host_by = &object;
+  }
   note_prerequisites(candidate, contacts);
   return std::nullopt;
 }

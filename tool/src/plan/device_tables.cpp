@@ -8,7 +8,8 @@ namespace {
 /// Whether the host builds an object that may have such a pointer in it, or in what it leads to.
 bool may_move(Layout::Kind kind, const Plan& plan) {
   return llvm::any_of(plan.decisions, [&](const Decision& decision) {
-    return decision.has_table() && decision.strategy != Strategy::device && decision.object->memory != Memory::managed &&
+    return decision.has_table() && decision.strategy != Strategy::device &&
+           decision.object->memory != Memory::managed &&
            find_followed(decision.whole(), [&](const Part& part) {
              return part.type->kind == kind || part.type->kind == Layout::Kind::pointer ||
                     part.type->kind == Layout::Kind::vtable;
@@ -24,16 +25,20 @@ bool is_vtable_read(const DynamicClass& described) {
 
 void add_functions(const Findings& findings, Plan& plan) {
   for (const FunctionName& function : findings.host.code.functions) {
-    const auto has_it = [&](const View& view) { return llvm::is_contained(view.code.functions, function); };
+    const auto has_it = [&](const View& view) {
+      return llvm::is_contained(view.code.functions, function);
+    };
     if (llvm::all_of(findings.devices, has_it)) plan.functions.push_back(function);
   }
 }
 
 /// Absent if the kernel may reach any object.
-std::optional<std::set<std::string>> reach_of(const FunctionName& function, const Findings& findings) {
+std::optional<std::set<std::string>> reach_of(const FunctionName& function,
+                                              const Findings& findings) {
   std::set<std::string> objects;
   for (const View& view : findings.devices) {
-    const auto kernel = llvm::find_if(view.code.kernels, [&](const Kernel& each) { return each.function == function; });
+    const auto kernel = llvm::find_if(
+        view.code.kernels, [&](const Kernel& each) { return each.function == function; });
     if (kernel == view.code.kernels.end() || !kernel->objects) return std::nullopt;
     objects.insert(kernel->objects->begin(), kernel->objects->end());
   }
@@ -43,14 +48,17 @@ std::optional<std::set<std::string>> reach_of(const FunctionName& function, cons
 void add_kernels(const Findings& findings, const Candidates& candidates, Plan& plan) {
   std::vector<const Object*> shared;
   for (const Decision& decision : plan.decisions) {
-    if (decision.is_registered() && decision.sharing.is_used_by_host) shared.push_back(decision.object);
+    if (decision.is_registered() && decision.sharing.is_used_by_host)
+      shared.push_back(decision.object);
   }
   for (const Kernel& kernel : findings.host.code.kernels) {
-    const auto objects = kernel.function && !shared.empty() ? reach_of(*kernel.function, findings) : std::nullopt;
+    const auto objects =
+        kernel.function && !shared.empty() ? reach_of(*kernel.function, findings) : std::nullopt;
     if (!objects) continue;
     Plan::KernelReach reach{*kernel.function};
     llvm::copy_if(shared, std::back_inserter(reach.objects), [&](const Object* object) {
-      return objects->count(object->key) != 0 || candidates.find(object->key)->device_access().is_kept;
+      return objects->count(object->key) != 0 ||
+             candidates.find(object->key)->device_access().is_kept;
     });
     if (reach.objects.size() != shared.size()) plan.kernels.push_back(std::move(reach));
   }
@@ -64,11 +72,14 @@ void guard_kernels(const Findings& findings, const Candidates& candidates, Plan&
     const bool is_reached_by_all = candidate.is_pointed_to || candidate.device_access().is_kept;
     for (const View& view : findings.devices) {
       for (const Kernel& kernel : view.code.kernels) {
-        if (kernel.objects && kernel.objects->count(object.key) == 0 && !is_reached_by_all) continue;
+        if (kernel.objects && kernel.objects->count(object.key) == 0 && !is_reached_by_all)
+          continue;
         if (kernel.body) {
           plan.guarded_kernels.insert(*kernel.body);
         } else {
-          plan.warnings.push_back(explain(Diagnostic::Severity::error, {Reason::cannot_guard_kernel, kernel.place, object.name}));
+          plan.warnings.push_back(
+              explain(Diagnostic::Severity::error,
+                      {Reason::cannot_guard_kernel, kernel.place, object.name}));
         }
       }
     }

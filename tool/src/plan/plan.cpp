@@ -34,12 +34,14 @@ bool needs_edit(const Use& use, const Candidate& candidate) {
 }
 
 /// Also for an object that is only declared: its own file keeps it, or else the runtime adopts it.
-void add_host_uses(const Candidate& candidate, const Variable& variable, const PlanOptions& options, Plan& plan) {
+void add_host_uses(const Candidate& candidate, const Variable& variable, const PlanOptions& options,
+                   Plan& plan) {
   const Object& object = candidate.object();
   const bool is_foreign = !object.is_defined && options.is_relocatable && object.host.first;
   if (!options.has_host_code || !(candidate.decision.is_registered() || is_foreign)) return;
   llvm::copy_if(variable.uses, std::back_inserter(plan.uses), [&](const Use* use) {
-    return use->is_host_access() && use->object == object.key && is_announced(*use, candidate.decision);
+    return use->is_host_access() && use->object == object.key &&
+           is_announced(*use, candidate.decision);
   });
   if (auto refused = check_host_access(candidate)) plan.warnings.push_back(*refused);
 }
@@ -52,9 +54,11 @@ void collect(Candidates& candidates, const PlanOptions& options, Plan& plan) {
     plan.decisions.push_back(candidate.decision);
     const Variable& variable = candidates.variable_of(candidate);
     add_host_uses(candidate, variable, options, plan);
-    if (!candidate.decision.is_rewritten() || !rewritten.insert(candidate.object().variable).second) continue;
+    if (!candidate.decision.is_rewritten() || !rewritten.insert(candidate.object().variable).second)
+      continue;
     check_uses(variable, plan.warnings);
-    llvm::copy_if(variable.uses, std::back_inserter(plan.uses), [&](const Use* use) { return needs_edit(*use, candidate); });
+    llvm::copy_if(variable.uses, std::back_inserter(plan.uses),
+                  [&](const Use* use) { return needs_edit(*use, candidate); });
   }
   for (const Declaration* declaration : candidates.declarations()) {
     const auto is_rewritten = [&](const Declarator& each) {
@@ -90,21 +94,29 @@ std::string describe(const Decision& decision) {
   const Sharing& sharing = decision.sharing;
   const bool is_compared = decision.is_registered() && sharing.is_compared_at_each_launch;
   return describe(decision.reason) +
-         (is_compared ? "; " + describe(Reason{Reason::compared_at_each_launch, {}, "", "", decision.object->layout->size}) : "") +
+         (is_compared
+              ? "; " +
+                    describe(Reason{
+                        Reason::compared_at_each_launch, {}, "", "", decision.object->layout->size})
+              : "") +
          (decision.not_baked ? "; " + describe(decision.not_baked->leads_to(Reason::not_baked))
                              : "");
 }
 
 bool Decision::has_table() const {
   if (!is_registered()) return false;
-  const bool holds_address = find_followed(whole(), [](const Part& part) { return part.type->holds_address(); }).has_value();
+  const bool holds_address = find_followed(whole(), [](const Part& part) {
+                               return part.type->holds_address();
+                             }).has_value();
   // What the device builds where it stays has no pointers to move.
   const bool is_moved = strategy != Strategy::device || object->memory == Memory::constant;
   return sharing.is_used_by_host || sharing.is_checked || (is_moved && holds_address);
 }
 
 bool Plan::is_unsure() const {
-  return llvm::any_of(decisions, [](const Decision& each) { return each.reason.kind == Reason::too_long_to_judge; });
+  return llvm::any_of(decisions, [](const Decision& each) {
+    return each.reason.kind == Reason::too_long_to_judge;
+  });
 }
 
 uint64_t Plan::device_bytes() const {
@@ -118,7 +130,8 @@ llvm::Expected<Plan> make_plan(const Findings& findings, const PlanOptions& opti
   Plan plan;
   plan.has_host_code = options.has_host_code;
   plan.warnings = select_objects(candidates, options);
-  for (Candidate& candidate : candidates) candidate.decision.sharing = sharing_of(candidate, candidates, options);
+  for (Candidate& candidate : candidates)
+    candidate.decision.sharing = sharing_of(candidate, candidates, options);
   if (options.bake || !options.has_host_code) bake_uploads(candidates, options);
   collect(candidates, options, plan);
   add_device_tables(findings, candidates, plan);

@@ -76,11 +76,12 @@ struct Decision {
            (strategy == Strategy::storage && is_storage_used_by_host);
   }
   bool runs_host_code() const {
- return strategy == Strategy::upload || strategy == Strategy::bake || !arguments.empty();
- }
+    return strategy == Strategy::upload || strategy == Strategy::bake || !arguments.empty();
+  }
   /// Whether the host's object is the user's own variable, which every file that has it shares.
   bool keeps_host_variable() const {
-    return strategy == Strategy::upload && object->is_inline && !object->has_internal_linkage && !object->needs_accessor();
+    return strategy == Strategy::upload && object->is_inline && !object->has_internal_linkage &&
+           !object->needs_accessor();
   }
   Part whole() const {
     Part part = object->whole();
@@ -106,7 +107,8 @@ struct Plan {
   /// The host may point to these, and the runtime gives such pointers the device's values.
   std::vector<DynamicClass> classes;
   std::vector<FunctionName> functions;
-  /// Of the objects that the host uses, all that a kernel may reach. One with no entry may reach all.
+  /// Of the objects that the host uses, all that a kernel may reach. One with no entry may reach
+  /// all.
   struct KernelReach {
     FunctionName function;
     std::vector<const Object*> objects;

@@ -33,7 +33,8 @@ class Selection {
       // Host code would see zeros in a plain object, and the device none of its writes.
       const bool is_plain = object.is_defined && !object.in_toolchain && !object.local &&
                             (object.memory == Memory::constant || object.memory == Memory::device);
-      if (options_.has_host_code && is_plain && ((object.host.first && !object.is_immutable) || object.host.is_moved_by_hand))
+      if (options_.has_host_code && is_plain &&
+          ((object.host.first && !object.is_immutable) || object.host.is_moved_by_hand))
         rewrite(candidate, {Reason::used_by_host, object.host.first.value_or(object.place)});
     }
     while (!rewritten_.empty()) rewrite_dependents(*rewritten_.pop_back_val());
@@ -64,7 +65,9 @@ class Selection {
     Decision& decision = candidate.decision;
     const bool is_shared = object.memory == Memory::shared;
     if (is_shared && object.local && (object.no_init || !options_.construct_shared)) {
-      const auto needy = llvm::find_if(candidate.on_devices, [](const Object* view) { return view->local->unset_member.has_value(); });
+      const auto needy = llvm::find_if(candidate.on_devices, [](const Object* view) {
+        return view->local->unset_member.has_value();
+      });
       if (needy == candidate.on_devices.end()) {
         decision.reason = {object.no_init ? Reason::set_up_by_hand : Reason::constructor_skipped};
         return std::nullopt;
@@ -76,8 +79,9 @@ class Selection {
     if (object.no_init) {
       decision.strategy = Strategy::storage;
       decision.reason = {Reason::marked_no_init, object.place};
-      decision.is_storage_used_by_host |= options_.has_host_code && !object.local && !is_shared && object.memory != Memory::managed &&
- (object.host.first || object.host.is_moved_by_hand);
+      decision.is_storage_used_by_host |= options_.has_host_code && !object.local && !is_shared &&
+                                          object.memory != Memory::managed &&
+                                          (object.host.first || object.host.is_moved_by_hand);
       decision.is_early = true;
       return std::nullopt;
     }
@@ -89,7 +93,8 @@ class Selection {
   void rewrite_dependents(const Candidate& candidate) {
     const Object& object = candidate.object();
     for (Candidate* user : static_users_.lookup(object.key)) {
-      if (!object.local) rewrite(*user, {Reason::refers_to_rewritten, user->object().place, object.name});
+      if (!object.local)
+        rewrite(*user, {Reason::refers_to_rewritten, user->object().place, object.name});
     }
     if (!whole_variables_.insert(object.variable).second) return;
     for (Candidate* sibling : candidates_.variable_of(candidate).instances) {
@@ -104,10 +109,13 @@ class Selection {
     for (const Effects* effects : user.host_effects()) {
       for (const Contact& contact : contacts_of(*effects, candidates_)) {
         const Object& other = contact.other->object();
-        if (other.no_init && !other.local && other.memory != Memory::managed && options_.has_host_code)
+        if (other.no_init && !other.local && other.memory != Memory::managed &&
+            options_.has_host_code)
           contact.other->decision.is_storage_used_by_host |= contact.reads;
         // One that the compiler refuses has its turn later, as it does in C++.
-        if (!other.is_defined || other.local || other.memory == Memory::managed || contact.other->rejection) continue;
+        if (!other.is_defined || other.local || other.memory == Memory::managed ||
+            contact.other->rejection)
+          continue;
         const bool may_keep_address = has_followed_pointer(user.object().whole());
         if (other.is_immutable ? may_keep_address && !other.obstacle : !other.in_toolchain) {
           rewrite(*contact.other, {Reason::used_by_construction, other.place, user.object().name});
@@ -129,8 +137,7 @@ class Selection {
 
 }  // namespace
 
-std::vector<Diagnostic> select_objects(Candidates& candidates,
-                                       const PlanOptions& options) {
+std::vector<Diagnostic> select_objects(Candidates& candidates, const PlanOptions& options) {
   return Selection(candidates, options).run();
 }
 

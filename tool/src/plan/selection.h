@@ -8,7 +8,6 @@
 namespace cuctor {
 
 /// Gives each of those a strategy. Returns the refusals and warnings.
-std::vector<Diagnostic> select_objects(Candidates& candidates,
-                                       const PlanOptions& options);
+std::vector<Diagnostic> select_objects(Candidates& candidates, const PlanOptions& options);
 
 }  // namespace cuctor

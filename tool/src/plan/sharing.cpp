@@ -6,14 +6,15 @@
 
 namespace cuctor {
 
-Sharing sharing_of(const Candidate& candidate, const Candidates& candidates, const PlanOptions& options) {
+Sharing sharing_of(const Candidate& candidate, const Candidates& candidates,
+                   const PlanOptions& options) {
   const Object& object = candidate.object();
   const Decision& decision = candidate.decision;
   Sharing sharing;
   if (!options.has_host_code || object.memory == Memory::shared) return sharing;
   sharing.is_checked = !object.keeps_host_pointers && decision.strategy != Strategy::device &&
-                       (object.construction.may_hide_address || object.construction.is_kept_unseen ||
-                        object.host.may_hide_address);
+                       (object.construction.may_hide_address ||
+                        object.construction.is_kept_unseen || object.host.may_hide_address);
   if (object.local || object.memory == Memory::managed) return sharing;
 
   const HostAccess& host = object.host;
@@ -29,28 +30,35 @@ Sharing sharing_of(const Candidate& candidate, const Candidates& candidates, con
       (object.memory == Memory::device && !object.is_immutable &&
        (device.writes || is_exported || candidate.written_on_device_by != nullptr)) ||
       (has_pointers && (device.writes_owned || is_exported));
-  sharing.is_used_by_host = host.first || host.is_handed_out || host.stays_open || host.is_moved_by_hand ||
-                            is_named_elsewhere || (host.shares_memory && has_pointers);
+  sharing.is_used_by_host = host.first || host.is_handed_out || host.stays_open ||
+                            host.is_moved_by_hand || is_named_elsewhere ||
+                            (host.shares_memory && has_pointers);
   sharing.is_written_by_kernels = kernels_write && sharing.is_used_by_host;
   sharing.may_be_ahead = kernels_write || is_on_device || !object.is_defined || is_exported ||
                          host.is_symbol || host.is_handed_out;
   if (object.manual) return sharing;
 
-  const bool is_open = (host.stays_open && (host.may_write || kernels_write)) || (host.shares_memory && has_pointers);
+  const bool is_open = (host.stays_open && (host.may_write || kernels_write)) ||
+                       (host.shares_memory && has_pointers);
   // To open a device-built object would start CUDA.
   sharing.stays_open = is_open && !is_on_device;
-  sharing.is_always_compared = (is_open && is_on_device) ||
-                               (can_change && !is_on_device && (is_named_elsewhere || object.construction.is_kept_unseen));
+  sharing.is_always_compared =
+      (is_open && is_on_device) ||
+      (can_change && !is_on_device && (is_named_elsewhere || object.construction.is_kept_unseen));
   sharing.is_used_by_host |= sharing.stays_open || sharing.is_always_compared;
-  const auto is_kept = [&](const Use* use) { return use->kind == Use::Kind::host_keep && (use->may_write || sharing.may_be_ahead); };
-  sharing.is_compared_at_each_launch = sharing.stays_open || sharing.is_always_compared ||
-                                       llvm::any_of(candidates.variable_of(candidate).uses, is_kept);
+  const auto is_kept = [&](const Use* use) {
+    return use->kind == Use::Kind::host_keep && (use->may_write || sharing.may_be_ahead);
+  };
+  sharing.is_compared_at_each_launch =
+      sharing.stays_open || sharing.is_always_compared ||
+      llvm::any_of(candidates.variable_of(candidate).uses, is_kept);
   return sharing;
 }
 
 bool is_announced(const Use& use, const Decision& decision) {
   const Object& object = *decision.object;
-  if (object.manual || object.memory == Memory::managed || object.memory == Memory::shared) return false;
+  if (object.manual || object.memory == Memory::managed || object.memory == Memory::shared)
+    return false;
   return use.may_write || decision.sharing.may_be_ahead;
 }
 
@@ -58,10 +66,12 @@ std::optional<Diagnostic> check_host_access(const Candidate& candidate) {
   const Object& object = candidate.object();
   if (candidate.decision.strategy != Strategy::device || object.local) return std::nullopt;
   const auto refuse = [&](Reason::Kind kind, const Place& place) {
-    return explain(Diagnostic::Severity::error, {kind, place, object.name}, candidate.decision.reason.leads_to(Reason::built_on_device));
+    return explain(Diagnostic::Severity::error, {kind, place, object.name},
+                   candidate.decision.reason.leads_to(Reason::built_on_device));
   };
   const HostAccess& host = object.host;
-  if (host.first && find_address(object.whole())) return refuse(Reason::host_cannot_use, *host.first);
+  if (host.first && find_address(object.whole()))
+    return refuse(Reason::host_cannot_use, *host.first);
   if (host.before_main) return refuse(Reason::used_before_main, *host.before_main);
   if (host.first && host.stays_open) return refuse(Reason::kept_before_main, *host.first);
   return std::nullopt;

@@ -8,7 +8,8 @@
 namespace cuctor {
 
 /// For a candidate that has its strategy.
-Sharing sharing_of(const Candidate& candidate, const Candidates& candidates, const PlanOptions& options);
+Sharing sharing_of(const Candidate& candidate, const Candidates& candidates,
+                   const PlanOptions& options);
 
 /// Whether the runtime must be told of a use that host code makes of the object.
 bool is_announced(const Use& use, const Decision& decision);

@@ -53,9 +53,7 @@ struct Description {
   Description in_parallel(std::size_t count) const { return with(&Description::threads, count); }
 
   /// Without a table the object is plain bytes.
-  Description with_fields(const Field* table) const {
-    return with(&Description::fields, table);
-  }
+  Description with_fields(const Field* table) const { return with(&Description::fields, table); }
 
   /// The host's object is an ordinary variable, which C++ constructs and destroys. Several files
   /// may register it, each with its own symbol or all with the same.

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <type_traits>
 
-// On the host, storage lies side by side. A guard byte keeps one object's end pointer from being the address
-// of the next, while the device symbol has the exact size of the user's type.
+// On the host, storage lies side by side. A guard byte keeps one object's end pointer from being
+// the address of the next, while the device symbol has the exact size of the user's type.
 #ifdef __CUDA_ARCH__
 #define CUCTOR_DETAIL_GUARD_BYTES 0
 #else

@@ -50,9 +50,9 @@ class CallGraph::Walk {
     }
     if (code.function == nullptr || !unit_.map.in_toolchain(*code.function)) {
       for (const clang::Type* type : code.effects->indirect_calls) {
- if (!followed_pointers_.insert(type).second) continue;
- for (const FunctionDecl* target : graph_.targets_of(type)) queue(*target, Route::possible);
-}
+        if (!followed_pointers_.insert(type).second) continue;
+        for (const FunctionDecl* target : graph_.targets_of(type)) queue(*target, Route::possible);
+      }
     }
   }
 
@@ -85,8 +85,9 @@ class CallGraph::Walk {
     const Side side = side_of(callee, unit_);
     if (side == Side::kernel) return;
     if (call.is_virtual) {
- for (const auto* overrider : graph_.overriders_of(cast<clang::CXXMethodDecl>(callee))) queue(*overrider, Route::possible);
- }
+      for (const auto* overrider : graph_.overriders_of(cast<clang::CXXMethodDecl>(callee)))
+        queue(*overrider, Route::possible);
+    }
     Route route = std::max(caller.route, side == Side::host ? Route::through_host : Route::direct);
     if (side != Side::inferred && unit_.map.in_toolchain(callee) &&
         !callee.isTemplateInstantiation()) {
@@ -137,7 +138,8 @@ std::vector<const FunctionDecl*> CallGraph::targets_of(const clang::Type* type) 
   return targets;
 }
 
-std::vector<const clang::CXXMethodDecl*> CallGraph::overriders_of(const clang::CXXMethodDecl& method) const {
+std::vector<const clang::CXXMethodDecl*> CallGraph::overriders_of(
+    const clang::CXXMethodDecl& method) const {
   std::vector<const clang::CXXMethodDecl*> all;
   for (const auto* overrider : index_.overriders.lookup(method.getCanonicalDecl())) {
     all.push_back(overrider);

@@ -12,7 +12,8 @@ namespace cuctor {
 struct CodeIndex {
   /// The code that runs on the host whenever it runs: functions, and globals' initializers.
   std::vector<const clang::Decl*> host_code;
-  /// Where device code may start: kernels, and what the toolkit's templates or other files may call.
+  /// Where device code may start: kernels, and what the toolkit's templates or other files may
+  /// call.
   std::vector<const clang::FunctionDecl*> device_entries;
   /// What a call through a pointer or a `std::function` may reach.
   std::vector<const clang::FunctionDecl*> indirect_targets;

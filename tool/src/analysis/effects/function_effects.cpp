@@ -31,8 +31,8 @@ class Walker {
     // Clang leaves some expressions without a type, after an error.
     if (isa<Expr>(statement) && cast<Expr>(statement)->getType().isNull()) return;
     ancestry_.push_back(statement);
-    for (const auto note :
-         {note_calls, note_required_side, note_impurity, note_created_values, note_members, note_fingerprint}) {
+    for (const auto note : {note_calls, note_required_side, note_impurity, note_created_values,
+                            note_members, note_fingerprint}) {
       note({ancestry_, unit_, effects, is_member_initializer});
     }
     walk_children(*statement);

@@ -25,8 +25,10 @@ QualType target_of(const clang::Expr& value) {
 /// Such a function needs the value that was there before.
 bool goes_to_atomic_update(Ancestry ancestry) {
   const clang::CallExpr* call = call_taking(ancestry).first;
-  const clang::IdentifierInfo* name = call != nullptr ? call->getDirectCallee()->getIdentifier() : nullptr;
-  return name != nullptr && name->getName().starts_with("atomic") && !name->getName().contains("Exch");
+  const clang::IdentifierInfo* name =
+      call != nullptr ? call->getDirectCallee()->getIdentifier() : nullptr;
+  return name != nullptr && name->getName().starts_with("atomic") &&
+         !name->getName().contains("Exch");
 }
 
 void note_member(const clang::FieldDecl& field, const Step& step) {
@@ -44,34 +46,40 @@ void note_initialization(const clang::CXXCtorInitializer& initializer, FunctionE
   effects.set_members.insert(initializer.getAnyMember());
   // A constructor speaks for itself, unless it is trivial.
   const auto* call = dyn_cast<clang::CXXConstructExpr>(initializer.getInit()->IgnoreImplicit());
-  if (call == nullptr || (call->getConstructor()->isTrivial() && (call->getNumArgs() != 0 || call->requiresZeroInitialization())))
+  if (call == nullptr || (call->getConstructor()->isTrivial() &&
+                          (call->getNumArgs() != 0 || call->requiresZeroInitialization())))
     add_all(initializer.getAnyMember()->getType(), effects.set_members);
 }
 
 void note_members(const Step& step) {
   FunctionEffects& effects = step.effects;
   if (const auto* member = dyn_cast<clang::MemberExpr>(*step)) {
-    if (const auto* field = dyn_cast<clang::FieldDecl>(member->getMemberDecl())) note_member(*field, step);
+    if (const auto* field = dyn_cast<clang::FieldDecl>(member->getMemberDecl()))
+      note_member(*field, step);
   } else if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(*step)) {
     if (construction->getConstructor()->isTrivial() && construction->getNumArgs() == 1)
       add_all(construction->getType(), effects.read_members);
   } else if (const auto* placement = dyn_cast<clang::CXXNewExpr>(*step)) {
-    if (placement->getNumPlacementArgs() != 0) add_all(placement->getAllocatedType(), effects.set_members);
+    if (placement->getNumPlacementArgs() != 0)
+      add_all(placement->getAllocatedType(), effects.set_members);
   } else if (const auto* selection = dyn_cast<clang::BinaryOperator>(*step)) {
     if (!selection->isPtrMemOp()) return;
     for (Members* members : {&effects.read_members, &effects.set_members})
       add_all(target_of(*selection->getLHS()), *members);
     effects.uses_vtable |= selection->getRHS()->getType()->isMemberFunctionPointerType();
   } else if (const auto* conversion = dyn_cast<clang::CastExpr>(*step)) {
-    effects.uses_vtable |= llvm::any_of(conversion->path(), std::mem_fn(&clang::CXXBaseSpecifier::isVirtual));
-    if (!llvm::is_contained({clang::CK_BitCast, clang::CK_LValueBitCast, clang::CK_LValueToRValueBitCast,
-                             clang::CK_PointerToIntegral}, conversion->getCastKind()))
+    effects.uses_vtable |=
+        llvm::any_of(conversion->path(), std::mem_fn(&clang::CXXBaseSpecifier::isVirtual));
+    if (!llvm::is_contained({clang::CK_BitCast, clang::CK_LValueBitCast,
+                             clang::CK_LValueToRValueBitCast, clang::CK_PointerToIntegral},
+                            conversion->getCastKind()))
       return;
     for (Members* members : {&effects.read_members, &effects.set_members})
       add_all(target_of(*conversion->getSubExpr()), *members);
   } else if (const auto* call = dyn_cast<clang::CallExpr>(*step)) {
     const clang::FunctionDecl* callee = call->getDirectCallee();
-    if (callee == nullptr || (!callee->isTrivial() && !is_opaque_library_function(*callee, step.unit)) ||
+    if (callee == nullptr ||
+        (!callee->isTrivial() && !is_opaque_library_function(*callee, step.unit)) ||
         library_role(*callee, step.unit) == LibraryRole::passes_on)
       return;
     const auto* on_object = dyn_cast<clang::CXXMemberCallExpr>(call);

@@ -25,7 +25,7 @@ void note_impurity(const Step& step) {
         !unit.map.manager().isInSystemHeader(location)) {
       step.note(impurity, Reason::pointer_of_number);
     } else if (conversion->getCastKind() == clang::CK_PointerToIntegral &&
- !address_modulus(step.ancestry, unit) &&
+               !address_modulus(step.ancestry, unit) &&
                unit.map.origin_of(location) == Source::Origin::user) {
       step.note(impurity, Reason::number_of_address);
     }

@@ -51,22 +51,26 @@ void add_sides(const Reached& code, const Unit& unit, Effects& total) {
 }
 
 void add_created_values(const Reached& code, const Unit& unit, Effects& total) {
-  for (const clang::Type* type : code.effects->upcasts) total.upcasts.insert(layout_name({type, 0}, unit.ast));
+  for (const clang::Type* type : code.effects->upcasts)
+    total.upcasts.insert(layout_name({type, 0}, unit.ast));
   for (const clang::CXXRecordDecl* record : code.effects->dynamic_classes) {
-    total.dynamic_classes.push_back(unit.map.reason_at(record->getLocation(), Reason::vtable_out_of_reach,
-                                                       layout_name(unit.ast.getCanonicalTagType(record), unit.ast)));
+    total.dynamic_classes.push_back(
+        unit.map.reason_at(record->getLocation(), Reason::vtable_out_of_reach,
+                           layout_name(unit.ast.getCanonicalTagType(record), unit.ast)));
   }
   for (const FunctionDecl* function : code.effects->addressed_functions) {
     if (!total.unnamed_function && has_device_version(*function, unit) && !name_at_end(*function))
-      total.unnamed_function = unit.map.reason_at(function->getLocation(), Reason::function_out_of_reach);
+      total.unnamed_function =
+          unit.map.reason_at(function->getLocation(), Reason::function_out_of_reach);
   }
 }
 
 /// A constructor that is emptied for the device stands for the host's.
 bool decides_value(const Reached& code, const Unit& unit) {
   const auto* constructor = dyn_cast_or_null<clang::CXXConstructorDecl>(code.function);
-  const bool is_empty = constructor != nullptr && constructor->hasTrivialBody() &&
-                        llvm::none_of(constructor->inits(), std::mem_fn(&clang::CXXCtorInitializer::isWritten));
+  const bool is_empty =
+      constructor != nullptr && constructor->hasTrivialBody() &&
+      llvm::none_of(constructor->inits(), std::mem_fn(&clang::CXXCtorInitializer::isWritten));
   return code.route == Route::direct && is_users_code(code.function, unit) && !is_empty;
 }
 
@@ -85,7 +89,8 @@ Effects total_effects(llvm::ArrayRef<Reached> code, const Unit& unit) {
     add_created_values(each, unit, total);
     if (route != Route::possible) add_sides(each, unit, total);
     if (decides_value(each, unit))
-      total.fingerprints.insert(llvm::hash_combine(own->fingerprint, function ? function->getNameAsString() : ""));
+      total.fingerprints.insert(
+          llvm::hash_combine(own->fingerprint, function ? function->getNameAsString() : ""));
   }
   return total;
 }

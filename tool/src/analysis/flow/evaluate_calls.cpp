@@ -33,7 +33,8 @@ void Evaluator::add_arguments(llvm::ArrayRef<const Expr*> arguments, Slots& slot
 void Evaluator::construct(const Pointers& target, const clang::CXXConstructExpr& construction) {
   if (construction.isElidable()) {
     const Expr* source = construction.getArg(0)->IgnoreImpCasts();
-    if (const auto* value = dyn_cast<clang::MaterializeTemporaryExpr>(source)) source = value->getSubExpr();
+    if (const auto* value = dyn_cast<clang::MaterializeTemporaryExpr>(source))
+      source = value->getSubExpr();
     if (source->isPRValue()) return initialize(target, source);
   }
   Slots slots = {{}, target};
@@ -59,7 +60,8 @@ void Evaluator::call(const Pointers& result, const clang::CallExpr& invocation) 
   const auto* member = dyn_cast<clang::MemberExpr>(named);
   llvm::ArrayRef<const Expr*> arguments(invocation.getArgs(), invocation.getNumArgs());
   const Expr* object = member != nullptr && method != nullptr ? member->getBase() : nullptr;
-  if (method != nullptr && isa<clang::CXXOperatorCallExpr>(invocation)) object = arguments.consume_front();
+  if (method != nullptr && isa<clang::CXXOperatorCallExpr>(invocation))
+    object = arguments.consume_front();
 
   Slots slots = {result, evaluate(callee != nullptr ? object : invocation.getCallee())};
   llvm::SmallVector<QualType> types;
@@ -72,12 +74,15 @@ void Evaluator::call(const Pointers& result, const clang::CallExpr& invocation) 
   } else if (callee != nullptr) {
     const bool is_virtual = method != nullptr && method->isVirtual() && object != nullptr &&
                             (member == nullptr || !member->hasQualifier());
-    const CXXMethodDecl* known = is_virtual ? method->getDevirtualizedMethod(object, false) : nullptr;
+    const CXXMethodDecl* known =
+        is_virtual ? method->getDevirtualizedMethod(object, false) : nullptr;
     if (is_virtual && known == nullptr) return call_virtual(*method, slots, &invocation, where);
     call(known != nullptr ? *known : *callee, slots, &invocation, where, types);
   } else if (!isa<clang::CXXPseudoDestructorExpr>(named)) {
-    const clang::Type* type = invocation.getCallee()->getType()->getPointeeType().getTypePtrOrNull();
-    for (const FunctionDecl* target : flows_.graph().targets_of(type)) call(*target, slots, &invocation, where);
+    const clang::Type* type =
+        invocation.getCallee()->getType()->getPointeeType().getTypePtrOrNull();
+    for (const FunctionDecl* target : flows_.graph().targets_of(type))
+      call(*target, slots, &invocation, where);
     if (!flows_.sees_all_code()) call_unseen(slots, where, types);
   }
 }
@@ -89,7 +94,9 @@ void Evaluator::call_virtual(const CXXMethodDecl& method, const Slots& slots, co
   for (const CXXMethodDecl* overrider : flows_.graph().overriders_of(method)) {
     if (!overrider->isPureVirtual()) call(*overrider, slots, site, where);
   }
-  if (flows_.sees_all_code() || !method.getParent()->isExternallyVisible() || unit_.map.in_toolchain(method)) return;
+  if (flows_.sees_all_code() || !method.getParent()->isExternallyVisible() ||
+      unit_.map.in_toolchain(method))
+    return;
   // An object of a class that only another file knows is no device object of this one.
   Slots others = slots;
   others[this_slot].clear();
@@ -108,7 +115,8 @@ void Evaluator::call(const FunctionDecl& callee, const Slots& slots, const void*
   }
   if (isa<clang::CXXConversionDecl>(callee) && method->getParent()->isLambda())
     return expose(*method->getParent()->getLambdaCallOperator(), where);
-  if (is_cuctor_call(callee, "construct", unit_)) memory_.touch(slots[first_parameter_slot], Touch::moved_by_hand, where);
+  if (is_cuctor_call(callee, "construct", unit_))
+    memory_.touch(slots[first_parameter_slot], Touch::moved_by_hand, where);
   const Flow* flow = is_opaque_library_function(callee, unit_) ? nullptr : flows_.of(callee);
   if (flow == nullptr) return call_library(callee, slots, site, where, types);
   memory_.apply(*flow, slots, site, where);
@@ -116,7 +124,8 @@ void Evaluator::call(const FunctionDecl& callee, const Slots& slots, const void*
   if (flow->may_launch) note_launch(slots, where);
   if (callee.isVariadic() && slots.size() > first_parameter_slot + callee.getNumParams()) {
     Slots extra(first_parameter_slot);
-    llvm::append_range(extra, llvm::drop_begin(slots, first_parameter_slot + callee.getNumParams()));
+    llvm::append_range(extra,
+                       llvm::drop_begin(slots, first_parameter_slot + callee.getNumParams()));
     call_unseen(extra, where);
   }
 }
@@ -124,7 +133,8 @@ void Evaluator::call(const FunctionDecl& callee, const Slots& slots, const void*
 void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, const void* site,
                              SourceLocation where, llvm::ArrayRef<QualType> types) {
   const auto argument = [&](size_t index) {
-    return first_parameter_slot + index < slots.size() ? slots[first_parameter_slot + index] : Pointers();
+    return first_parameter_slot + index < slots.size() ? slots[first_parameter_slot + index]
+                                                       : Pointers();
   };
   switch (library_role(callee, unit_)) {
     case LibraryRole::unknown:
@@ -167,8 +177,10 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
     const bool is_deep = !is_cuda && !pointee->isVoidType() && holds_pointer(pointee);
     const Pointers targets = is_deep ? memory_.closure(slots[slot]) : slots[slot];
     memory_.touch(targets, Touch::read, where);
-    if (!pointee.isConstQualified() && !only_reads(callee)) memory_.touch(targets, Touch::write, where);
-    if (is_deep && !pointee.isConstQualified() && !copies_its_input(pointee)) add(receivers, slots[slot]);
+    if (!pointee.isConstQualified() && !only_reads(callee))
+      memory_.touch(targets, Touch::write, where);
+    if (is_deep && !pointee.isConstQualified() && !copies_its_input(pointee))
+      add(receivers, slots[slot]);
     add(given, targets);
   }
   memory_.store(receivers, given, where);
@@ -176,13 +188,19 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
   if (!result->isVoidType() && holds_pointer(result)) {
     // A stream's operators return the stream.
     const bool is_chained = copies_its_input(result.getNonReferenceType());
-    memory_.store(slots[result_slot], !is_chained ? given : result->isRecordType() ? Pointers()
-                  : method != nullptr ? slots[this_slot] : argument(0), where);
+    memory_.store(slots[result_slot],
+                  !is_chained              ? given
+                  : result->isRecordType() ? Pointers()
+                  : method != nullptr      ? slots[this_slot]
+                                           : argument(0),
+                  where);
   }
-  if (is_cuda && (callee.getName().contains("Launch") || callee.getName().contains("Symbol"))) ++launches_;
+  if (is_cuda && (callee.getName().contains("Launch") || callee.getName().contains("Symbol")))
+    ++launches_;
 }
 
-void Evaluator::call_unseen(const Slots& slots, SourceLocation where, llvm::ArrayRef<QualType> types) {
+void Evaluator::call_unseen(const Slots& slots, SourceLocation where,
+                            llvm::ArrayRef<QualType> types) {
   const Pointer outside{regions_.of(Kind::outside)};
   for (const size_t slot : llvm::seq<size_t>(this_slot, slots.size())) {
     const size_t index = slot - first_parameter_slot;
@@ -190,7 +208,8 @@ void Evaluator::call_unseen(const Slots& slots, SourceLocation where, llvm::Arra
     memory_.touch(targets, Touch::unseen, where);
     memory_.store(outside, slots[slot], where);
     for (const Pointer& target : targets) {
-      if (target.to->kind < Kind::argument || target.to->depth == 0) memory_.store(target, outside, where);
+      if (target.to->kind < Kind::argument || target.to->depth == 0)
+        memory_.store(target, outside, where);
     }
     // A `void*` may be no more than a symbol's handle.
     if (slot != this_slot && index < types.size() && types[index]->isVoidPointerType()) continue;
@@ -203,7 +222,8 @@ void Evaluator::call_unseen(const Slots& slots, SourceLocation where, llvm::Arra
 }
 
 void Evaluator::expose(const FunctionDecl& function, SourceLocation where) {
-  if (side_of(function, unit_) == Side::kernel || is_opaque_library_function(function, unit_)) return;
+  if (side_of(function, unit_) == Side::kernel || is_opaque_library_function(function, unit_))
+    return;
   const Flow* flow = flows_.of(function);
   if (flow == nullptr) return;
   const Slots slots(first_parameter_slot + function.getNumParams(), {{regions_.of(Kind::outside)}});

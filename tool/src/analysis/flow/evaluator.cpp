@@ -28,14 +28,18 @@ Pointers with_field(Pointers pointers, const clang::FieldDecl* field) {
 const Expr* wrapped_by(const Expr* wrapper) {
   if (const auto* parens = dyn_cast<clang::ParenExpr>(wrapper)) return parens->getSubExpr();
   if (const auto* full = dyn_cast<clang::FullExpr>(wrapper)) return full->getSubExpr();
-  if (const auto* bound = dyn_cast<clang::CXXBindTemporaryExpr>(wrapper)) return bound->getSubExpr();
-  if (const auto* argument = dyn_cast<clang::CXXDefaultArgExpr>(wrapper)) return argument->getExpr();
+  if (const auto* bound = dyn_cast<clang::CXXBindTemporaryExpr>(wrapper))
+    return bound->getSubExpr();
+  if (const auto* argument = dyn_cast<clang::CXXDefaultArgExpr>(wrapper))
+    return argument->getExpr();
   if (const auto* member = dyn_cast<clang::CXXDefaultInitExpr>(wrapper)) return member->getExpr();
-  if (const auto* opaque = dyn_cast<clang::OpaqueValueExpr>(wrapper)) return opaque->getSourceExpr();
+  if (const auto* opaque = dyn_cast<clang::OpaqueValueExpr>(wrapper))
+    return opaque->getSourceExpr();
   const auto* conversion = dyn_cast<clang::CastExpr>(wrapper);
-  const bool is_plain = conversion != nullptr &&
-                        llvm::is_contained({clang::CK_NoOp, clang::CK_ConstructorConversion,
-                                            clang::CK_UserDefinedConversion}, conversion->getCastKind());
+  const bool is_plain =
+      conversion != nullptr && llvm::is_contained({clang::CK_NoOp, clang::CK_ConstructorConversion,
+                                                   clang::CK_UserDefinedConversion},
+                                                  conversion->getCastKind());
   return is_plain ? conversion->getSubExpr() : nullptr;
 }
 
@@ -93,13 +97,16 @@ void Evaluator::mark_kept() {
       const Region& root = at.to->root();
       if (&root == regions_.argument(result_slot)) {
         add(results, value);
-      } else if (root.kind == Kind::global || root.kind == Kind::outside || root.kind == Kind::untyped) {
+      } else if (root.kind == Kind::global || root.kind == Kind::outside ||
+                 root.kind == Kind::untyped) {
         // Pointers move about within an object all the time.
-        if (root.variable == nullptr || value.to->root().variable != root.variable) add(holders, value);
+        if (root.variable == nullptr || value.to->root().variable != root.variable)
+          add(holders, value);
       }
     }
   }
-  for (const auto& [from, touch] : {std::pair(&holders, Touch::kept), {&results, Touch::returned}}) {
+  for (const auto& [from, touch] :
+       {std::pair(&holders, Touch::kept), {&results, Touch::returned}}) {
     for (const Pointer& pointer : memory_.closure(*from)) {
       if (pointer.to->root().use != nullptr) memory_.touch(pointer, touch, {});
     }
@@ -109,7 +116,8 @@ void Evaluator::mark_kept() {
 void Evaluator::run_body() {
   for (const auto& [index, parameter] : llvm::enumerate(function_->parameters())) {
     if (!holds_pointer(parameter->getType())) continue;
-    memory_.store(temporary(parameter), Pointer{regions_.argument(first_parameter_slot + index)}, {});
+    memory_.store(temporary(parameter), Pointer{regions_.argument(first_parameter_slot + index)},
+                  {});
   }
   if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function_)) {
     for (const clang::CXXCtorInitializer* part : constructor->inits()) {
@@ -145,12 +153,14 @@ void Evaluator::run(const Stmt* statement) {
   } else if (const auto* assembly = dyn_cast<clang::AsmStmt>(statement)) {
     for (const Stmt* operand : assembly->children()) {
       const Pointers targets = evaluate(cast<Expr>(operand));
-      for (const Touch touch : {Touch::read, Touch::write}) memory_.touch(targets, touch, operand->getBeginLoc());
+      for (const Touch touch : {Touch::read, Touch::write})
+        memory_.touch(targets, touch, operand->getBeginLoc());
     }
   } else {
     const auto* handler = dyn_cast<clang::CXXCatchStmt>(statement);
     if (handler != nullptr && handler->getExceptionDecl() != nullptr)
-      memory_.store(temporary(handler->getExceptionDecl()), Pointer{regions_.of(Kind::outside)}, {});
+      memory_.store(temporary(handler->getExceptionDecl()), Pointer{regions_.of(Kind::outside)},
+                    {});
     const size_t outer = in_scope_.size();
     for (const Stmt* child : statement->children()) run(child);
     for (; in_scope_.size() != outer; in_scope_.pop_back()) {
@@ -187,7 +197,8 @@ void Evaluator::copy_out(const Expr& expression) {
 void Evaluator::initialize(const Pointers& target, const Expr* initializer) {
   if (initializer == nullptr || initializer->getType().isNull()) return;
   const SourceLocation where = initializer->getExprLoc();
-  if (const auto* list = dyn_cast<clang::InitListExpr>(initializer); list && !list->isSemanticForm())
+  if (const auto* list = dyn_cast<clang::InitListExpr>(initializer);
+      list && !list->isSemanticForm())
     initializer = list->getSemanticForm();
   const Expr* inner = initializer->getType()->isScalarType() ? nullptr : wrapped_by(initializer);
 
@@ -208,10 +219,12 @@ void Evaluator::initialize(const Pointers& target, const Expr* initializer) {
     for (const Stmt* child : initializer->children()) {
       const auto* part = cast_or_null<Expr>(child);
       // A default member initializer's `this` is the aggregate.
-      const llvm::SaveAndRestore self(this_, isa_and_nonnull<clang::CXXDefaultInitExpr>(part) ? target : this_);
+      const llvm::SaveAndRestore self(
+          this_, isa_and_nonnull<clang::CXXDefaultInitExpr>(part) ? target : this_);
       initialize(target, part);
     }
-    if (const auto* list = dyn_cast<clang::InitListExpr>(initializer)) initialize(target, list->getArrayFiller());
+    if (const auto* list = dyn_cast<clang::InitListExpr>(initializer))
+      initialize(target, list->getArrayFiller());
   } else if (isa<clang::ConditionalOperator>(initializer) && initializer->isPRValue()) {
     for (const Stmt* operand : initializer->children()) initialize(target, cast<Expr>(operand));
   } else {
@@ -233,15 +246,20 @@ Pointers Evaluator::evaluate(const Expr* expression) {
   const SourceLocation where = expression->getExprLoc();
 
   if (const Expr* inner = wrapped_by(expression)) return evaluate(inner);
-  if (const auto* name = dyn_cast<clang::DeclRefExpr>(expression)) return evaluate_name(*name->getDecl(), *name);
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(expression))
+    return evaluate_name(*name->getDecl(), *name);
   if (const auto* member = dyn_cast<clang::MemberExpr>(expression)) return evaluate_member(*member);
-  if (const auto* conversion = dyn_cast<clang::CastExpr>(expression)) return evaluate_cast(*conversion);
-  if (const auto* allocation = dyn_cast<clang::CXXNewExpr>(expression)) return evaluate_new(*allocation);
-  if (isa<clang::StringLiteral, clang::PredefinedExpr>(expression)) return {{regions_.of(Kind::constant)}};
+  if (const auto* conversion = dyn_cast<clang::CastExpr>(expression))
+    return evaluate_cast(*conversion);
+  if (const auto* allocation = dyn_cast<clang::CXXNewExpr>(expression))
+    return evaluate_new(*allocation);
+  if (isa<clang::StringLiteral, clang::PredefinedExpr>(expression))
+    return {{regions_.of(Kind::constant)}};
   if (isa<clang::CXXThisExpr>(expression)) {
     // In a lambda it is a capture, by reference or by value.
     Pointers self = this_;
-    if (function_ != nullptr && clang::isLambdaCallOperator(function_)) add(self, memory_.load(this_));
+    if (function_ != nullptr && clang::isLambdaCallOperator(function_))
+      add(self, memory_.load(this_));
     return self;
   }
   if (const auto* materialized = dyn_cast<clang::MaterializeTemporaryExpr>(expression)) {
@@ -259,7 +277,8 @@ Pointers Evaluator::evaluate(const Expr* expression) {
   for (const Stmt* child : expression->children()) {
     if (const auto* operand = dyn_cast_or_null<Expr>(child)) {
       operands.push_back(evaluate(operand));
-    } else if (const auto* block = dyn_cast_or_null<clang::CompoundStmt>(child); block && !block->body_empty()) {
+    } else if (const auto* block = dyn_cast_or_null<clang::CompoundStmt>(child);
+               block && !block->body_empty()) {
       run(block);
       operands.push_back(evaluate(dyn_cast<Expr>(block->body_back())));
     }
@@ -273,7 +292,8 @@ Pointers Evaluator::evaluate_operator(const Expr& operation, llvm::ArrayRef<Poin
   const auto* unary = dyn_cast<clang::UnaryOperator>(&operation);
   if (binary != nullptr && binary->isCommaOp()) return operands[1];
   if (binary != nullptr && binary->isPtrMemOp()) return with_field(operands[0], nullptr);
-  if ((binary != nullptr && binary->isAssignmentOp()) || (unary != nullptr && unary->isIncrementDecrementOp())) {
+  if ((binary != nullptr && binary->isAssignmentOp()) ||
+      (unary != nullptr && unary->isIncrementDecrementOp())) {
     memory_.touch(operands[0], Touch::write, where);
     if (binary != nullptr && !binary->isCompoundAssignmentOp()) {
       memory_.store(operands[0], operands[1], where);
@@ -306,7 +326,8 @@ Pointers Evaluator::evaluate_operator(const Expr& operation, llvm::ArrayRef<Poin
 Pointers Evaluator::evaluate_name(const clang::ValueDecl& decl, const Expr& use) {
   const auto* name = dyn_cast<clang::DeclRefExpr>(&use);
   if (name != nullptr && name->isNonOdrUse() == clang::NOUR_Unevaluated) return {};
-  if (const auto* function = dyn_cast<clang::FunctionDecl>(&decl)) expose(*function, use.getExprLoc());
+  if (const auto* function = dyn_cast<clang::FunctionDecl>(&decl))
+    expose(*function, use.getExprLoc());
   if (name != nullptr && name->refersToEnclosingVariableOrCapture()) {
     Pointers capture = this_;
     add(capture, memory_.load(this_));
@@ -314,7 +335,8 @@ Pointers Evaluator::evaluate_name(const clang::ValueDecl& decl, const Expr& use)
   }
   if (const auto* part = dyn_cast<clang::BindingDecl>(&decl)) return evaluate(part->getBinding());
   const auto* variable = dyn_cast<VarDecl>(&decl);
-  if (variable == nullptr) return use.isGLValue() ? Pointers{{regions_.of(Kind::constant)}} : Pointers();
+  if (variable == nullptr)
+    return use.isGLValue() ? Pointers{{regions_.of(Kind::constant)}} : Pointers();
 
   Pointers place = temporary(variable);
   if (variable->isNRVOVariable()) {
@@ -330,7 +352,8 @@ Pointers Evaluator::evaluate_member(const clang::MemberExpr& member) {
   const auto* field = dyn_cast<clang::FieldDecl>(member.getMemberDecl());
   if (field == nullptr) return evaluate_name(*member.getMemberDecl(), member);
   const Pointers place = with_field(base, field);
-  return field->getType()->isReferenceType() ? read(place, field->getType(), member.getExprLoc()) : place;
+  return field->getType()->isReferenceType() ? read(place, field->getType(), member.getExprLoc())
+                                             : place;
 }
 
 Pointers Evaluator::evaluate_cast(const clang::CastExpr& conversion) {
@@ -362,7 +385,8 @@ Pointers Evaluator::evaluate_cast(const clang::CastExpr& conversion) {
   return conversion.isGLValue() || holds_pointer(to) ? operand : Pointers();
 }
 
-Pointers Evaluator::reinterpret(Pointers pointers, QualType from, QualType to, SourceLocation where) {
+Pointers Evaluator::reinterpret(Pointers pointers, QualType from, QualType to,
+                                SourceLocation where) {
   if (from.isNull() || to.isNull()) return pointers;
   if (!holds_pointer(from)) {
     for (Pointer& pointer : pointers) pointer.is_untyped = true;
@@ -377,9 +401,11 @@ void Evaluator::make_number(const Pointers& addresses, const Expr& conversion) {
   const std::optional<uint64_t> modulus = address_modulus(ancestry_, unit_);
   if (modulus == 1) return;
   // Libraries make numbers of addresses in order to align them.
-  const Touch touch = !modulus ? (is_users_code(function_, unit_) ? Touch::numbered : Touch::aligned_to_256)
-                      : modulus <= 16 ? Touch::aligned_to_16
-                      : modulus <= 64 ? Touch::aligned_to_64 : Touch::aligned_to_256;
+  const Touch touch =
+      !modulus        ? (is_users_code(function_, unit_) ? Touch::numbered : Touch::aligned_to_256)
+      : modulus <= 16 ? Touch::aligned_to_16
+      : modulus <= 64 ? Touch::aligned_to_64
+                      : Touch::aligned_to_256;
   memory_.touch(addresses, touch, where);
   if (!modulus) memory_.store(Pointer{regions_.of(Kind::untyped)}, addresses, where);
 }

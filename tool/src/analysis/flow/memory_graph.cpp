@@ -99,7 +99,9 @@ void MemoryGraph::store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> valu
       const bool is_from_untyped = value.to->root().kind == Kind::untyped;
       if (is_from_untyped && (target.is_untyped || target.to->kind == Kind::untyped)) continue;
       std::vector<Store>& known = stores_[identity_of(target.to)];
-      const auto is_same = [&](const Store& each) { return each.at == target && each.value == value; };
+      const auto is_same = [&](const Store& each) {
+        return each.at == target && each.value == value;
+      };
       if (llvm::none_of(known, is_same)) {
         known.push_back({target, value, where});
         ++version_;
@@ -163,21 +165,24 @@ void MemoryGraph::apply(const Flow& callee, llvm::ArrayRef<Pointers> arguments, 
   };
   // A message is of more use at the last place in the user's files.
   const auto blame = [&](clang::SourceLocation inner) {
-    return inner.isInvalid() || (where.isValid() && manager_.isInSystemHeader(inner)) ? where : inner;
+    return inner.isInvalid() || (where.isValid() && manager_.isInSystemHeader(inner)) ? where
+                                                                                      : inner;
   };
   for (const auto& [at, value, location] : callee.stores) {
     store(translate(translate, at), translate(translate, value), blame(location));
   }
   for (const auto& [region, touches] : callee.touches) {
     const Pointers targets = translate(translate, {region});
-    for_each_touch(touches, [&](Touch kind, auto location) { touch(targets, kind, blame(location)); });
+    for_each_touch(touches,
+                   [&](Touch kind, auto location) { touch(targets, kind, blame(location)); });
   }
 }
 
 Flow MemoryGraph::summarize() {
   Pointers external;
   for (const auto& [identity, stores] : stores_) {
-    if (!stores.empty() && stores.front().at.to->is_external()) external.push_back({stores.front().at.to});
+    if (!stores.empty() && stores.front().at.to->is_external())
+      external.push_back({stores.front().at.to});
   }
   const Pointers lasting = stored_closure(external);
   const auto as_seen = [&](const Region* region) {
@@ -193,7 +198,10 @@ Flow MemoryGraph::summarize() {
       auto& [at, value, location] = store;
       at.to = as_seen(at.to);
       value.to = as_seen(value.to);
-      if (listed.insert({at.to, at.field, value.to, value.field, 2 * at.is_untyped + value.is_untyped}).second)
+      if (listed
+              .insert(
+                  {at.to, at.field, value.to, value.field, 2 * at.is_untyped + value.is_untyped})
+              .second)
         flow.stores.push_back(store);
     }
   }

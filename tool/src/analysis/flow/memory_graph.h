@@ -143,7 +143,8 @@ class MemoryGraph {
   void coarsen() { longest_chain_ = 1; }
 
   Pointers load(llvm::ArrayRef<Pointer> from);
-  void store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> values, clang::SourceLocation where);
+  void store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> values,
+             clang::SourceLocation where);
   void touch(llvm::ArrayRef<Pointer> targets, Touch touch, clang::SourceLocation where);
   /// `from`, and all that it leads to.
   Pointers closure(llvm::ArrayRef<Pointer> from);

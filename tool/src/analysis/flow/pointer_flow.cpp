@@ -12,7 +12,8 @@ constexpr size_t heaviest_flow = 400;
 
 const Flow* PointerFlow::of(const clang::FunctionDecl& function) {
   const clang::FunctionDecl* definition = graph_.definition_of(function);
-  if (definition == nullptr || definition->hasSkippedBody() || definition->isInvalidDecl()) return nullptr;
+  if (definition == nullptr || definition->hasSkippedBody() || definition->isInvalidDecl())
+    return nullptr;
   const auto [entry, is_new] = entries_.try_emplace(definition);
   if (is_new) update(*definition);
   if (in_progress_.empty()) {
@@ -27,7 +28,9 @@ void PointerFlow::update(const clang::FunctionDecl& function) {
   Entry& entry = entries_[&function];
   in_progress_.push_back(&function);
   const auto evaluate = [&] {
-    return Evaluator(*this, &function, entry.is_coarse).until_stable([&](Evaluator& e) { e.run_body(); });
+    return Evaluator(*this, &function, entry.is_coarse).until_stable([&](Evaluator& e) {
+      e.run_body();
+    });
   };
   Flow flow = evaluate();
   bool has_changed = flow.weight() > entry.flow.weight();

@@ -1,7 +1,7 @@
 // The one answer to "may this code read, write or keep this object?".
 //
-// Each function gets a `Flow`, made from its body and its callees' flows. An address that goes where
-// it cannot be followed, as to code that is out of sight, counts as read, written and kept.
+// Each function gets a `Flow`, made from its body and its callees' flows. An address that goes
+// where it cannot be followed, as to code that is out of sight, counts as read, written and kept.
 #pragma once
 
 #include <llvm/ADT/SetVector.h>
@@ -14,7 +14,8 @@ namespace cuctor {
 class PointerFlow {
  public:
   /// With `sees_all_code`, no call through a pointer or a vtable can lead out of the file.
-  PointerFlow(CallGraph& graph, bool sees_all_code) : graph_(graph), sees_all_code_(sees_all_code) {}
+  PointerFlow(CallGraph& graph, bool sees_all_code)
+      : graph_(graph), sees_all_code_(sees_all_code) {}
 
   /// Null if `function` has no body here.
   const Flow* of(const clang::FunctionDecl& function);

@@ -17,16 +17,18 @@ bool is_host_global(const Region& region, const Unit& unit) {
 }
 
 uint64_t alignment_shown_by(const Touches& touches) {
-  return touches.has(Touch::aligned_to_256) ? 256
+  return touches.has(Touch::aligned_to_256)  ? 256
          : touches.has(Touch::aligned_to_64) ? 64
-         : touches.has(Touch::aligned_to_16) ? 16 : 0;
+         : touches.has(Touch::aligned_to_16) ? 16
+                                             : 0;
 }
 
 void note_stores(const Flow& flow, const VarDecl* object, const Unit& unit, Effects& effects) {
   for (const auto& [at, value, location] : flow.stores) {
     const Region& holder = at.to->root();
     effects.may_hide_address |= holder.kind == Kind::untyped;
-    if (at.is_untyped && !effects.pointer_in_bytes && (holder.kind == Kind::heap || holder.variable == object))
+    if (at.is_untyped && !effects.pointer_in_bytes &&
+        (holder.kind == Kind::heap || holder.variable == object))
       effects.pointer_in_bytes = unit.map.reason_at(location, Reason::pointer_in_bytes);
     if (object != nullptr && value.to->variable == object && at.to->variable != object &&
         holder.kind != Kind::outside && holder.kind != Kind::untyped && !effects.address_escapes)
@@ -53,12 +55,14 @@ void ProgramFlow::run(const Flow& flow, const void* origin) {
   } while (version != memory_.version());
 }
 
-void ProgramFlow::run(const Flow& flow, const void* origin, const VarDecl* object, Effects& effects) {
+void ProgramFlow::run(const Flow& flow, const void* origin, const VarDecl* object,
+                      Effects& effects) {
   const Unit& unit = flows_.unit();
   const auto leads_through_host_global = [&](const auto& entry) {
     return is_host_global(*entry.first, unit);
   };
-  if (llvm::any_of(flow.touches, leads_through_host_global) && !std::exchange(has_host_globals_, true))
+  if (llvm::any_of(flow.touches, leads_through_host_global) &&
+      !std::exchange(has_host_globals_, true))
     run_host_globals();
   memory_.take_touches();
   run(flow, origin);
@@ -69,7 +73,8 @@ void ProgramFlow::run(const Flow& flow, const void* origin, const VarDecl* objec
   for (const auto& [position, mention] : llvm::enumerate(effects.mentions))
     positions.try_emplace(mention.object, position);
   const auto mention_of = [&](const VarDecl& variable, clang::SourceLocation where) -> Mention& {
-    const auto [known, is_new] = positions.try_emplace(key_of(variable, unit), effects.mentions.size());
+    const auto [known, is_new] =
+        positions.try_emplace(key_of(variable, unit), effects.mentions.size());
     if (is_new) effects.mentions.push_back({known->first().str(), unit.map.place_of(where)});
     return effects.mentions[known->second];
   };
@@ -77,9 +82,11 @@ void ProgramFlow::run(const Flow& flow, const void* origin, const VarDecl* objec
     const VarDecl* variable = object_of(*region, unit);
     if (variable == nullptr) continue;
     if (touches.has(Touch::numbered) && region->depth == 0 && !effects.address_as_number)
-      effects.address_as_number = unit.map.reason_at(touches.where(Touch::numbered), Reason::address_as_number);
+      effects.address_as_number =
+          unit.map.reason_at(touches.where(Touch::numbered), Reason::address_as_number);
     if (variable == object) {
-      if (region->depth == 0) effects.alignment = std::max(effects.alignment, alignment_shown_by(touches));
+      if (region->depth == 0)
+        effects.alignment = std::max(effects.alignment, alignment_shown_by(touches));
       effects.is_kept_unseen |= touches.has(Touch::unseen);
       continue;
     }
@@ -107,7 +114,8 @@ void ProgramFlow::evaluate(const clang::Expr& expression, Effects& effects) {
 
 void ProgramFlow::run_host_globals() {
   for (const clang::Decl* code : flows_.graph().index().host_code) {
-    if (const auto* variable = dyn_cast<VarDecl>(code)) run(flows_.of_initializing(*variable), variable);
+    if (const auto* variable = dyn_cast<VarDecl>(code))
+      run(flows_.of_initializing(*variable), variable);
   }
 }
 
@@ -116,8 +124,10 @@ void ProgramFlow::run_function(const clang::FunctionDecl& function) {
   if (flow == nullptr) return;
   run(*flow, &function);
   // A caller that is out of sight gets what it returns, or stores in its arguments.
-  const bool is_entry = side_of(function, flows_.unit()) == Side::kernel || function.getOverloadedOperator() == clang::OO_Call;
-  if (!is_entry && (!function.isExternallyVisible() || function.isInlined() || function.isTemplateInstantiation()))
+  const bool is_entry = side_of(function, flows_.unit()) == Side::kernel ||
+                        function.getOverloadedOperator() == clang::OO_Call;
+  if (!is_entry && (!function.isExternallyVisible() || function.isInlined() ||
+                    function.isTemplateInstantiation()))
     return;
   Regions& regions = flows_.regions();
   const Pointer arguments{regions.loaded(regions.of(Kind::argument, &function), nullptr, true)};
@@ -125,7 +135,8 @@ void ProgramFlow::run_function(const clang::FunctionDecl& function) {
   memory_.touch(given, Touch::unseen, function.getLocation());
   if (function.getReturnType()->isVoidPointerType()) return;
   for (const Touch touch : {Touch::read, Touch::write}) {
-    if (function.getReturnType()->isPointerOrReferenceType()) memory_.touch(given, touch, function.getLocation());
+    if (function.getReturnType()->isPointerOrReferenceType())
+      memory_.touch(given, touch, function.getLocation());
   }
 }
 
@@ -145,12 +156,14 @@ llvm::DenseSet<const VarDecl*> ProgramFlow::find_shared_memory() {
   };
   llvm::DenseSet<const Region*> of_host;
   for (const auto& [identity, stores] : memory_.stores()) {
-    if (!stores.empty() && is_host_global(*stores.front().at.to, unit)) of_host.insert_range(owned_by(stores.front().at.to));
+    if (!stores.empty() && is_host_global(*stores.front().at.to, unit))
+      of_host.insert_range(owned_by(stores.front().at.to));
   }
   llvm::DenseSet<const VarDecl*> sharing;
   for (const VarDecl* object : objects_) {
     const auto is_shared = [&](const Region* region) {
-      return of_host.contains(region) || (is_host_global(*region, unit) && is_writable(*region->root().variable));
+      return of_host.contains(region) ||
+             (is_host_global(*region, unit) && is_writable(*region->root().variable));
     };
     if (llvm::any_of(owned_by(flows_.regions().global(*object)), is_shared)) sharing.insert(object);
   }
@@ -171,8 +184,10 @@ ProgramFlow::Rest ProgramFlow::run_rest() {
       const auto* variable = dyn_cast<VarDecl>(code);
       if (variable == nullptr) {
         run_function(*cast<clang::FunctionDecl>(code));
-      } else if (variable->isExternallyVisible() && !variable->getType()->getBaseElementTypeUnsafe()->isVoidPointerType()) {
-        memory_.touch(memory_.closure(Pointer{flows_.regions().global(*variable)}), Touch::unseen, variable->getLocation());
+      } else if (variable->isExternallyVisible() &&
+                 !variable->getType()->getBaseElementTypeUnsafe()->isVoidPointerType()) {
+        memory_.touch(memory_.closure(Pointer{flows_.regions().global(*variable)}), Touch::unseen,
+                      variable->getLocation());
       }
     }
     rest.on_host = memory_.take_touches();

@@ -25,6 +25,8 @@ class GccLayout : public clang::ASTConsumer {
 
 }  // namespace
 
-std::unique_ptr<clang::ASTConsumer> make_gcc_layout_consumer() { return std::make_unique<GccLayout>(); }
+std::unique_ptr<clang::ASTConsumer> make_gcc_layout_consumer() {
+  return std::make_unique<GccLayout>();
+}
 
 }  // namespace cuctor

@@ -22,7 +22,8 @@ bool may_reuse_padding(const CXXRecordDecl& record, const clang::ASTContext& ast
                                     ast.getTypeSize(specifier.getType());
   };
   return llvm::any_of(record.bases(), ends_in_padding) ||
-         llvm::any_of(record.fields(), std::mem_fn(&clang::FieldDecl::hasAttr<clang::NoUniqueAddressAttr>));
+         llvm::any_of(record.fields(),
+                      std::mem_fn(&clang::FieldDecl::hasAttr<clang::NoUniqueAddressAttr>));
 }
 
 }  // namespace
@@ -68,7 +69,7 @@ void Layouts::read_scalar(QualType type, Layout& layout) {
   if (pointee.isNull() || type->isMemberDataPointerType()) {
     if (const auto* complex = type->getAs<clang::ComplexType>()) type = complex->getElementType();
     layout.kind = type->isSpecificBuiltinType(clang::BuiltinType::LongDouble) ? Kind::long_double
- : type->isMemberDataPointerType() ? Kind::member_offset
+                  : type->isMemberDataPointerType()                           ? Kind::member_offset
                   : type->isFloatingType()                                    ? Kind::floating
                                                                               : Kind::integer;
     return;
@@ -85,7 +86,9 @@ void Layouts::read_class(const CXXRecordDecl& record, bool is_base, Layout& layo
   layout.is_dynamic = record.isDynamicClass();
   if (!is_base && unit_.map.origin_of(record.getLocation()) < Source::Origin::system) {
     layout.spelling = spell_class(record).value_or("");
-    const auto is_hidden = [](const clang::FieldDecl* field) { return field->getAccess() != clang::AS_public; };
+    const auto is_hidden = [](const clang::FieldDecl* field) {
+      return field->getAccess() != clang::AS_public;
+    };
     if (llvm::any_of(record.fields(), is_hidden) && may_reuse_padding(record, unit_.ast))
       layout.friend_at = place_for_friend(record, unit_);
   }
@@ -130,13 +133,16 @@ std::string layout_name(QualType type, const clang::ASTContext& ast) {
 }
 
 std::string member_id(const clang::FieldDecl& field, const Unit& unit) {
-  return layout_name(unit.ast.getCanonicalTagType(field.getParent()), unit.ast) + "::" + field.getNameAsString();
+  return layout_name(unit.ast.getCanonicalTagType(field.getParent()), unit.ast) +
+         "::" + field.getNameAsString();
 }
 
 std::optional<Position> place_for_friend(const CXXRecordDecl& record, const Unit& unit) {
   const CXXRecordDecl* pattern = record.getTemplateInstantiationPattern();
-  const clang::SourceLocation end = (pattern != nullptr ? *pattern : record).getBraceRange().getEnd();
-  const std::optional<Tokens::Index> brace = unit.map.is_editable(end) ? unit.tokens.find(end) : std::nullopt;
+  const clang::SourceLocation end =
+      (pattern != nullptr ? *pattern : record).getBraceRange().getEnd();
+  const std::optional<Tokens::Index> brace =
+      unit.map.is_editable(end) ? unit.tokens.find(end) : std::nullopt;
   return brace ? unit.tokens.before(*brace) : std::nullopt;
 }
 

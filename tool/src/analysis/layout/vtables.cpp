@@ -12,7 +12,8 @@ namespace {
 using clang::CXXMethodDecl;
 using clang::VTableComponent;
 
-std::optional<VirtualCall> describe_call(const CXXMethodDecl& method, clang::QualType result, const Unit& unit) {
+std::optional<VirtualCall> describe_call(const CXXMethodDecl& method, clang::QualType result,
+                                         const Unit& unit) {
   const clang::ASTContext& ast = unit.ast;
   const clang::QualType object = method.getFunctionObjectParameterType();
   bool is_spelled = !method.isVariadic();
@@ -21,10 +22,12 @@ std::optional<VirtualCall> describe_call(const CXXMethodDecl& method, clang::Qua
     is_spelled &= spelled.has_value();
     return spelled.value_or("");
   };
-  VirtualCall call{text(object.getUnqualifiedType(), ""),
-                   text(method.getRefQualifier() == clang::RQ_RValue ? ast.getRValueReferenceType(object)
-                                                                     : ast.getLValueReferenceType(object), ""),
-                   method.getNameAsString(), text(result, "@")};
+  VirtualCall call{
+      text(object.getUnqualifiedType(), ""),
+      text(method.getRefQualifier() == clang::RQ_RValue ? ast.getRValueReferenceType(object)
+                                                        : ast.getLValueReferenceType(object),
+           ""),
+      method.getNameAsString(), text(result, "@")};
   for (const clang::ParmVarDecl* parameter : method.parameters())
     call.parameters.push_back(text(ast.getSignatureParameterType(parameter->getType()), "@"));
   if (method.getAccess() != clang::AS_public) {
@@ -35,7 +38,8 @@ std::optional<VirtualCall> describe_call(const CXXMethodDecl& method, clang::Qua
 }
 
 /// The part of a call's adjustment that its vtables know, where it passes a virtual base.
-int64_t adjustment_of(const clang::ThisAdjustment& thunk, uint64_t slot, const DynamicClass& described) {
+int64_t adjustment_of(const clang::ThisAdjustment& thunk, uint64_t slot,
+                      const DynamicClass& described) {
   const int64_t vcall = thunk.Virtual.Itanium.VCallOffsetOffset;
   if (vcall == 0) return thunk.NonVirtual;
   std::pair<uint64_t, uint64_t> own = {0, 0};
@@ -59,18 +63,21 @@ std::optional<DynamicClass> describe_vtables(const clang::CXXRecordDecl& record,
 
   DynamicClass described{*spelling};
   for (const auto& [subobject, point] : vtables.getAddressPoints()) {
-    described.address_points.emplace_back(subobject.getBaseOffset().getQuantity(),
-                                          vtables.getVTableOffset(point.VTableIndex) + point.AddressPointIndex);
+    described.address_points.emplace_back(
+        subobject.getBaseOffset().getQuantity(),
+        vtables.getVTableOffset(point.VTableIndex) + point.AddressPointIndex);
   }
   llvm::sort(described.address_points);
-  described.address_points.erase(llvm::unique(described.address_points), described.address_points.end());
+  described.address_points.erase(llvm::unique(described.address_points),
+                                 described.address_points.end());
 
   for (const VTableComponent& component : vtables.vtable_components()) {
     const VTableComponent::Kind kind = component.getKind();
-    const clang::CharUnits offset = kind == VTableComponent::CK_VCallOffset   ? component.getVCallOffset()
-                                    : kind == VTableComponent::CK_VBaseOffset ? component.getVBaseOffset()
-                                    : kind == VTableComponent::CK_OffsetToTop ? component.getOffsetToTop()
-                                                                              : clang::CharUnits::Zero();
+    const clang::CharUnits offset =
+        kind == VTableComponent::CK_VCallOffset   ? component.getVCallOffset()
+        : kind == VTableComponent::CK_VBaseOffset ? component.getVBaseOffset()
+        : kind == VTableComponent::CK_OffsetToTop ? component.getOffsetToTop()
+                                                  : clang::CharUnits::Zero();
     described.slots.push_back({offset.getQuantity()});
   }
   for (const auto& [index, component] : llvm::enumerate(vtables.vtable_components())) {

@@ -1,9 +1,9 @@
 #include "analysis/objects/describe_object.h"
 
-#include "analysis/objects/host_arguments.h"
 #include "analysis/effects/purity.h"
 #include "analysis/effects/total_effects.h"
 #include "analysis/objects/function_scope.h"
+#include "analysis/objects/host_arguments.h"
 #include "analysis/objects/shared_members.h"
 #include "analysis/objects/uses.h"
 #include "analysis/rules/accepted_objects.h"
@@ -87,7 +87,8 @@ bool is_uniform(const VarDecl& variable) {
   return variable.hasInit() && isa<clang::CXXConstructExpr>(variable.getInit()->IgnoreImplicit());
 }
 
-Object describe_declaration(const ObjectIndex::Variable& entry, const Unit& unit, Layouts& layouts) {
+Object describe_declaration(const ObjectIndex::Variable& entry, const Unit& unit,
+                            Layouts& layouts) {
   const VarDecl& variable = *entry.decl;
   const std::optional<Memory> memory = memory_of(variable, unit);
   const clang::QualType type = variable.getType();
@@ -132,14 +133,18 @@ Object describe_declaration(const ObjectIndex::Variable& entry, const Unit& unit
 bool leaves_member_pointer(clang::QualType type, const Members& set) {
   const clang::CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   if (record == nullptr || !record->hasDefinition()) return false;
-  return llvm::any_of(record->bases(), [&](const auto& base) { return leaves_member_pointer(base.getType(), set); }) ||
+  return llvm::any_of(
+             record->bases(),
+             [&](const auto& base) { return leaves_member_pointer(base.getType(), set); }) ||
          llvm::any_of(record->fields(), [&](const clang::FieldDecl* field) {
            return field->getType()->getBaseElementTypeUnsafe()->isMemberDataPointerType()
-                      ? !set.contains(field) : leaves_member_pointer(field->getType(), set);
+                      ? !set.contains(field)
+                      : leaves_member_pointer(field->getType(), set);
          });
 }
 
-void describe_construction(const VarDecl& variable, ProgramFlow& program, Layouts& layouts, Object& object, View& view) {
+void describe_construction(const VarDecl& variable, ProgramFlow& program, Layouts& layouts,
+                           Object& object, View& view) {
   CallGraph& graph = program.flows().graph();
   const Unit& unit = graph.unit();
   const FunctionEffects root = effects_of(*variable.getInit(), unit);
@@ -147,24 +152,28 @@ void describe_construction(const VarDecl& variable, ProgramFlow& program, Layout
   object.construction = total_effects(code, unit);
   object.impurity = find_impurity(code, unit);
   if (object.memory == Memory::shared) {
-    if (object.local && object.rejection) object.local->unset_member = find_unset_member(variable, graph);
+    if (object.local && object.rejection)
+      object.local->unset_member = find_unset_member(variable, graph);
     return;
   }
   object.is_constant_initialized = !object.local && variable.hasConstantInitialization();
-  if (object.construction.host_only) object.split = split_initializer(*variable.getInit(), program, layouts);
+  if (object.construction.host_only)
+    object.split = split_initializer(*variable.getInit(), program, layouts);
   program.construct(variable, object.construction);
   llvm::append_range(view.uses, protect_braces(variable, code, unit));
 
   if ((object.local || object.template_arguments) && !object.obstacle && is_uniform(variable)) {
     Members set;
     for (const Reached& each : code) set.insert_range(each.effects->set_members);
-    if (leaves_member_pointer(variable.getType(), set)) object.obstacle = {Reason::unset_member_pointer, object.place};
+    if (leaves_member_pointer(variable.getType(), set))
+      object.obstacle = {Reason::unset_member_pointer, object.place};
   }
 }
 
 }  // namespace
 
-void describe_object(const ObjectIndex::Variable& entry, ProgramFlow& program, Layouts& layouts, View& view) {
+void describe_object(const ObjectIndex::Variable& entry, ProgramFlow& program, Layouts& layouts,
+                     View& view) {
   const Unit& unit = program.flows().unit();
   const VarDecl& variable = *entry.decl;
   if (!stands_for_its_object(variable)) return;
@@ -172,7 +181,8 @@ void describe_object(const ObjectIndex::Variable& entry, ProgramFlow& program, L
   if (!object.is_defined || object.in_toolchain || variable.isInvalidDecl()) return;
 
   object.rejection = rejection_of(variable, object.memory, unit);
-  if (unit.refusals.contains(object.place) && (!object.rejection || object.rejection->kind == Reason::too_long_to_judge))
+  if (unit.refusals.contains(object.place) &&
+      (!object.rejection || object.rejection->kind == Reason::too_long_to_judge))
     object.rejection = {Reason::refused_by_compiler, object.place};
   if (object.no_init) return;
   object.is_miscompiled = is_miscompiled(variable, unit);

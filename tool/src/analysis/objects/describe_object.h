@@ -11,6 +11,7 @@ namespace cuctor {
 
 /// Adds the object that `entry` stands for. A template has none, and nor have all but one of an
 /// object's declarations: its definition if there is one. Objects must come in their order.
-void describe_object(const ObjectIndex::Variable& entry, ProgramFlow& program, Layouts& layouts, View& view);
+void describe_object(const ObjectIndex::Variable& entry, ProgramFlow& program, Layouts& layouts,
+                     View& view);
 
 }  // namespace cuctor

@@ -14,18 +14,23 @@ using clang::FunctionDecl;
 
 Kernel describe_kernel(const FunctionDecl& function, CallGraph& graph) {
   const Unit& unit = graph.unit();
-  Kernel kernel{unit.map.place_of(function.getLocation()), name_at_end(function), std::set<std::string>()};
+  Kernel kernel{unit.map.place_of(function.getLocation()), name_at_end(function),
+                std::set<std::string>()};
   for (const Reached& each : graph.from(&function)) {
-    for (const auto& [object, location] : each.effects->named_objects) kernel.objects->insert(key_of(*object, unit));
+    for (const auto& [object, location] : each.effects->named_objects)
+      kernel.objects->insert(key_of(*object, unit));
     const auto is_unseen = [&](const FunctionEffects::Call& call) {
-      return call.is_virtual || (!call.callee->isDefined() && library_role(*call.callee, unit) == LibraryRole::unknown);
+      return call.is_virtual || (!call.callee->isDefined() &&
+                                 library_role(*call.callee, unit) == LibraryRole::unknown);
     };
-    if (unit.passes.is_relocatable && (!each.effects->indirect_calls.empty() || llvm::any_of(each.effects->calls, is_unseen))) {
+    if (unit.passes.is_relocatable &&
+        (!each.effects->indirect_calls.empty() || llvm::any_of(each.effects->calls, is_unseen))) {
       kernel.objects.reset();
       break;
     }
   }
-  if (const auto brace = unit.tokens.find(function.getBody()->getBeginLoc())) kernel.body = unit.tokens.after(*brace);
+  if (const auto brace = unit.tokens.find(function.getBody()->getBeginLoc()))
+    kernel.body = unit.tokens.after(*brace);
   return kernel;
 }
 
@@ -38,7 +43,8 @@ bool exposes_pointers(const ObjectIndex& index, const View& view, const Unit& un
       read_as_symbols.insert(variable_of(*reference.variable, unit));
   }
   return llvm::any_of(view.objects, [&](const Object& object) {
-    const bool is_exposed = read_as_symbols.count(object.variable) != 0 || object.host.is_indirect_symbol ||
+    const bool is_exposed = read_as_symbols.count(object.variable) != 0 ||
+                            object.host.is_indirect_symbol ||
                             (unit.passes.is_relocatable && !object.has_internal_linkage) ||
                             (object.memory == Memory::managed && object.host.is_handed_out);
     return is_exposed && !object.in_toolchain && find_address(object.whole());
@@ -48,15 +54,19 @@ bool exposes_pointers(const ObjectIndex& index, const View& view, const Unit& un
 std::set<std::string> members_read_by(llvm::ArrayRef<Reached> code, const Unit& unit) {
   std::set<std::string> members;
   for (const Reached& each : code) {
-    for (const clang::FieldDecl* field : each.effects->read_members) members.insert(member_id(*field, unit));
-    if (each.effects->uses_vtable || llvm::any_of(each.effects->calls, [](const auto& call) { return call.is_virtual; }))
+    for (const clang::FieldDecl* field : each.effects->read_members)
+      members.insert(member_id(*field, unit));
+    if (each.effects->uses_vtable ||
+        llvm::any_of(each.effects->calls, [](const auto& call) { return call.is_virtual; }))
       members.insert(vtable_member_id);
   }
   return members;
 }
 
-void note_touches(const ProgramFlow::AllTouches& all, const llvm::StringMap<Object*>& objects, const Unit& unit) {
-  const bool frees = llvm::any_of(all, [](const auto& entry) { return entry.second.has(Touch::freed); });
+void note_touches(const ProgramFlow::AllTouches& all, const llvm::StringMap<Object*>& objects,
+                  const Unit& unit) {
+  const bool frees =
+      llvm::any_of(all, [](const auto& entry) { return entry.second.has(Touch::freed); });
   for (const auto& [region, touches] : all) {
     const clang::VarDecl* variable = object_of(*region, unit);
     Object* object = variable != nullptr ? objects.lookup(key_of(*variable, unit)) : nullptr;
@@ -65,19 +75,23 @@ void note_touches(const ProgramFlow::AllTouches& all, const llvm::StringMap<Obje
     DeviceAccess& device = object->device;
     device.is_used = true;
     device.is_kept |= is_lost || touches.has(Touch::kept);
-    (region->depth == 0 ? device.writes : device.writes_owned) |= is_lost || touches.has(Touch::write);
+    (region->depth == 0 ? device.writes : device.writes_owned) |=
+        is_lost || touches.has(Touch::write);
     device.frees |= region->depth != 0 && (touches.has(Touch::freed) || (is_lost && frees));
   }
 }
 
 }  // namespace
 
-void find_device_access(const ObjectIndex& index, const ProgramFlow::Rest& rest, CallGraph& graph, View& view) {
+void find_device_access(const ObjectIndex& index, const ProgramFlow::Rest& rest, CallGraph& graph,
+                        View& view) {
   const Unit& unit = graph.unit();
-  std::vector<const clang::Decl*> entries(index.code.device_entries.begin(), index.code.device_entries.end());
+  std::vector<const clang::Decl*> entries(index.code.device_entries.begin(),
+                                          index.code.device_entries.end());
   std::vector<Reached> code = graph.from(entries);
   const auto has_error = [&](const Reached& each) {
-    return each.function != nullptr && unit.errors.has_error_within(each.function->getSourceRange());
+    return each.function != nullptr &&
+           unit.errors.has_error_within(each.function->getSourceRange());
   };
   if (llvm::any_of(code, has_error)) return;
 
@@ -89,7 +103,8 @@ void find_device_access(const ObjectIndex& index, const ProgramFlow::Rest& rest,
   }
   note_touches(rest.on_device, objects, unit);
   for (const FunctionDecl* function : index.code.device_entries) {
-    if (side_of(*function, unit) == Side::kernel) view.code.kernels.push_back(describe_kernel(*function, graph));
+    if (side_of(*function, unit) == Side::kernel)
+      view.code.kernels.push_back(describe_kernel(*function, graph));
   }
 
   if (exposes_pointers(index, view, unit)) return;
@@ -98,10 +113,12 @@ void find_device_access(const ObjectIndex& index, const ProgramFlow::Rest& rest,
   for (const ObjectIndex::Variable& entry : index.variables) {
     const clang::VarDecl& variable = *entry.decl;
     if (variable.isTemplated() || !variable.hasInit()) continue;
-    for (const FunctionEffects& root : {effects_of(*variable.getInit(), unit), effects_of_destroying(variable.getType(), unit)}) {
+    for (const FunctionEffects& root :
+         {effects_of(*variable.getInit(), unit), effects_of_destroying(variable.getType(), unit)}) {
       code = graph.from(root);
       llvm::erase_if(code, [&](const Reached& each) {
-        return each.route == Route::through_host || (each.function && side_of(*each.function, unit) == Side::host);
+        return each.route == Route::through_host ||
+               (each.function && side_of(*each.function, unit) == Side::host);
       });
       view.code.members->merge(members_read_by(code, unit));
     }

@@ -24,8 +24,8 @@ class Finder {
  public:
   Finder(const ObjectIndex& index, const Unit& unit, View& view) : unit_(unit), view_(view) {
     for (const ObjectIndex::Reference& each : index.references) {
- if (each.symbol_call != nullptr) direct_symbols_.insert(each.expression);
- }
+      if (each.symbol_call != nullptr) direct_symbols_.insert(each.expression);
+    }
     for (Object& object : view.objects) objects_[object.key] = &object;
   }
 
@@ -45,7 +45,8 @@ class Finder {
       Outcome& outcome = outcomes_[root.origin];
       outcome.is_accessed = true;
       outcome.is_accessed_after_start |= !is_before_main;
-      outcome.is_written |= (is_unseen || touches.has(Touch::write)) && (key.second || is_writable(*root.variable));
+      outcome.is_written |=
+          (is_unseen || touches.has(Touch::write)) && (key.second || is_writable(*root.variable));
       outcome.spans_launch |= touches.has(Touch::lent_across_launch);
       outcome.outlives |= is_unseen || touches.has(Touch::kept) ||
                           (touches.has(Touch::returned) && touches.has(Touch::lent_across_launch));
@@ -73,8 +74,9 @@ class Finder {
     const Use::Kind kind = outcome.outlives                             ? Use::Kind::host_keep
                            : outcome.is_written || outcome.spans_launch ? Use::Kind::host_write
                                                                         : Use::Kind::host_read;
-    const bool can_wrap = !reference.must_be_constant &&
-                          (reference.function == nullptr || !reference.function->isConstexprSpecified());
+    const bool can_wrap =
+        !reference.must_be_constant &&
+        (reference.function == nullptr || !reference.function->isConstexprSpecified());
     std::optional<Use> use = can_wrap ? edit_at(reference, kind, unit_) : std::nullopt;
     host.stays_open |= !use;
     if (!use) return;
@@ -85,7 +87,8 @@ class Finder {
   /// Where Clang gave up on a statement, its tokens are all that is left of a use.
   void note_lost_uses(const ObjectIndex& index) {
     llvm::DenseSet<clang::SourceLocation> known;
-    for (const ObjectIndex::Reference& each : index.references) known.insert(each.expression->getExprLoc());
+    for (const ObjectIndex::Reference& each : index.references)
+      known.insert(each.expression->getExprLoc());
     llvm::StringMap<Object*> by_identifier;
     for (Object& object : view_.objects) by_identifier[object.identifier] = &object;
     for (const clang::SourceRange body : index.bodies) {
@@ -104,21 +107,26 @@ class Finder {
   }
 
   Object* find(const clang::VarDecl* variable) const {
-    return variable != nullptr && !variable->isTemplated() ? objects_.lookup(key_of(*variable, unit_)) : nullptr;
+    return variable != nullptr && !variable->isTemplated()
+               ? objects_.lookup(key_of(*variable, unit_))
+               : nullptr;
   }
 
  private:
-  void note_for_object(const Region& region, const Touches& touches, bool is_before_main, HostAccess& host) const {
+  void note_for_object(const Region& region, const Touches& touches, bool is_before_main,
+                       HostAccess& host) const {
     for (const Touch touch : {Touch::read, Touch::write}) {
       if (!touches.has(touch)) continue;
       if (!host.first) host.first = unit_.map.place_of(touches.where(touch));
-      if (is_before_main && !host.before_main) host.before_main = unit_.map.place_of(touches.where(touch));
+      if (is_before_main && !host.before_main)
+        host.before_main = unit_.map.place_of(touches.where(touch));
     }
     const bool can_change = region.depth != 0 || is_writable(*region.root().variable);
     host.may_write |= can_change && (touches.has(Touch::write) || touches.has(Touch::unseen));
     host.is_handed_out |= region.depth == 0 && touches.has(Touch::unseen);
     host.is_symbol |= touches.has(Touch::symbol);
-    host.is_indirect_symbol |= touches.has(Touch::symbol) && !direct_symbols_.contains(region.root().use);
+    host.is_indirect_symbol |=
+        touches.has(Touch::symbol) && !direct_symbols_.contains(region.root().use);
     host.is_moved_by_hand |= touches.has(Touch::moved_by_hand);
     host.may_hide_address |= touches.has(Touch::hides_pointer);
   }
@@ -133,7 +141,8 @@ class Finder {
 
 }  // namespace
 
-void find_host_access(const ObjectIndex& index, const ProgramFlow::Rest* rest, const Unit& unit, View& view) {
+void find_host_access(const ObjectIndex& index, const ProgramFlow::Rest* rest, const Unit& unit,
+                      View& view) {
   Finder finder(index, unit, view);
   if (rest != nullptr) {
     finder.note_touches(rest->before_main, /*is_before_main=*/true);

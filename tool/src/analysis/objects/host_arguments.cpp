@@ -25,7 +25,10 @@ bool is_self_contained(const Expr& expression) {
 class Splitter {
  public:
   Splitter(ProgramFlow& program, Layouts& layouts)
-      : unit_(program.flows().unit()), graph_(program.flows().graph()), program_(program), layouts_(layouts) {}
+      : unit_(program.flows().unit()),
+        graph_(program.flows().graph()),
+        program_(program),
+        layouts_(layouts) {}
 
   Split finish() { return std::move(split_); }
 

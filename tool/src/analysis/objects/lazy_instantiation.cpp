@@ -2,8 +2,8 @@
 
 #include "analysis/flow/evaluator.h"
 #include "analysis/rules/accepted_objects.h"
-#include "analysis/rules/library_functions.h"
 #include "analysis/rules/execution_space.h"
+#include "analysis/rules/library_functions.h"
 #include "analysis/source/names.h"
 
 namespace cuctor {
@@ -67,24 +67,31 @@ ObjectIndex index_objects(const Unit& unit) {
 
 bool needs_all_code(const ObjectIndex& index, const Unit& unit) {
   const auto may_run_on_host = [&](const ObjectIndex::Reference& reference) {
-    const bool is_plain_symbol = reference.symbol_call != nullptr && is_cuda_call(*reference.symbol_call, unit);
-    return reference.is_evaluated && !is_plain_symbol && !unit.map.in_toolchain(*reference.variable) &&
-           (reference.function != nullptr ? runs_on_host(*reference.function, unit) : !reference.initializes_device_object);
+    const bool is_plain_symbol =
+        reference.symbol_call != nullptr && is_cuda_call(*reference.symbol_call, unit);
+    return reference.is_evaluated && !is_plain_symbol &&
+           !unit.map.in_toolchain(*reference.variable) &&
+           (reference.function != nullptr ? runs_on_host(*reference.function, unit)
+                                          : !reference.initializes_device_object);
   };
   CallGraph graph(unit, index.code);
   const auto may_be_shared = [&](const ObjectIndex::Variable& entry) {
     const VarDecl& variable = *entry.decl;
-    if (unit.map.in_toolchain(variable) || variable.isTemplated() || variable.isInvalidDecl() || !variable.hasInit())
+    if (unit.map.in_toolchain(variable) || variable.isTemplated() || variable.isInvalidDecl() ||
+        !variable.hasInit())
       return false;
     const Memory memory = memory_of(variable, unit).value();
     if (!rejection_of(variable, memory, unit)) return false;
     const FunctionEffects root = effects_of(*variable.getInit(), unit);
     return memory == Memory::shared || holds_pointer(variable.getType()) ||
            llvm::any_of(graph.from(root), [&](const Reached& each) {
-             return llvm::any_of(each.effects->host_variables, [&](const VarDecl* other) { return !unit.map.in_toolchain(*other); });
+             return llvm::any_of(each.effects->host_variables, [&](const VarDecl* other) {
+               return !unit.map.in_toolchain(*other);
+             });
            });
   };
-  return llvm::any_of(index.references, may_run_on_host) || llvm::any_of(index.variables, may_be_shared);
+  return llvm::any_of(index.references, may_run_on_host) ||
+         llvm::any_of(index.variables, may_be_shared);
 }
 
 bool instantiate_on_demand(const ObjectIndex& index, const Unit& unit) {

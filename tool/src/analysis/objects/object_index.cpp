@@ -136,12 +136,13 @@ class Walker : public Base {
   }
 
   bool VisitCXXRecordDecl(clang::CXXRecordDecl* record) override {
-    if (!record->isThisDeclarationADefinition() || record->isTemplated() || record->isInvalidDecl() ||
-        !record->isDynamicClass() || record->isAbstract())
+    if (!record->isThisDeclarationADefinition() || record->isTemplated() ||
+        record->isInvalidDecl() || !record->isDynamicClass() || record->isAbstract())
       return true;
     // To name the functions of an instance that has no objects would instantiate them.
     const auto is_used = [](const clang::CXXConstructorDecl* each) { return each->isUsed(); };
-    if (record->getTemplateInstantiationPattern() == nullptr || llvm::any_of(record->ctors(), is_used) ||
+    if (record->getTemplateInstantiationPattern() == nullptr ||
+        llvm::any_of(record->ctors(), is_used) ||
         unit_.sema.VTablesUsed.contains(record->getCanonicalDecl()))
       index_.dynamic_classes.insert(record);
     return true;
@@ -181,15 +182,19 @@ class Walker : public Base {
   void note_entry(const FunctionDecl& function) {
     if (function.isTemplated()) return;
     const Side side = body_side_of(function, unit_);
-    const bool is_exported = function.isExternallyVisible() && !function.isInlined() && !function.isTemplateInstantiation();
+    const bool is_exported = function.isExternallyVisible() && !function.isInlined() &&
+                             !function.isTemplateInstantiation();
     // The toolkit's templates call operators, in code that is not walked.
-    const bool is_called_unseen = function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
+    const bool is_called_unseen =
+        function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
     // A header offers it to the host code of other files.
     const bool is_published = side == Side::both && is_exported &&
-                              unit_.map.source_of(function.getFirstDecl()->getLocation()) != unit_.map.source_of(function.getLocation());
+                              unit_.map.source_of(function.getFirstDecl()->getLocation()) !=
+                                  unit_.map.source_of(function.getLocation());
     if (side_of(function, unit_) == Side::host || is_published)
       index_.code.host_code.push_back(&function);
-    if (side != Side::host && (side != Side::both || is_called_unseen || (is_exported && unit_.passes.is_relocatable)))
+    if (side != Side::host &&
+        (side != Side::both || is_called_unseen || (is_exported && unit_.passes.is_relocatable)))
       index_.code.device_entries.push_back(&function);
   }
 
@@ -241,7 +246,8 @@ class Walker : public Base {
     const auto [call, position] = call_taking(ancestry_);
     if (call != nullptr && is_symbol_parameter(*call->getDirectCallee(), position, unit_))
       reference.symbol_call = call->getDirectCallee();
-    reference.initializes_global = context_.variable != nullptr && context_.variable->isFileVarDecl();
+    reference.initializes_global =
+        context_.variable != nullptr && context_.variable->isFileVarDecl();
     reference.function = context_.function;
     reference.initializes_device_object =
         context_.variable != nullptr && memory_of(*context_.variable, unit_).has_value();

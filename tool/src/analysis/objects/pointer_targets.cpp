@@ -8,12 +8,14 @@
 
 namespace cuctor {
 
-void find_pointer_targets(const ObjectIndex& index, const Unit& unit, Layouts& layouts, View& view) {
+void find_pointer_targets(const ObjectIndex& index, const Unit& unit, Layouts& layouts,
+                          View& view) {
   // Whatever has a layout can be reached from an object. A new class may lead to further ones.
   const auto names_of = [&](auto is_wanted) {
     llvm::StringSet<> names;
     for (const Layout& layout : view.layouts) {
-      if (is_wanted(layout)) names.insert(layout.kind == Layout::Kind::function ? layout.element->name : layout.name);
+      if (is_wanted(layout))
+        names.insert(layout.kind == Layout::Kind::function ? layout.element->name : layout.name);
     }
     return names;
   };
@@ -35,7 +37,8 @@ void find_pointer_targets(const ObjectIndex& index, const Unit& unit, Layouts& l
     });
   }
 
-  const llvm::StringSet<> types = names_of([](const Layout& layout) { return layout.kind == Layout::Kind::function; });
+  const llvm::StringSet<> types =
+      names_of([](const Layout& layout) { return layout.kind == Layout::Kind::function; });
   llvm::DenseSet<const clang::Decl*> seen;
   for (const clang::FunctionDecl* function : index.code.indirect_targets) {
     const auto* method = dyn_cast<clang::CXXMethodDecl>(function);

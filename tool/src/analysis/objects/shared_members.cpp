@@ -5,7 +5,9 @@
 namespace cuctor {
 namespace {
 
-bool is_constructor(const Reached& code) { return isa_and_nonnull<clang::CXXConstructorDecl>(code.function); }
+bool is_constructor(const Reached& code) {
+  return isa_and_nonnull<clang::CXXConstructorDecl>(code.function);
+}
 
 /// The members that are no classes, at any depth, in their order.
 void list_leaves(clang::QualType type, std::vector<const clang::FieldDecl*>& leaves) {
@@ -33,7 +35,8 @@ std::optional<Reason> find_unset_member(const clang::VarDecl& variable, CallGrap
     const std::vector<Reached> code = graph.from(entry);
     if (llvm::none_of(code, [&](const Reached& each) { return each.function == owner; })) continue;
     for (const Reached& each : code) {
-      if (each.function != nullptr && unit.errors.has_error_within(each.function->getSourceRange())) return std::nullopt;
+      if (each.function != nullptr && unit.errors.has_error_within(each.function->getSourceRange()))
+        return std::nullopt;
       if (is_constructor(each)) continue;
       read.insert_range(each.effects->read_members);
       set.insert_range(each.effects->set_members);
@@ -44,7 +47,8 @@ std::optional<Reason> find_unset_member(const clang::VarDecl& variable, CallGrap
   list_leaves(variable.getType(), leaves);
   for (const clang::FieldDecl* field : leaves) {
     if (constructed.contains(field) && read.contains(field) && !set.contains(field))
-      return unit.map.reason_at(field->getLocation(), Reason::only_constructor_sets, field->getNameAsString());
+      return unit.map.reason_at(field->getLocation(), Reason::only_constructor_sets,
+                                field->getNameAsString());
   }
   return std::nullopt;
 }

@@ -1,4 +1,5 @@
-// nvcc skips the constructor of a `__shared__` object. Most kernels expect that, and set it themselves.
+// nvcc skips the constructor of a `__shared__` object. Most kernels expect that, and set it
+// themselves.
 #pragma once
 
 #include <optional>

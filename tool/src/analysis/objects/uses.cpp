@@ -20,11 +20,14 @@ std::optional<Use> spanning(Use use, Use::Kind kind, Index first, Index last, To
   return use;
 }
 
-std::optional<Use> spanning(const clang::VarDecl& object, Use::Kind kind, clang::SourceRange range, const Unit& unit) {
+std::optional<Use> spanning(const clang::VarDecl& object, Use::Kind kind, clang::SourceRange range,
+                            const Unit& unit) {
   const std::optional<Index> first = unit.tokens.find(range.getBegin());
   const std::optional<Index> last = unit.tokens.find(range.getEnd());
   if (!first || !last) return std::nullopt;
-  return spanning({kind, variable_of(object, unit), key_of(object, unit), unit.map.place_of(range.getBegin())}, kind, *first, *last, unit.tokens);
+  return spanning(
+      {kind, variable_of(object, unit), key_of(object, unit), unit.map.place_of(range.getBegin())},
+      kind, *first, *last, unit.tokens);
 }
 
 class Finder {
@@ -144,30 +147,39 @@ std::vector<Use> find_uses(llvm::ArrayRef<Object> objects, const ObjectIndex& in
   return Finder(objects, index, unit).find();
 }
 
-std::optional<Use> edit_at(const ObjectIndex::Reference& reference, Use::Kind kind, const Unit& unit) {
+std::optional<Use> edit_at(const ObjectIndex::Reference& reference, Use::Kind kind,
+                           const Unit& unit) {
   return spanning(*reference.variable, kind, reference.expression->getSourceRange(), unit);
 }
 
-std::vector<Use> protect_braces(const clang::VarDecl& object, llvm::ArrayRef<Reached> code, const Unit& unit) {
+std::vector<Use> protect_braces(const clang::VarDecl& object, llvm::ArrayRef<Reached> code,
+                                const Unit& unit) {
   std::vector<Use> uses;
   for (const auto& [effects, function, route, entry] : code) {
     // A template goes to the host compiler as it is written.
-    if (function != nullptr && (function->isTemplateInstantiation() || unit.map.in_toolchain(*function))) continue;
+    if (function != nullptr &&
+        (function->isTemplateInstantiation() || unit.map.in_toolchain(*function)))
+      continue;
     for (const auto& [construction, elements, are_arguments] : effects->doubled_braces) {
       // The outermost braces move to the init function, in a form that is safe.
       if (construction == object.getInit()->IgnoreImplicit() && !object.isInline()) continue;
       const clang::SourceRange braces = construction->getParenOrBraceRange();
-      const std::optional<std::string> type = spell(construction->getType().getUnqualifiedType(), "", unit.ast);
+      const std::optional<std::string> type =
+          spell(construction->getType().getUnqualifiedType(), "", unit.ast);
       std::optional<Use> use;
-      if ((function == nullptr || unit.map.is_editable(braces.getBegin())) && (type || are_arguments))
-        use = spanning(object, are_arguments ? Use::Kind::listed_braces : Use::Kind::empty_braces, braces, unit);
+      if ((function == nullptr || unit.map.is_editable(braces.getBegin())) &&
+          (type || are_arguments))
+        use = spanning(object, are_arguments ? Use::Kind::listed_braces : Use::Kind::empty_braces,
+                       braces, unit);
       if (!use && elements == 1) continue;
       if (!use) {
-        use = {Use::Kind::unpreservable, variable_of(object, unit), "", unit.map.place_of(braces.getBegin())};
+        use = {Use::Kind::unpreservable, variable_of(object, unit), "",
+               unit.map.place_of(braces.getBegin())};
         use->obstacle = Reason::braces_doubled;
       }
       if (use->kind == Use::Kind::empty_braces) {
-        const bool follows_declarator = unit.tokens[unit.tokens.find(braces.getBegin()).value() - 1].is(tok::identifier);
+        const bool follows_declarator =
+            unit.tokens[unit.tokens.find(braces.getBegin()).value() - 1].is(tok::identifier);
         use->replacement = (follows_declarator ? " = " : "") + *type + "({})";
       }
       uses.push_back(std::move(*use));

@@ -12,10 +12,12 @@ std::vector<Use> find_uses(llvm::ArrayRef<Object> objects, const ObjectIndex& in
                            const Unit& unit);
 
 /// A use of that kind which covers the reference. Absent if it cannot be edited.
-std::optional<Use> edit_at(const ObjectIndex::Reference& reference, Use::Kind kind, const Unit& unit);
+std::optional<Use> edit_at(const ObjectIndex::Reference& reference, Use::Kind kind,
+                           const Unit& unit);
 
 /// The edits that keep the meaning of the braces in the code that constructs `object`. Where one
 /// cannot be made, the use is unpreservable.
-std::vector<Use> protect_braces(const clang::VarDecl& object, llvm::ArrayRef<Reached> code, const Unit& unit);
+std::vector<Use> protect_braces(const clang::VarDecl& object, llvm::ArrayRef<Reached> code,
+                                const Unit& unit);
 
 }  // namespace cuctor

@@ -181,17 +181,21 @@ bool calls_plain_constructor(const clang::Stmt* statement, bool is_listed, const
 bool is_beyond_clang(const VarDecl& variable, const Unit& unit) {
   constexpr uint64_t most_bits = uint64_t{8} << 20;
   const CXXRecordDecl* record = class_of(variable.getType());
-  if (record != nullptr && record->hasNonTrivialDefaultConstructor() && !variable.getType()->isIncompleteType() &&
+  if (record != nullptr && record->hasNonTrivialDefaultConstructor() &&
+      !variable.getType()->isIncompleteType() &&
       unit.ast.getTypeSize(variable.getType()) > most_bits)
     return true;
   if (variable.evaluateValue() != nullptr) return false;
   llvm::SmallVector<clang::PartialDiagnosticAt> notes;
   APValue value;
-  variable.getInit()->EvaluateAsInitializer(value, unit.ast, &variable, notes, /*IsConstantInitializer=*/true);
+  variable.getInit()->EvaluateAsInitializer(value, unit.ast, &variable, notes,
+                                            /*IsConstantInitializer=*/true);
   return llvm::any_of(notes, [](const clang::PartialDiagnosticAt& note) {
     namespace diag = clang::diag;
-    return llvm::is_contained({diag::note_constexpr_step_limit_exceeded, diag::note_constexpr_depth_limit_exceeded,
-                               diag::note_constexpr_new_exceeds_limits}, note.second.getDiagID());
+    return llvm::is_contained(
+        {diag::note_constexpr_step_limit_exceeded, diag::note_constexpr_depth_limit_exceeded,
+         diag::note_constexpr_new_exceeds_limits},
+        note.second.getDiagID());
   });
 }
 
@@ -290,7 +294,8 @@ std::optional<Reason> rejection_of(const VarDecl& variable, Memory memory, const
       !(has_empty_destructor(type, unit) && tolerates_destructor(*record, initializer, unit))) {
     return because(Reason::has_destructor);
   }
-  std::optional<bool> is_static = initializer == nullptr || is_empty_construction(construction, unit);
+  std::optional<bool> is_static =
+      initializer == nullptr || is_empty_construction(construction, unit);
   if (!*is_static && memory != Memory::shared) is_static = is_static_initializer(variable, unit);
   if (!is_static) return because(Reason::too_long_to_judge);
   if (!*is_static) {

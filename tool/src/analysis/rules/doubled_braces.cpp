@@ -7,24 +7,29 @@ namespace cuctor {
 namespace {
 
 const clang::InitListExpr* list_of(const clang::CXXConstructExpr& construction) {
-  const auto* view = dyn_cast<clang::CXXStdInitializerListExpr>(construction.getArg(0)->IgnoreImplicit());
-  return view != nullptr ? dyn_cast<clang::InitListExpr>(view->getSubExpr()->IgnoreImplicit()) : nullptr;
+  const auto* view =
+      dyn_cast<clang::CXXStdInitializerListExpr>(construction.getArg(0)->IgnoreImplicit());
+  return view != nullptr ? dyn_cast<clang::InitListExpr>(view->getSubExpr()->IgnoreImplicit())
+                         : nullptr;
 }
 
 bool can_make_one_element(const clang::InitListExpr& list, const Unit& unit) {
   const clang::QualType element = unit.ast.getAsArrayType(list.getType())->getElementType();
   if (element->isScalarType()) return false;
   // Sema takes no const expressions, though it only looks at this one.
-  clang::Expr* written = const_cast<clang::InitListExpr*>(list.getSyntacticForm() ? list.getSyntacticForm() : &list);
+  clang::Expr* written =
+      const_cast<clang::InitListExpr*>(list.getSyntacticForm() ? list.getSyntacticForm() : &list);
   const clang::Sema::SFINAETrap trap(unit.sema);
-  return !clang::InitializationSequence(unit.sema, clang::InitializedEntity::InitializeTemporary(element),
-                                        clang::InitializationKind::CreateCopy(list.getBeginLoc(), {}), written)
+  return !clang::InitializationSequence(
+              unit.sema, clang::InitializedEntity::InitializeTemporary(element),
+              clang::InitializationKind::CreateCopy(list.getBeginLoc(), {}), written)
               .Failed();
 }
 
 }  // namespace
 
-std::optional<DoubledBraces> find_doubled_braces(Ancestry ancestry, bool is_member_initializer, const Unit& unit) {
+std::optional<DoubledBraces> find_doubled_braces(Ancestry ancestry, bool is_member_initializer,
+                                                 const Unit& unit) {
   const auto& construction = *cast<clang::CXXConstructExpr>(ancestry.consume_back());
   const clang::SourceManager& manager = unit.map.manager();
   const clang::SourceLocation open = construction.getParenOrBraceRange().getBegin();
@@ -36,9 +41,12 @@ std::optional<DoubledBraces> find_doubled_braces(Ancestry ancestry, bool is_memb
   if (list == nullptr) return std::nullopt;
   while (!ancestry.empty() && isa<clang::FullExpr, clang::CXXBindTemporaryExpr>(ancestry.back()))
     ancestry.consume_back();
-  const bool is_affected = ancestry.empty() ? is_member_initializer : isa<clang::CXXNewExpr>(ancestry.back());
+  const bool is_affected =
+      ancestry.empty() ? is_member_initializer : isa<clang::CXXNewExpr>(ancestry.back());
   const bool is_temporary = isa<clang::CXXTemporaryObjectExpr>(construction);
-  if (list->getNumInits() != 0 && (!is_affected || is_temporary || !can_make_one_element(*list, unit))) return std::nullopt;
+  if (list->getNumInits() != 0 &&
+      (!is_affected || is_temporary || !can_make_one_element(*list, unit)))
+    return std::nullopt;
   return {{&construction, list->getNumInits(), is_affected || is_temporary}};
 }
 

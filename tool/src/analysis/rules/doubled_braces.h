@@ -1,5 +1,5 @@
-// nvcc's front end writes some braces twice when it hands host code to the host compiler. Those that
-// call an initializer-list constructor then make a list of one element.
+// nvcc's front end writes some braces twice when it hands host code to the host compiler. Those
+// that call an initializer-list constructor then make a list of one element.
 #pragma once
 
 #include "analysis/rules/expression_use.h"
@@ -15,6 +15,7 @@ struct DoubledBraces {
 
 /// Absent if that would not change the meaning of the construction at the end of `ancestry`. It
 /// affects empty braces anywhere, and others in member initializers and after `new`.
-std::optional<DoubledBraces> find_doubled_braces(Ancestry ancestry, bool is_member_initializer, const Unit& unit);
+std::optional<DoubledBraces> find_doubled_braces(Ancestry ancestry, bool is_member_initializer,
+                                                 const Unit& unit);
 
 }  // namespace cuctor

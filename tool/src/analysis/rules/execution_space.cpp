@@ -133,13 +133,15 @@ bool is_lasting_object(const clang::VarDecl& variable, const Unit& unit) {
 bool is_writable(const clang::VarDecl& variable) {
   const clang::QualType element = variable.getASTContext().getBaseElementType(variable.getType());
   const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl();
-  return !element.isConstQualified() || (record != nullptr && record->hasDefinition() && record->hasMutableFields());
+  return !element.isConstQualified() ||
+         (record != nullptr && record->hasDefinition() && record->hasMutableFields());
 }
 
 bool has_device_version(const FunctionDecl& function, const Unit& unit) {
   const Side side = side_of(function, unit);
   return side != Side::host && side != Side::kernel && body_side_of(function, unit) != Side::host &&
-         (function.isDefined() || function.isImplicitlyInstantiable() || unit.passes.is_relocatable);
+         (function.isDefined() || function.isImplicitlyInstantiable() ||
+          unit.passes.is_relocatable);
 }
 
 }  // namespace cuctor

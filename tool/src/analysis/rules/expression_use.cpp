@@ -41,7 +41,8 @@ Ancestry through_parts(Ancestry ancestry) {
   // An element's parent is two steps up, behind the array's decay to a pointer.
   for (size_t up = 1; up <= 2 && up < ancestry.size(); ++up) {
     const clang::Stmt* outer = ancestry[ancestry.size() - 1 - up];
-    if (enclosing_lvalue(outer) == ancestry.back() || (up == 1 && passes_on(outer, ancestry.back())))
+    if (enclosing_lvalue(outer) == ancestry.back() ||
+        (up == 1 && passes_on(outer, ancestry.back())))
       return through_parts(ancestry.drop_back(up));
   }
   return ancestry;
@@ -109,15 +110,17 @@ std::optional<uint64_t> address_modulus(Ancestry ancestry, const Unit& unit) {
       return type->isPointerType() || type->isArrayType();
     };
     const bool has_two = is_address(binary->getLHS()) && is_address(binary->getRHS());
-    if (binary->isComparisonOp() || (binary->getOpcode() == clang::BO_Sub && has_two))
-      return 1;
+    if (binary->isComparisonOp() || (binary->getOpcode() == clang::BO_Sub && has_two)) return 1;
     const Expr* other = is_address(binary->getLHS()) ? binary->getRHS() : binary->getLHS();
     const std::optional<llvm::APSInt> value =
         other->isValueDependent() ? std::nullopt : other->getIntegerConstantExpr(unit.ast);
     if (!value || !value->isRepresentableByInt64()) break;
     const uint64_t bits = value->getExtValue();
-    if (binary->getOpcode() == clang::BO_And && bits <= largest_mask) return llvm::NextPowerOf2(bits);
-    if (binary->getOpcode() == clang::BO_Rem && llvm::isPowerOf2_64(bits) && bits - 1 <= largest_mask) return bits;
+    if (binary->getOpcode() == clang::BO_And && bits <= largest_mask)
+      return llvm::NextPowerOf2(bits);
+    if (binary->getOpcode() == clang::BO_Rem && llvm::isPowerOf2_64(bits) &&
+        bits - 1 <= largest_mask)
+      return bits;
     break;
   }
   return std::nullopt;

@@ -8,7 +8,8 @@ namespace cuctor {
 /// An expression's ancestors, outermost first, and then the expression itself.
 using Ancestry = llvm::ArrayRef<const clang::Stmt*>;
 
-/// `ancestry` as far as the last member, element or base that is selected from the lvalue at its end.
+/// `ancestry` as far as the last member, element or base that is selected from the lvalue at its
+/// end.
 Ancestry through_parts(Ancestry ancestry);
 
 enum class LvalueUse { discarded, loaded, assigned, updated, other };
@@ -23,9 +24,9 @@ std::pair<const clang::CallExpr*, size_t> call_taking(Ancestry ancestry);
 /// for equality.
 bool is_address_compared(Ancestry ancestry);
 
-/// For a conversion of a pointer to an integer: the result depends on the address modulo this. It is
-/// 1 for a comparison or a distance, which are the same wherever the object is, and absent if the
-/// whole address may matter.
+/// For a conversion of a pointer to an integer: the result depends on the address modulo this. It
+/// is 1 for a comparison or a distance, which are the same wherever the object is, and absent if
+/// the whole address may matter.
 std::optional<uint64_t> address_modulus(Ancestry ancestry, const Unit& unit);
 
 }  // namespace cuctor

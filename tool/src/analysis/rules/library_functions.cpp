@@ -62,24 +62,33 @@ constexpr llvm::StringRef harmless_prefixes[] = {"std::__throw_",
                                                  "std::allocator<"};
 
 /// Whether a system header whose name passes a test declares it with C linkage.
-bool is_declared_in(const FunctionDecl& function, const Unit& unit, llvm::function_ref<bool(llvm::StringRef)> passes) {
-  return function.isExternC() && llvm::any_of(function.redecls(), [&](const FunctionDecl* declaration) {
-    return unit.map.origin_of(declaration->getLocation()) >= Source::Origin::system &&
-           passes(llvm::sys::path::filename(unit.map.place_of(declaration->getLocation()).file));
-  });
+bool is_declared_in(const FunctionDecl& function, const Unit& unit,
+                    llvm::function_ref<bool(llvm::StringRef)> passes) {
+  return function.isExternC() &&
+         llvm::any_of(function.redecls(), [&](const FunctionDecl* declaration) {
+           return unit.map.origin_of(declaration->getLocation()) >= Source::Origin::system &&
+                  passes(llvm::sys::path::filename(
+                      unit.map.place_of(declaration->getLocation()).file));
+         });
 }
 
 bool is_declared_by_math_header(const FunctionDecl& function, const Unit& unit) {
-  const auto is_math = [](llvm::StringRef name) { return name.starts_with("mathcalls") || name == "math_functions.h"; };
+  const auto is_math = [](llvm::StringRef name) {
+    return name.starts_with("mathcalls") || name == "math_functions.h";
+  };
   // `lgamma` sets the global `signgam`.
   return is_declared_in(function, unit, is_math) && !function.getName().starts_with("lgamma");
 }
 
 bool is_in_c_library(const FunctionDecl& function, const Unit& unit) {
-  return is_declared_in(function, unit, [](llvm::StringRef name) {
-    return llvm::is_contained({"assert.h", "ctype.h", "fcntl.h", "stdio.h", "stdlib.h", "string.h", "strings.h",
-                               "time.h", "unistd.h", "wchar.h"}, name);
-  }) && !llvm::is_contained({"putenv", "setbuf", "setvbuf", "strtok"}, function.getName());
+  return is_declared_in(function, unit,
+                        [](llvm::StringRef name) {
+                          return llvm::is_contained(
+                              {"assert.h", "ctype.h", "fcntl.h", "stdio.h", "stdlib.h", "string.h",
+                               "strings.h", "time.h", "unistd.h", "wchar.h"},
+                              name);
+                        }) &&
+         !llvm::is_contained({"putenv", "setbuf", "setvbuf", "strtok"}, function.getName());
 }
 
 /// Without `__builtin_`. Empty for an operator or a constructor.
@@ -129,7 +138,8 @@ bool is_known_pure(const FunctionDecl& function, const Unit& unit) {
 bool is_opaque_library_function(const FunctionDecl& function, const Unit& unit) {
   if (function.getBuiltinID() != 0) return true;
   if (!unit.map.in_toolchain(function)) return false;
-  const bool is_interface = is_cuda_call(function, unit) || is_cuctor_call(function, "upload", unit) ||
+  const bool is_interface = is_cuda_call(function, unit) ||
+                            is_cuctor_call(function, "upload", unit) ||
                             is_cuctor_call(function, "download", unit);
   return is_interface || (!function.isTemplateInstantiation() && !function.isImplicit() &&
                           function.getParentFunctionOrMethod() == nullptr &&
@@ -140,21 +150,27 @@ LibraryRole library_role(const FunctionDecl& function, const Unit& unit) {
   const llvm::StringRef name = plain_name(function);
   const clang::OverloadedOperatorKind symbol = function.getOverloadedOperator();
   const bool is_standard = function.getBuiltinID() != 0 || function.isImplicit() ||
-                           unit.map.in_toolchain(*function.getCanonicalDecl()) || is_in_c_library(function, unit);
-  if (!is_standard) return is_known_pure(function, unit) ? LibraryRole::borrows : LibraryRole::unknown;
+                           unit.map.in_toolchain(*function.getCanonicalDecl()) ||
+                           is_in_c_library(function, unit);
+  if (!is_standard)
+    return is_known_pure(function, unit) ? LibraryRole::borrows : LibraryRole::unknown;
   if (symbol == clang::OO_New || symbol == clang::OO_Array_New ||
-      llvm::is_contained({"operator_new", "malloc", "calloc", "realloc", "aligned_alloc", "alloca"}, name))
+      llvm::is_contained({"operator_new", "malloc", "calloc", "realloc", "aligned_alloc", "alloca"},
+                         name))
     return LibraryRole::allocates;
   if (name == "memcpy" || name == "memmove") return LibraryRole::copies;
   if (function.getBuiltinID() != 0 &&
-      (function.isInStdNamespace() || llvm::is_contained({"addressof", "launder", "assume_aligned", "expect",
-                                                          "constant_p", "object_size", "prefetch"}, name)))
+      (function.isInStdNamespace() ||
+       llvm::is_contained({"addressof", "launder", "assume_aligned", "expect", "constant_p",
+                           "object_size", "prefetch"},
+                          name)))
     return LibraryRole::passes_on;
   return works_later(function) ? LibraryRole::unknown : LibraryRole::borrows;
 }
 
 bool only_reads(const FunctionDecl& function) {
-  return plain_name(function) == "printf" || plain_name(function) == "fprintf" || plain_name(function) == "__ldg";
+  return plain_name(function) == "printf" || plain_name(function) == "fprintf" ||
+         plain_name(function) == "__ldg";
 }
 
 bool is_c_function(const FunctionDecl* function, llvm::StringRef name) {
@@ -174,15 +190,18 @@ bool is_cuctor_call(const FunctionDecl& function, llvm::StringRef name, const Un
 bool is_symbol_parameter(const FunctionDecl& function, size_t index, const Unit& unit) {
   if (index >= function.getNumParams()) return false;
   if (is_cuda_call(function, unit)) return function.getParamDecl(index)->getName() == "symbol";
-  return index == 0 && (is_cuctor_call(function, "upload", unit) || is_cuctor_call(function, "download", unit) ||
- is_cuctor_call(function, "construct", unit));
+  return index == 0 &&
+         (is_cuctor_call(function, "upload", unit) || is_cuctor_call(function, "download", unit) ||
+          is_cuctor_call(function, "construct", unit));
 }
 
-std::vector<const clang::CXXMethodDecl*> library_virtuals(const clang::CXXRecordDecl& record, const Unit& unit) {
+std::vector<const clang::CXXMethodDecl*> library_virtuals(const clang::CXXRecordDecl& record,
+                                                          const Unit& unit) {
   std::vector<const clang::CXXMethodDecl*> methods;
   if (record.isPolymorphic() && unit.map.in_toolchain(record) &&
       record.getTemplateSpecializationKind() == clang::TSK_ImplicitInstantiation) {
-    llvm::copy_if(record.methods(), std::back_inserter(methods), std::mem_fn(&clang::CXXMethodDecl::isVirtual));
+    llvm::copy_if(record.methods(), std::back_inserter(methods),
+                  std::mem_fn(&clang::CXXMethodDecl::isVirtual));
   }
   return methods;
 }

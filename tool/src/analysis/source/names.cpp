@@ -180,16 +180,19 @@ std::optional<std::string> spell_class(const clang::CXXRecordDecl& record) {
 std::optional<FunctionName> name_at_end(const clang::FunctionDecl& function) {
   const clang::ASTContext& ast = function.getASTContext();
   const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
-  const bool is_visible = method != nullptr
-                              ? method->getAccess() == clang::AS_public && can_be_named(*method->getParent())
-                              : function.getParentFunctionOrMethod() == nullptr &&
-                                    function.getMostRecentDecl()->isInIdentifierNamespace(clang::Decl::IDNS_Ordinary);
+  const bool is_visible =
+      method != nullptr
+          ? method->getAccess() == clang::AS_public && can_be_named(*method->getParent())
+          : function.getParentFunctionOrMethod() == nullptr &&
+                function.getMostRecentDecl()->isInIdentifierNamespace(clang::Decl::IDNS_Ordinary);
   const clang::TemplateArgumentList* arguments = function.getTemplateSpecializationArgs();
-  const std::optional<std::string> listed = arguments != nullptr ? spell(arguments->asArray(), ast) : "";
+  const std::optional<std::string> listed =
+      arguments != nullptr ? spell(arguments->asArray(), ast) : "";
   const std::optional<std::string> type =
       spell(method != nullptr && method->isInstance()
                 ? ast.getMemberPointerType(function.getType(), std::nullopt, method->getParent())
-                : ast.getPointerType(function.getType()), "@", ast);
+                : ast.getPointerType(function.getType()),
+            "@", ast);
   if (!is_visible || !listed || !type) return std::nullopt;
   std::string name = "::";
   llvm::raw_string_ostream out(name);

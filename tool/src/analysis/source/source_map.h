@@ -42,7 +42,8 @@ class SourceMap {
   bool is_editable(clang::SourceLocation location) const {
     if (origin_of(location) != Source::Origin::user) return false;
     clang::FileID file = manager_.getFileID(manager_.getExpansionLoc(location));
-    while (manager_.getIncludeLoc(file).isValid()) file = manager_.getFileID(manager_.getIncludeLoc(file));
+    while (manager_.getIncludeLoc(file).isValid())
+      file = manager_.getFileID(manager_.getIncludeLoc(file));
     return file == manager_.getMainFileID();
   }
   /// Whether the preprocessor is now in a file of the toolchain.
