@@ -17,23 +17,25 @@ set_target_properties(cuctor_runtime PROPERTIES
   UNITY_BUILD OFF)
 # Linkers do not apply --wrap reliably within LTO code.
 target_compile_options(cuctor_runtime PRIVATE -fno-lto)
+# A library that exports a unique symbol, such as std::piecewise_construct, is never unloaded.
+set(unloadable "$<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>")
+target_compile_options(cuctor_runtime PRIVATE ${unloadable})
 target_include_directories(cuctor_runtime PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
 target_include_directories(cuctor_runtime PRIVATE src)
 target_include_directories(cuctor_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cuctor_runtime INTERFACE ${CMAKE_DL_LIBS} pthread)
 
-# The link flags: a --wrap for each row of intercepted.def, and the two symbols of link_flags.h.
+# The link flags: a --wrap for each row of intercepted.def, and the symbols of link_flags.h.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/api/intercepted.def)
 file(STRINGS src/api/intercepted.def link_flags REGEX "^CUCTOR_[A-Z_]+\\(")
 list(TRANSFORM link_flags REPLACE "^CUCTOR_[A-Z_]+\\(([A-Za-z0-9_]+).*" "--wrap=\\1")
 list(PREPEND link_flags
   --undefined=cuctor_runtime_v1
+  --undefined=cuctor_operator_new
   --undefined=cuctor_module_init
   # Weak references do not pull in the static CUDA runtime, so name a function that does.
   --undefined=cudaRuntimeGetVersion
-  # libstdc++ would bind to the archive's template instantiations, and so keep a plug-in loaded.
-  --exclude-libs=libcuctor.a
   --wrap=cuctor_needs_the_link_flags_printed_by_cuctor_libs)
 list(JOIN link_flags "$<COMMA>" joined)
 target_link_options(cuctor_runtime INTERFACE "$<HOST_LINK:LINKER:${joined}>")

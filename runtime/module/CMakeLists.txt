@@ -6,6 +6,7 @@ cuctor_project_settings(cuctor_module_objects)
 set_target_properties(cuctor_module_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
   INTERPROCEDURAL_OPTIMIZATION OFF)
+target_compile_options(cuctor_module_objects PRIVATE ${unloadable})
 target_include_directories(cuctor_module_objects PRIVATE ../include)
 target_include_directories(cuctor_module_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_sources(cuctor_runtime PRIVATE $<TARGET_OBJECTS:cuctor_module_objects>)

@@ -116,6 +116,22 @@ TEST_F(SimulatedUpdates, AChangeDoesNotWaitForAKernelThatCannotReachIt) {
   EXPECT_EQ(stand_in::count_queued(first), 1U);
 }
 
+TEST_F(SimulatedUpdates, AProgramWithOneStreamNeedsNoEventsUntilItHasAnother) {
+  Model& model = define_constant();
+  const Results results(2);
+  cudaStream_t first = make_stream();
+  const std::size_t events = stand_in::count_calls("cuEventRecord");
+  for (int step = 0; step != 100; ++step) {
+    write(model).step = step;
+    launch_read_first(&results[0], first);
+  }
+  EXPECT_LT(stand_in::count_calls("cuEventRecord") - events, 20U);
+  cudaStream_t second = make_stream();
+  launch_read_first(&results[1], second);
+  ASSERT_CUDA(cudaStreamSynchronize(second));
+  EXPECT_EQ(results[1], 99);
+}
+
 TEST_F(SimulatedUpdates, ScatteredChangesTakeOneCopyAndOldContainersAreFreed) {
   Model& model = define_constant();
   first_int();

@@ -287,6 +287,7 @@ TEST_F(Simulation, AnObjectWaitsUntilCudaKnowsItsFile) {
   EXPECT_EQ(first_int(), 42);
   load(twin, sizeof(int));
   write(early) = 2;
+  ASSERT_CUDA(cuctor::initialize());
   EXPECT_EQ(*in_kernel(early), 2);
 }
 

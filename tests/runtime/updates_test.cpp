@@ -336,7 +336,7 @@ class InlineObject : public Runtime {
 };
 
 TEST_F(InlineObject, HasOneValueInAllItsSymbols) {
-  define_in_two_files([](Description description) { return description; });
+  define_in_two_files(&Description::always_compared);
   write(model).bins[2] = 5;
   write(model).cursor = &model.hits;
   const int step = 9;
@@ -350,7 +350,7 @@ TEST_F(InlineObject, HasOneValueInAllItsSymbols) {
   std::size_t size = 0;
   EXPECT_CUDA(cudaGetSymbolSize(&size, static_cast<void*>(&model)));
   ASSERT_CUDA(cudaDeviceReset());
-  EXPECT_EQ(first_int(), 1);
+  for (const int file : {0, 1}) EXPECT_EQ(in_kernel(in_file(file))->step, 1);
 }
 
 TEST_F(InlineObject, IsRefusedIfKernelsMayWriteOneOfSeveralSymbols) {

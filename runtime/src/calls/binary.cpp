@@ -266,7 +266,6 @@ void add_kernel_handle(const void* handle, const void* stub) {
 }
 
 const void* find_stub(const void* kernel) {
-  const LockedRegistry locked;
   const auto found = state().stubs.find(kernel);
   return found != state().stubs.end() ? found->second : kernel;
 }

@@ -46,6 +46,7 @@ void end_reconstruction(Address address, Step destroy, Range constructed);
 
 /// From CUDA 13 on, <<<>>> launches a handle. For any other `kernel`, the stub is `kernel` itself.
 void add_kernel_handle(const void* handle, const void* stub);
+/// The process must be locked.
 const void* find_stub(const void* kernel);
 
 }  // namespace cuctor::detail

@@ -61,6 +61,8 @@ UsedStream Contexts::describe(const Task& task, const Context& context, Use& use
     }
   }
   if (use.context != context.identity().id) stream.kind = Stream::Kind::green;
+  stream.is_alone = stream.kind == Stream::Kind::lasting &&
+                    streams_.size() == (use.stream == cudaStreamLegacy ? 0 : 1);
   return stream;
 }
 

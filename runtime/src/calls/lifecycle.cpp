@@ -201,7 +201,9 @@ cudaError_t launch_in_full(const void* kernel, cudaStream_t stream, LaunchCall c
 }
 
 cudaError_t after_overtaken_launch(const void* kernel, cudaStream_t stream) {
-  Use use{Use::Kind::launch, find_stub(kernel), stream};
+  Use use{Use::Kind::launch, kernel, stream};
+  if (const std::lock_guard lock(ProcessState::get()); kernel != nullptr)
+    use.subject = find_stub(kernel);
   const cudaError_t error = after_use(use, 0);
   return error != cudaSuccess ? unreported_error = error : error;
 }

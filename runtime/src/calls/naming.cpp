@@ -71,13 +71,6 @@ void bring_to_host(Registry& registry, Contexts& contexts, Record& record, Namin
 }  // namespace
 
 void before_naming(Registry& registry, Contexts& contexts, Naming& naming) {
-  // What is fetched for one symbol must not pass for a host write to another.
-  std::size_t count = 0;
-  registry.for_each_at(naming.object, [&](const Record&) { ++count; });
-  registry.for_each_at(naming.object, [&](Record& record) {
-    if (count > 1 && has_diverged(record) && !record.object.is_manual)
-      registry.refresh_only(record);
-  });
   registry.for_each_at(naming.object, [&](Record& record) {
     if (record.stage == Record::Stage::constructing || record.object.is_manual) return;
     try {

@@ -37,6 +37,7 @@ void wait_for_users(const Task& task, Replica& replica) {
   if (replica.users.joins != joins) wait(order.find_ends(task, replica.users));
   replica.users.stretches.clear();
   replica.users.change = nullptr;
+  replica.users.is_change_unmarked = false;
   ProcessState::get().advance_epoch();
 }
 
@@ -142,7 +143,7 @@ class Fetch {
   std::size_t run(Range part) {
     const bool is_whole = part.size == record_.host.size;
     std::vector<const Block*> group;
-    for (const std::size_t index : image_.order) {
+    for (const auto [end, index] : image_.order) {
       const Block& block = image_.blocks[index];
       if (block.size == 0 || (!is_whole && block.holder != 0)) continue;
       if (!replica_.has(block)) {
@@ -160,7 +161,7 @@ class Fetch {
  private:
   bool is_just_after(const Block& block, const Block& last) const {
     return block.holder != 0 && last.holder != 0 &&
-           replica_.placements.at(block.id).memory == replica_.placements.at(last.id).memory &&
+           replica_.placement_of(block)->memory == replica_.placement_of(last)->memory &&
            replica_.address_of(block) - (replica_.address_of(last) + last.size) < bridged_gap;
   }
 
@@ -264,7 +265,11 @@ void fetch(Replica& replica, Range part) {
   const CurrentContext current(context.identity().handle);
   task.check(current.error(), "cuCtxPushCurrent");
   wait_for_users(task, replica);
-  context.registry.refresh_only(record);
+  Records same_variable;
+  context.registry.for_each_at(record.host.begin, [&](Record& each) {
+    if (&each == &record || (each.is_due() && !each.is_managed())) same_variable.push_back(&each);
+  });
+  context.registry.refresh([&]() -> const Records& { return same_variable; });
 
   // Until it is complete, the host's object shows no context's value.
   const Replica* shown_before = std::exchange(record.shown, nullptr);
@@ -276,6 +281,10 @@ void fetch(Replica& replica, Range part) {
     record.shown = &replica;
   }
   replica.has_diverged |= record.value.has_fetched();
+  // What is fetched for one symbol of an inline object must not pass for a host write to another.
+  for (Record* other : same_variable) {
+    if (other != &record && !other->object.is_manual) other->value.take_as_fetched();
+  }
   ProcessState::get().advance_epoch();
   log(task.place, "fetched", size, &context.identity().id);
 }

@@ -13,8 +13,10 @@ using Kind = Field::Kind;
 Obstacle Relocator::to_device(const Field& field, Byte* bytes) {
   const Address target = load_word(bytes);
   if (target == 0) return Obstacle::none;
-  Address device = target;
-  const Obstacle obstacle = relocate(field, target, device);
+  Address device = target + recent_distance_;
+  const bool is_code = field.kind == Kind::function || field.kind == Kind::vtable;
+  const Obstacle obstacle =
+      !is_code && recent_.contains(target) ? Obstacle::none : relocate(field, target, device);
   if (obstacle != Obstacle::none) return obstacle;
   for_each_address_in(field, [&](std::size_t word) {
     store_word(bytes + word, load_word(bytes + word) + (device - target));
@@ -31,10 +33,7 @@ Obstacle Relocator::relocate(const Field& field, Address target, Address& device
     if (found || !find_segment(target)) return Obstacle::none;
     return is_function ? Obstacle::unlisted_function : Obstacle::unlisted_class;
   }
-  if (recent_.contains(target)) {
-    device = target + recent_distance_;
-    return Obstacle::none;
-  }
+  device = target;
   Obstacle obstacle = Obstacle::host_memory;
   if (!is_container(field.kind)) {
     obstacle = relocate_data(field, target, device);
@@ -86,7 +85,7 @@ Obstacle Relocator::relocate_into_block(Address target, Address& device) {
                               const Block& block) -> std::optional<Address> {
       Replica* other = context_.replica_of(record);
       if (other == nullptr) return std::nullopt;
-      if (other->placements.count(block.id) == 0) place(task_, *other, image);
+      if (other->placement_of(block) == nullptr) place(task_, *other, image);
       return in(*other, block);
     };
     if (const Block* block = image_.find(inside); fits(block)) return in(replica_, *block);
@@ -241,8 +240,9 @@ std::optional<Address> Relocator::find_vtable(Address vtable) {
 Failure Relocator::failure(Obstacle obstacle, const Field& field, Address slot,
                            Address target) const {
   const auto say = [&](const std::string& cause, const char* advice) {
-    return task_.failure(cudaErrorInvalidDevicePointer,
-                         "'" + image_.path_to(task_.place.name, slot) + "' " + cause, advice);
+    return task_.failure(
+        cudaErrorInvalidDevicePointer,
+        format("'%s' %s", image_.path_to(task_.place.name, slot).c_str(), cause.c_str()), advice);
   };
   switch (obstacle) {
     case Obstacle::freed_cuda_memory:

@@ -17,10 +17,11 @@ struct Replica {
 
   /// Where a block is on the device.
   struct Placement {
+    std::uint64_t block;
     Address address;
     /// Shared with the blocks that were placed at the same time.
     DeviceMemory memory;
-    bool is_sent = false;
+    mutable bool is_sent = false;
   };
 
   /// A host address that a symbol copy put in a pointer. The program may yet replace it.
@@ -52,8 +53,8 @@ struct Replica {
   /// here, so it stays until `finalize`.
   DeviceMemory staging;
 
-  /// By id, for all but the object itself.
-  std::unordered_map<std::uint64_t, Placement> placements;
+  /// In order of the blocks' ids, for all but the object itself.
+  std::vector<Placement> placements;
   /// From the lowest of their addresses to the highest.
   Range extent{};
   /// The last image whose blocks were placed, and the last that was sent.
@@ -78,14 +79,26 @@ struct Replica {
   unsigned long long capture = 0;
   std::uint64_t captured_revision = 0;
 
+  /// Null if the block has none.
+  const Placement* placement_of(const Block& block) const {
+    if (placements.empty()) return nullptr;
+    // The blocks of one walk have consecutive ids.
+    const std::uint64_t guess = block.id - placements.front().block;
+    if (guess < placements.size() && placements[guess].block == block.id) return &placements[guess];
+    const auto found =
+        std::partition_point(placements.begin(), placements.end(),
+                             [&](const Placement& each) { return each.block < block.id; });
+    return found != placements.end() && found->block == block.id ? &*found : nullptr;
+  }
+
   Address address_of(const Block& block) const {
-    return block.holder == 0 ? symbol : placements.at(block.id).address;
+    return block.holder == 0 ? symbol : placement_of(block)->address;
   }
 
   bool has(const Block& block) const {
     if (block.holder == 0) return sent != nullptr && sent->root().id == block.id;
-    const auto placement = placements.find(block.id);
-    return placement != placements.end() && placement->second.is_sent;
+    const Placement* placement = placement_of(block);
+    return placement != nullptr && placement->is_sent;
   }
 
   /// Whether a launch must send something first.

@@ -1,6 +1,5 @@
 #include "device/send.h"
 
-#include <array>
 #include <cstring>
 
 #include "device/placement.h"
@@ -45,7 +44,7 @@ class Transfer {
     const std::size_t size = copy(stream.handle);
     if (has_order && has_work) context_.order.end_change(task_, replica_.users, stream);
 
-    for (Replica::Placement* placement : missing_) placement->is_sent = true;
+    for (const Block* block : missing_) replica_.placement_of(*block)->is_sent = true;
     replica_.sent = image_;
     replica_.state = Replica::State::ready;
     ProcessState::get().advance_epoch();
@@ -67,18 +66,20 @@ class Transfer {
   }
 
   void add_missing_blocks() {
+    // Pages that it does not come to use cost nothing.
+    if (replica_.sent == nullptr && has_pointers(image_->root().table, image_->root().element))
+      buffer_.reserve(2 * image_->size);
     const Byte* last_memory = nullptr;
-    for (const std::size_t index : image_->order) {
+    for (const auto [end, index] : image_->order) {
       const Block& block = image_->blocks[index];
-      Replica::Placement* placement =
-          block.holder != 0 ? &replica_.placements.at(block.id) : nullptr;
+      const Replica::Placement* placement = replica_.placement_of(block);
       if (placement != nullptr ? placement->is_sent : has(block)) {
         last_memory = nullptr;
         continue;
       }
       const Byte* memory = placement != nullptr ? placement->memory.get() : nullptr;
       add_piece(block, block.all(), nullptr, memory != nullptr && memory == last_memory);
-      if (placement != nullptr) missing_.push_back(placement);
+      if (memory != nullptr) missing_.push_back(&block);
       if (block.size != 0) last_memory = memory;
     }
   }
@@ -126,15 +127,21 @@ class Transfer {
 
     for_each_pointer(block, part, [&](const Field& field, std::size_t offset) {
       const Range slot{block.host.begin + offset, size_of(field)};
-      std::array<Byte, 5 * word_size> words;
-      std::memcpy(words.data(), source + offset, slot.size);
-      const Obstacle obstacle = relocator_.to_device(field, words.data());
+      const Range inside{offset - part.begin, slot.size};
+      Obstacle obstacle = Obstacle::none;
+      if (inside.begin < part.size && inside.end() <= part.size) {
+        obstacle = relocator_.to_device(field, &buffer_[start + inside.begin]);
+      } else {
+        // A symbol call may take part of a pointer.
+        std::vector<Byte> whole(source + offset, source + offset + slot.size);
+        obstacle = relocator_.to_device(field, whole.data());
+        const std::size_t begin = std::max(offset, part.begin);
+        std::memcpy(&buffer_[start + begin - part.begin], &whole[begin - offset],
+                    std::min(offset + slot.size, part.end()) - begin);
+      }
       if (obstacle != Obstacle::none && (changed == nullptr || changed->overlaps(slot))) {
         throw relocator_.failure(obstacle, field, slot.begin, load_word(source + offset));
       }
-      const std::size_t begin = std::max(offset, part.begin);
-      std::memcpy(&buffer_[start + begin - part.begin], &words[begin - offset],
-                  std::min(offset + slot.size, part.end()) - begin);
     });
   }
 
@@ -173,7 +180,7 @@ class Transfer {
   /// The graph reads the buffer, and writes the blocks, whenever it is launched.
   void capture(const Stream& stream) {
     auto& kept = context_.kept;
-    for (const auto& [id, placement] : replica_.placements) {
+    for (const Replica::Placement& placement : replica_.placements) {
       if (kept.empty() || kept.back() != placement.memory) kept.push_back(placement.memory);
     }
     const auto lasting = std::make_shared<std::vector<Byte>>(std::move(buffer_));
@@ -195,7 +202,7 @@ class Transfer {
   Relocator relocator_;
   std::vector<Piece> pieces_;
   std::vector<Byte> buffer_;
-  std::vector<Replica::Placement*> missing_;
+  std::vector<const Block*> missing_;
 };
 
 /// What a replica lacks of `image`, where one of the two is at an init kernel's turn.

@@ -10,6 +10,10 @@ namespace {
 /// many.
 constexpr std::size_t pruning_step = 64;
 
+/// An event after a change costs a twentieth of the step. After so many changes, a program that has
+/// only one stream does without, until it has another.
+constexpr std::uint64_t steady_changes = 16;
+
 bool can_be_named(const Stream& stream) {
   return stream.kind == Stream::Kind::lasting ||
          (stream.kind == Stream::Kind::per_thread && stream.thread == this_thread_serial());
@@ -51,6 +55,13 @@ void StreamOrder::join(const Task& task, Users& users, const Stream& stream) {
   if (own != stretches.end()) {
     *own = last;
     return;
+  }
+  if (users.is_change_unmarked && stream.id != 0) {
+    Users changer;
+    changer.stretches = {stretches.front()};
+    const std::vector<Event> ends = find_ends(task, changer);
+    users.change = ends.empty() ? nullptr : ends.front();
+    users.is_change_unmarked = false;
   }
   if (users.change != nullptr && stream.id != 0) {
     task.check(Driver::get()->wait_for_event(stream.handle, users.change.get(), 0),
@@ -128,8 +139,11 @@ void StreamOrder::end_change(const Task& task, Users& users, const Stream& strea
   if (stream.kind == Stream::Kind::green) {
     const RelaxedCapture relaxed;
     task.check(cudaStreamSynchronize(stream.handle), "cudaStreamSynchronize");
+  } else if (++users.changes > steady_changes && stream.is_alone && lanes_.size() == 1) {
+    users.is_change_unmarked = true;
   } else {
-    if (users.change == nullptr) users.change = resources_.make_event(task);
+    users.is_change_unmarked = false;
+    if (users.change.use_count() != 1) users.change = resources_.make_event(task);
     task.check(Driver::get()->record_event(users.change.get(), stream.handle), "cuEventRecord");
   }
   auto& stretches = users.stretches;

@@ -25,6 +25,8 @@ struct Stream {
   unsigned long long id;
   Kind kind;
   std::uint64_t thread = 0;
+  /// Whether the program has created no other stream.
+  bool is_alone = false;
 
   /// Beyond the ids that the driver gives. Legacy streams have those just below it.
   static constexpr unsigned long long own_id = ~0ULL - 1;
@@ -47,6 +49,9 @@ struct Users {
   std::vector<std::shared_ptr<Stretch>> stretches;
   /// After the last change, for which all of those streams have waited.
   Event change;
+  /// Whether the last change has no event yet, as the first of the stretches holds it.
+  bool is_change_unmarked = false;
+  std::uint64_t changes = 0;
   std::uint64_t joins = 0;
 };
 

@@ -86,7 +86,9 @@ template <bool WithScalars, class Visit>
 void for_each_field_in(const Field* table, const Element& element, Range elements, Range window,
                        Visit& visit) {
   if (!elements.overlaps(window) || elements.size == 0) return;
-  if (!WithScalars && !has_pointers(table, element)) return;
+  if (!WithScalars && (element.first_row == plain ||
+                       (elements.size > element.size && !has_pointers(table, element))))
+    return;
   const std::size_t stride = element.size;
   std::size_t at = elements.begin;
   if (window.begin > at) at += (window.begin - at) / stride * stride;
@@ -96,6 +98,7 @@ void for_each_field_in(const Field* table, const Element& element, Range element
   for (; at < end; at += stride) {
     for (const Field* row = table + element.first_row; row->kind != Field::Kind::end; ++row) {
       const Range covered{at + row->offset, size_of(*row)};
+      if (!WithScalars && row->kind == Field::Kind::scalars) continue;
       if (row->kind == Field::Kind::scalars || row->kind == Field::Kind::array) {
         for_each_field_in<WithScalars>(table, row->element, covered, window, visit);
       } else if (covered.overlaps(window)) {

@@ -92,7 +92,7 @@ const Block* find_same(const Image& image, const Block& block) {
 
 void compare(const Image& before, const Byte* bytes, const Image& after, Ranges& changes) {
   std::vector<const Block*> common;
-  for (const std::size_t index : after.order) {
+  for (const auto [end, index] : after.order) {
     const Block& block = after.blocks[index];
     const Block* old = find_same(before, block);
     if (old == nullptr) continue;

@@ -2,7 +2,7 @@
 
 #include <cstring>
 #include <new>
-#include <utility>
+#include <tuple>
 
 #include "platform/failure.h"
 
@@ -30,7 +30,7 @@ std::string describe_step(const Block& block, std::size_t offset, bool is_single
   const std::size_t inside = offset - block.typed.begin;
   append_field(field, block.table, block.element, inside % block.element.size);
   if (block.holder == 0) return field;
-  if (is_single && field[0] == '.') return "->" + field.substr(1);
+  if (is_single && field[0] == '.') return field.replace(0, 1, "->");
   return format("[%zu]", inside / block.element.size) + field;
 }
 
@@ -68,24 +68,30 @@ bool is_zero(const Byte* bytes, std::size_t size) {
 }
 
 void Image::sort() {
-  std::vector<std::pair<Address, std::size_t>> starts(blocks.size());
-  for (std::size_t i = 0; i != blocks.size(); ++i) starts[i] = {blocks[i].host.begin, i};
-  std::sort(starts.begin(), starts.end());
-  order.resize(starts.size());
-  for (std::size_t i = 0; i != starts.size(); ++i) order[i] = starts[i].second;
+  order.resize(blocks.size());
+  for (std::size_t i = 0; i != blocks.size(); ++i) order[i] = {blocks[i].host.end(), i};
+  // Nearly in order already, which merging makes use of.
+  std::stable_sort(order.begin(), order.end(),
+                   [](Position a, Position b) { return a.end < b.end; });
 }
 
-std::vector<std::size_t>::const_iterator Image::first_ending_after(Address address) const {
-  return std::partition_point(order.begin(), order.end(), [&](std::size_t index) {
-    return blocks[index].host.end() <= address;
-  });
+std::vector<Image::Position>::const_iterator Image::first_ending_after(Address address) const {
+  const auto is_before = [&](Position position) { return position.end <= address; };
+  auto first =
+      order.begin() + static_cast<std::ptrdiff_t>(recent_ - std::min<std::size_t>(recent_, 2));
+  auto last = first + std::min<std::ptrdiff_t>(order.end() - first, 5);
+  if (first == last || !is_before(*first) || is_before(last[-1]))
+    std::tie(first, last) = std::pair(order.begin(), order.end());
+  const auto found = std::partition_point(first, last, is_before);
+  recent_ = found - order.begin();
+  return found;
 }
 
 const Block* Image::find(Address address) const {
   const auto next = first_ending_after(address);
-  if (next != order.end() && blocks[*next].host.contains(address)) return &blocks[*next];
-  return next != order.begin() && blocks[next[-1]].host.end() == address ? &blocks[next[-1]]
-                                                                         : nullptr;
+  if (next != order.end() && blocks[next->index].host.contains(address))
+    return &blocks[next->index];
+  return next != order.begin() && next[-1].end == address ? &blocks[next[-1].index] : nullptr;
 }
 
 std::string Image::path_to(const char* name, Address slot) const {
@@ -103,7 +109,7 @@ std::string Image::path_to(const char* name, Address slot) const {
     block = outer;
   }
   std::reverse(steps.begin(), steps.end());
-  return name + join_briefly(steps);
+  return format("%s%s", name, join_briefly(steps).c_str());
 }
 
 }  // namespace cuctor::detail

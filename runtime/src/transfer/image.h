@@ -39,10 +39,16 @@ struct Image {
     bool is_container;
   };
 
+  struct Position {
+    /// Of the block on the host.
+    Address end;
+    std::size_t index;
+  };
+
   /// The object comes first, and a container before what it owns.
   std::vector<Block> blocks;
-  /// Indices of `blocks`, in order of address.
-  std::vector<std::size_t> order;
+  /// In order of address.
+  std::vector<Position> order;
   Bytes bytes;
   std::size_t size = 0;
   std::vector<Outward> outward;
@@ -64,8 +70,8 @@ struct Image {
   /// Calls `visit(block, offsets)` for each part of `range` that has a value in a block.
   template <class Visit>
   void for_each_part(Range range, Visit visit) const {
-    for (auto index = first_ending_after(range.begin); index != order.end(); ++index) {
-      const Block& block = blocks[*index];
+    for (auto each = first_ending_after(range.begin); each != order.end(); ++each) {
+      const Block& block = blocks[each->index];
       if (block.host.begin >= range.end()) break;
       const Address begin = std::max(range.begin, block.host.begin);
       const Address end = std::min(range.end(), block.host.begin + block.size);
@@ -77,7 +83,10 @@ struct Image {
   std::string path_to(const char* name, Address slot) const;
 
  private:
-  std::vector<std::size_t>::const_iterator first_ending_after(Address address) const;
+  std::vector<Position>::const_iterator first_ending_after(Address address) const;
+
+  /// Where in `order` the last search ended. The next most often ends beside it.
+  mutable std::size_t recent_ = 0;
 };
 
 }  // namespace cuctor::detail

@@ -81,12 +81,18 @@ bool Value::update() {
 bool Value::walk_again(const WalkRules& rules) {
   auto fresh = std::make_shared<Image>(walk(rules));
   std::size_t kept = 0;
-  for (Block& block : fresh->blocks) {
+  for (const auto [end, index] : fresh->order) {
+    Block& block = fresh->blocks[index];
     const Block* old = image_ != nullptr ? image_->find(block.host.begin) : nullptr;
     const bool is_kept = old != nullptr && is_same_memory(*old, block);
-    block.id = is_kept ? old->id : ++last_block_id;
-    kept += is_kept ? 1 : 0;
+    if (is_kept) {
+      block.id = old->id;
+      ++kept;
+    } else if (block.holder != 0) {
+      block.id = ++last_block_id;
+    }
   }
+  if (fresh->root().id == 0) fresh->blocks[0].id = ++last_block_id;
   const bool has_new_layout =
       image_ == nullptr || kept != image_->blocks.size() || kept != fresh->blocks.size();
 
@@ -119,8 +125,14 @@ void Value::show(const Block& block, const Byte* bytes) {
   }
   for (const auto [address, size] : found_.list()) {
     const std::size_t offset = address - block.host.begin;
-    std::memcpy(pointer_to(address), bytes + offset, size);
+    std::memmove(pointer_to(address), bytes + offset, size);
     std::memcpy(shown_.data() + block.offset + offset, bytes + offset, size);
+  }
+}
+
+void Value::take_as_fetched() {
+  for (const Block& block : image_->blocks) {
+    if (is_still_there(block, shown() + block.offset)) show(block, bytes_at(block.host.begin));
   }
 }
 

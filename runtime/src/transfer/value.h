@@ -45,6 +45,9 @@ class Value {
   /// differs.
   void show(const Block& block, const Byte* bytes);
 
+  /// For what has been fetched into the same memory by way of another Value.
+  void take_as_fetched();
+
   /// Takes back all that was fetched.
   void show_written();
 

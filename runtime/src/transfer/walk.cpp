@@ -1,5 +1,6 @@
 #include "transfer/walk.h"
 
+#include <deque>
 #include <set>
 #include <utility>
 
@@ -9,6 +10,9 @@ namespace cuctor::detail {
 namespace {
 
 using Kind = Field::Kind;
+
+constexpr std::size_t large_container = std::size_t{64} << 10;
+constexpr std::size_t most_large_containers = 16;
 
 struct Pointer {
   Address slot;
@@ -72,14 +76,14 @@ class Walk {
   }
 
   void scan_blocks() {
-    while (!unscanned_.empty()) {
-      const Block block = image_.blocks[unscanned_.back()];
-      unscanned_.pop_back();
+    for (; !unscanned_.empty(); unscanned_.pop_front()) {
+      const Block block = image_.blocks[unscanned_.front()];
       for_each_pointer(block, block.all(), [&](const Field& field, std::size_t offset) {
         const Pointer pointer{block.host.begin + offset, &field, block.table};
         if (pointer.target() == 0) return;
-        if (field.kind == Kind::pointer || field.kind == Kind::text) pointers_.push_back(pointer);
-        if (is_container(field.kind)) add_owned(pointer, block.is_doubtful);
+        if (is_container(field.kind)) return add_owned(pointer, block.is_doubtful);
+        const bool is_data = field.kind == Kind::pointer || field.kind == Kind::text;
+        if (is_data && !is_in_large(pointer.target())) pointers_.push_back(pointer);
       });
     }
   }
@@ -94,6 +98,8 @@ class Walk {
         (!is_doubtful || block->size == 0 || is_readable(block->host.begin + block->size - 1))) {
       block->holder = container.slot;
       block->is_doubtful = is_doubtful;
+      if (block->size >= large_container && large_.size() < most_large_containers)
+        large_.push_back(block->host);
       add(*block);
     } else {
       image_.outward.push_back({container.slot, begin, true});
@@ -152,6 +158,11 @@ class Walk {
                 {type->size, type->alignment, 0}};
     block.is_dynamic = true;
     return block;
+  }
+
+  bool is_in_large(Address target) const {
+    return std::any_of(large_.begin(), large_.end(),
+                       [&](Range range) { return range.contains(target); });
   }
 
   bool is_inside_sorted(Address target) {
@@ -233,8 +244,10 @@ class Walk {
 
   const WalkRules& rules_;
   Image image_;
-  std::vector<std::size_t> unscanned_;
+  std::deque<std::size_t> unscanned_;
+  /// Those that are yet to be placed. Most lead into a few large containers, and are left out.
   std::vector<Pointer> pointers_;
+  std::vector<Range> large_;
   /// By address: the indices of the blocks that are not sorted yet.
   std::unordered_map<Address, std::size_t> late_blocks_;
   /// By vtable pointer, with that pointer's offset.
