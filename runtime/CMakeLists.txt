@@ -17,8 +17,7 @@ set_target_properties(cuctor_runtime PROPERTIES
   UNITY_BUILD OFF)
 # Linkers do not apply --wrap reliably within LTO code.
 target_compile_options(cuctor_runtime PRIVATE -fno-lto)
-# A library that exports a unique symbol, such as std::piecewise_construct, is never unloaded.
-set(unloadable "$<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>")
+set(unloadable "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/src/platform/hide_std.h\"")
 target_compile_options(cuctor_runtime PRIVATE ${unloadable})
 target_include_directories(cuctor_runtime PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")

@@ -1,7 +1,8 @@
 #include "transfer/compare.h"
 
+#include <array>
 #include <cstring>
-#include <future>
+#include <thread>
 
 namespace cuctor::detail {
 namespace {
@@ -13,13 +14,31 @@ constexpr std::size_t window_size = 1024;
 constexpr std::size_t least_share = std::size_t{2} << 20;
 constexpr std::size_t most_threads = 4;
 
-std::vector<Range> find_windows(Range part, const Byte* before, const Byte* after) {
-  std::vector<Range> windows;
-  for (std::size_t at = part.begin; at < part.end(); at += window_size) {
-    const std::size_t size = std::min(window_size, part.end() - at);
-    if (std::memcmp(before + at, after + at, size) != 0) windows.push_back({at, size});
+/// For each window, whether its bytes differ.
+std::vector<char> compare_bytes(std::size_t size, const Byte* before, const Byte* after) {
+  std::vector<char> differs((size + window_size - 1) / window_size);
+  const std::size_t shares = std::clamp(size / least_share, std::size_t{1}, most_threads);
+  const auto compare_share = [&](std::size_t share) {
+    for (std::size_t i = differs.size() * share / shares;
+         i != differs.size() * (share + 1) / shares; ++i) {
+      const std::size_t at = i * window_size;
+      differs[i] =
+          std::memcmp(before + at, after + at, std::min(window_size, size - at)) != 0 ? 1 : 0;
+    }
+  };
+  std::array<std::thread, most_threads> threads;
+  for (std::size_t share = 1; share != shares; ++share) {
+    try {
+      threads[share] = std::thread(compare_share, share);
+    } catch (const std::exception&) {
+      compare_share(share);
+    }
   }
-  return windows;
+  compare_share(0);
+  for (std::thread& thread : threads) {
+    if (thread.joinable()) thread.join();
+  }
+  return differs;
 }
 
 /// `width` is a constant where it can be, which makes each comparison one instruction.
@@ -69,19 +88,14 @@ bool compare(const Block& block, std::size_t size, const Byte* before, const Byt
     return size != 0 && std::memcmp(before, after, size) != 0 &&
            compare_window(block, {0, size}, before, after, changes);
   }
-  const std::size_t share = size / std::clamp(size / least_share, std::size_t{1}, most_threads);
-  std::vector<std::future<std::vector<Range>>> others;
-  for (std::size_t at = share; at + share <= size; at += share) {
-    others.push_back(std::async(find_windows, Range{at, at + 2 * share > size ? size - at : share},
-                                before, after));
-  }
+  const std::vector<char> differs = compare_bytes(size, before, after);
   bool has_address = false;
-  const auto look_at = [&](const std::vector<Range>& windows) {
-    for (const Range window : windows)
-      has_address |= compare_window(block, window, before, after, changes);
-  };
-  look_at(find_windows({0, share}, before, after));
-  for (auto& other : others) look_at(other.get());
+  for (std::size_t i = 0; i != differs.size(); ++i) {
+    if (differs[i] == 0) continue;
+    const std::size_t at = i * window_size;
+    has_address |=
+        compare_window(block, {at, std::min(window_size, size - at)}, before, after, changes);
+  }
   return has_address;
 }
 
