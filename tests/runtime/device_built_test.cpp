@@ -123,8 +123,9 @@ TEST_F(DeviceBuilt, AreBuiltForTheHostThatNamesThemAndGetItsWrites) {
   EXPECT_EQ(printed_by([&] { EXPECT_EQ(cuctor::read(tracer).name, 'a'); }), "+a ");
   EXPECT_EQ(tracer.value, &tracer.values[1]);
   EXPECT_EQ(tracer.ends[1].end, &tracer + 1);
+  write(tracer).values[1] = 3;
+  EXPECT_EQ(in_kernel(tracer)->values[1], 3);
   write(tracer).values[1] = 0;
-  EXPECT_EQ(in_kernel(tracer)->values[1], 0);
   EXPECT_EQ(printed_by([] { cudaDeviceReset(); }), "-a0 ");
   EXPECT_EQ(printed_by([&] { EXPECT_EQ(in_kernel(tracer)->values[1], 0); }), "+a ");
   EXPECT_EQ(in_kernel(tracer)->name, 'a');

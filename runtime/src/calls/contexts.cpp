@@ -57,7 +57,7 @@ UsedStream Contexts::describe(const Task& task, const Context& context, Use& use
     } else if (const auto seen = streams_.find(use.stream);
                seen == streams_.end() || seen->second != stream.id) {
       stream.kind = Stream::Kind::unknown;
-      use.may_be_captured = true;
+      use.has_unknown_stream = true;
     }
   }
   if (use.context != context.identity().id) stream.kind = Stream::Kind::green;
@@ -70,7 +70,9 @@ void Contexts::note_stream(StreamEvent event, cudaStream_t stream, ContextId id)
   const Driver& driver = *Driver::get();
   unsigned long long stream_id = 0;
   if (event == StreamEvent::creation) {
-    if (driver.get_stream_id(stream, &stream_id) == CUDA_SUCCESS) streams_[stream] = stream_id;
+    if (driver.get_stream_id(stream, &stream_id) != CUDA_SUCCESS) return;
+    // The handle may be that of a stream which went with its context.
+    if (!streams_.insert_or_assign(stream, stream_id).second) ProcessState::get().advance_epoch();
     return;
   }
   if (const auto seen = streams_.find(stream);

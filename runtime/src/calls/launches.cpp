@@ -91,6 +91,7 @@ void before_launch(Registry& registry, Contexts& contexts, Use& use) {
 
   const bool is_seen = use.kind == Use::Kind::launch;
   UsedStream stream{Stream::any()};
+  if (context == nullptr) use.has_unknown_stream = true;
   if (context != nullptr && is_seen) {
     const Task task = using_object(registry.records().front());
     stream = contexts.describe(task, *context, use);

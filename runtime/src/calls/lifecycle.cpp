@@ -58,11 +58,13 @@ cudaError_t find_context(cudaStream_t stream, CUcontext& other, ContextId& id) {
   return cudaSuccess;
 }
 
-/// Runs `action` with the process locked, and with the context of `stream` current.
+/// Runs `action` with the process locked, and with the context of the use's stream current.
 template <class Action>
-cudaError_t in_context_of(cudaStream_t stream, ContextId& id, Action action) {
+cudaError_t in_context_of(Use& use, Action action) {
   CUcontext other = nullptr;
-  if (const cudaError_t error = find_context(stream, other, id); error != cudaSuccess) return error;
+  if (const cudaError_t error = find_context(use.stream, other, use.context); error != cudaSuccess)
+    return error;
+  use.is_in_current_context = other == nullptr;
   const CurrentContext current(other);
   if (current.error() != cudaSuccess) return current.error();
   const std::lock_guard lock(ProcessState::get());
@@ -157,7 +159,7 @@ cudaError_t before_use(Use& use, std::uint64_t& epoch, Unhandled unhandled) {
   if (!ProcessState::get().has_members()) return cudaSuccess;
   use.caller = &this_member();
   Report report;
-  const cudaError_t error = in_context_of(use.stream, use.context, [&](ProcessState& process) {
+  const cudaError_t error = in_context_of(use, [&](ProcessState& process) {
     if (use.kind == Use::Kind::launch) use.subject = find_stub(use.subject);
     process.has_used_cuda = true;
     // One binary's pointer may have led to an object of a binary that has answered already.
@@ -180,8 +182,7 @@ cudaError_t after_use(Use& use, std::uint64_t epoch) {
   const ProcessState& process = ProcessState::get();
   if (!process.has_members() || (!use.needs_fetch && process.epoch() == epoch)) return cudaSuccess;
   Report report;
-  in_context_of(use.stream, use.context,
-                [&](ProcessState&) { return ask_members(&Member::after_use, use, report); });
+  in_context_of(use, [&](ProcessState&) { return ask_members(&Member::after_use, use, report); });
   // As without cuctor, the fault of a kernel is for a later call to report.
   return report.error == cudaSuccess || is_kernel_fault(report.error)
              ? cudaSuccess
@@ -232,10 +233,10 @@ Named name_object(Address object, Access access, bool adopts) {
 
 void note_stream(StreamEvent event, cudaStream_t stream) {
   if (!ProcessState::get().has_members() || Driver::get() == nullptr) return;
-  ContextId id = 0;
-  in_context_of(stream, id, [&](ProcessState& process) {
+  Use use{Use::Kind::preparation, nullptr, stream};
+  in_context_of(use, [&](ProcessState& process) {
     for (const Member* member = process.first_member(); member != nullptr; member = member->next) {
-      member->note_stream(event, stream, id);
+      member->note_stream(event, stream, use.context);
     }
     // A captured launch is another matter, and a new stream may have the handle of an old one.
     if (event != StreamEvent::creation) process.advance_epoch();

@@ -131,19 +131,19 @@ void Context::prepare(bool has_other_contexts) {
     if (replica->record.object.on_device) {
       construct(*replica, has_other_contexts);
     } else if (!replica->record.has_turn_in_another) {
-      upload_first(*replica);
+      send_unless_stale(*replica);
     }
   }
   for (Replica* replica : due) {
     if (replica->is_at_turn ||
         (replica->state != State::ready && replica->record.has_turn_in_another))
-      upload_first(*replica);
+      send_unless_stale(*replica);
   }
   resources.wait(initializing(due.front()->record), "its upload");
   prepared_at_ = registry.arrivals();
 }
 
-void Context::upload_first(Replica& replica) {
+void Context::send_unless_stale(Replica& replica) {
   try {
     send_present_value(replica, own_stream(initializing(replica.record)));
   } catch (const Failure& failure) {
@@ -201,6 +201,14 @@ void Context::launch(const Task& task, Step kernel, std::size_t threads, const R
 
 void Context::finalize() {
   prepared_at_ = 0;
+  // A destructor is a kernel like any other, and may read any object.
+  if (!destructible_.empty())
+    registry.refresh([&]() -> const Records& { return registry.reach_of(nullptr); });
+  for (Replica& replica : replicas_) {
+    if (!destructible_.empty() && replica.state == State::ready && replica.record.is_due() &&
+        replica.is_behind())
+      send_unless_stale(replica);
+  }
   while (!destructible_.empty()) destroy(*destructible_.back());
   // Nothing may count as ready once its memory starts to go.
   replicas_.clear();

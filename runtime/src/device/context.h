@@ -69,7 +69,7 @@ class Context {
   std::vector<std::shared_ptr<const void>> kept;
 
  private:
-  void upload_first(Replica& replica);
+  void send_unless_stale(Replica& replica);
   void construct(Replica& replica, bool has_other_contexts);
   void destroy(Replica& replica);
   void launch(const Task& task, Step kernel, std::size_t threads, const Replica& replica);

@@ -10,7 +10,8 @@
 namespace cuctor::detail {
 namespace {
 
-/// From this size, data with no pointers goes straight from the image.
+/// From this size, a block with no pointers is not packed with others, and goes straight from the
+/// image.
 constexpr std::size_t direct_size = std::size_t{64} << 10;
 
 class Transfer {
@@ -45,7 +46,7 @@ class Transfer {
     if (has_order && has_work) context_.order.end_change(task_, replica_.users, stream);
 
     for (const Block* block : missing_) replica_.placement_of(*block)->is_sent = true;
-    replica_.sent = image_;
+    if (is_new_image) replica_.sent = image_;
     replica_.state = Replica::State::ready;
     ProcessState::get().advance_epoch();
     if (size != 0) log(task_.place, is_first ? "uploaded" : "sent", size, &context_.identity().id);
@@ -111,7 +112,8 @@ class Transfer {
     check_for_addresses(block, source, part);
     const Range to{replica_.address_of(block) + part.begin, part.size};
     const bool is_whole_symbol = block.holder == 0 && changed == nullptr;
-    if (part.size >= direct_size && !is_captured_ && !has_pointers(block.table, block.element)) {
+    const bool is_alone = part.size >= direct_size || changed != nullptr;
+    if (is_alone && !is_captured_ && !has_pointers(block.table, block.element)) {
       return pieces_.push_back({to, source + part.begin, 0, is_whole_symbol});
     }
     if (may_join_last && pieces_.back().from == nullptr &&
@@ -162,7 +164,7 @@ class Transfer {
     std::size_t size = 0;
     for (const auto& [to, direct, offset, is_whole_symbol] : pieces_) {
       const Byte* from = direct != nullptr ? direct : &buffer_[offset];
-      if (direct != nullptr && is_zero(from, to.size)) {
+      if (direct != nullptr && to.size >= direct_size && is_zero(from, to.size)) {
         task_.check(cudaMemsetAsync(pointer_to(to.begin), 0, to.size, stream), "cudaMemsetAsync");
       } else if (is_whole_symbol) {
         task_.check(real::copy_to_symbol(replica_.record.object.storage, from, to.size, 0,
@@ -196,7 +198,7 @@ class Transfer {
   Replica& replica_;
   Context& context_;
   const Task task_;
-  const std::shared_ptr<const Image> image_;
+  const std::shared_ptr<const Image>& image_;
   const Byte* bytes_;
   bool is_captured_;
   Relocator relocator_;
@@ -226,7 +228,7 @@ void finish_update(Replica& replica, const Stream& stream) {
 
 void send_present_value(Replica& replica, const Stream& stream) {
   const Record& record = replica.record;
-  const std::shared_ptr<Image>& image = record.value.image();
+  const std::shared_ptr<const Image> image = record.value.image();
   const bool is_shown = record.shown == &replica && !replica.is_at_turn;
   const bool may_bridge =
       !record.is_exposed && (is_shown ? !replica.is_ahead : !replica.has_diverged);
@@ -252,7 +254,7 @@ void send_turns(Context& context, const std::vector<Turn>& turns, const Stream& 
 
 void send_shown_value(Replica& replica, Range part, const Stream& stream, bool is_captured) {
   Record& record = replica.record;
-  const std::shared_ptr<Image>& image = record.value.image();
+  const std::shared_ptr<const Image> image = record.value.image();
   const bool is_whole = part.size == record.host.size;
   // Where memory has moved, the pointers to it must go with it.
   const bool takes_pending = is_whole || !record.object.is_manual || replica.sent != image;

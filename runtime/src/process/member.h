@@ -51,6 +51,7 @@ struct Use {
   cudaStream_t stream = cudaStreamLegacy;
   Copy copy{};
   ContextId context = 0;
+  bool is_in_current_context = true;
   /// The Member of the binary whose call this is, whether or not that has joined.
   const Member* caller = nullptr;
 
@@ -62,8 +63,8 @@ struct Use {
   bool is_done = false;
   /// Until the epoch changes, the same launch needs nothing.
   bool can_repeat = true;
-  /// The stream may start a capture unseen.
-  bool may_be_captured = false;
+  /// The stream may start a capture, or be destroyed, unseen.
+  bool has_unknown_stream = false;
   /// `after_use` has something to fetch.
   bool needs_fetch = false;
 };
