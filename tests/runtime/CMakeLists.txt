@@ -25,7 +25,8 @@ cuctor_runtime_test_objects(runtime_cases
   lifecycle_test.cpp pointers_test.cpp routes_test.cpp streams_test.cpp updates_test.cpp)
 cuctor_runtime_test_objects(runtime_on_stand_in on_stand_in.cpp)
 cuctor_runtime_test_objects(runtime_on_gpu on_gpu.cpp)
-cuctor_runtime_test_objects(runtime_simulation simulated_updates_test.cpp simulation_test.cpp)
+cuctor_runtime_test_objects(runtime_simulation
+  random_updates_test.cpp simulated_updates_test.cpp simulation_test.cpp)
 cuctor_runtime_test_objects(runtime_plugin_cases plugin_test.cpp)
 target_precompile_headers(runtime_fixture PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<gtest/gtest.h$<ANGLE-R>>")
 foreach(target IN ITEMS runtime_cases runtime_on_gpu runtime_simulation runtime_plugin_cases)
