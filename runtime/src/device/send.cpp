@@ -1,6 +1,5 @@
 #include "device/send.h"
 
-#include <array>
 #include <cstring>
 
 #include "device/placement.h"
@@ -11,7 +10,8 @@
 namespace cuctor::detail {
 namespace {
 
-/// From this size, data with no pointers goes straight from the image.
+/// From this size, a block with no pointers is not packed with others, and goes straight from the
+/// image.
 constexpr std::size_t direct_size = std::size_t{64} << 10;
 
 class Transfer {
@@ -45,8 +45,8 @@ class Transfer {
     const std::size_t size = copy(stream.handle);
     if (has_order && has_work) context_.order.end_change(task_, replica_.users, stream);
 
-    for (Replica::Placement* placement : missing_) placement->is_sent = true;
-    replica_.sent = image_;
+    for (const Block* block : missing_) replica_.placement_of(*block)->is_sent = true;
+    if (is_new_image) replica_.sent = image_;
     replica_.state = Replica::State::ready;
     ProcessState::get().advance_epoch();
     if (size != 0) log(task_.place, is_first ? "uploaded" : "sent", size, &context_.identity().id);
@@ -67,18 +67,20 @@ class Transfer {
   }
 
   void add_missing_blocks() {
+    // Pages that it does not come to use cost nothing.
+    if (replica_.sent == nullptr && has_pointers(image_->root().table, image_->root().element))
+      buffer_.reserve(2 * image_->size);
     const Byte* last_memory = nullptr;
-    for (const std::size_t index : image_->order) {
+    for (const auto [end, index] : image_->order) {
       const Block& block = image_->blocks[index];
-      Replica::Placement* placement =
-          block.holder != 0 ? &replica_.placements.at(block.id) : nullptr;
+      const Replica::Placement* placement = replica_.placement_of(block);
       if (placement != nullptr ? placement->is_sent : has(block)) {
         last_memory = nullptr;
         continue;
       }
       const Byte* memory = placement != nullptr ? placement->memory.get() : nullptr;
       add_piece(block, block.all(), nullptr, memory != nullptr && memory == last_memory);
-      if (placement != nullptr) missing_.push_back(placement);
+      if (memory != nullptr) missing_.push_back(&block);
       if (block.size != 0) last_memory = memory;
     }
   }
@@ -110,7 +112,8 @@ class Transfer {
     check_for_addresses(block, source, part);
     const Range to{replica_.address_of(block) + part.begin, part.size};
     const bool is_whole_symbol = block.holder == 0 && changed == nullptr;
-    if (part.size >= direct_size && !is_captured_ && !has_pointers(block.table, block.element)) {
+    const bool is_alone = part.size >= direct_size || changed != nullptr;
+    if (is_alone && !is_captured_ && !has_pointers(block.table, block.element)) {
       return pieces_.push_back({to, source + part.begin, 0, is_whole_symbol});
     }
     if (may_join_last && pieces_.back().from == nullptr &&
@@ -126,15 +129,21 @@ class Transfer {
 
     for_each_pointer(block, part, [&](const Field& field, std::size_t offset) {
       const Range slot{block.host.begin + offset, size_of(field)};
-      std::array<Byte, 5 * word_size> words;
-      std::memcpy(words.data(), source + offset, slot.size);
-      const Obstacle obstacle = relocator_.to_device(field, words.data());
+      const Range inside{offset - part.begin, slot.size};
+      Obstacle obstacle = Obstacle::none;
+      if (inside.begin < part.size && inside.end() <= part.size) {
+        obstacle = relocator_.to_device(field, &buffer_[start + inside.begin]);
+      } else {
+        // A symbol call may take part of a pointer.
+        std::vector<Byte> whole(source + offset, source + offset + slot.size);
+        obstacle = relocator_.to_device(field, whole.data());
+        const std::size_t begin = std::max(offset, part.begin);
+        std::memcpy(&buffer_[start + begin - part.begin], &whole[begin - offset],
+                    std::min(offset + slot.size, part.end()) - begin);
+      }
       if (obstacle != Obstacle::none && (changed == nullptr || changed->overlaps(slot))) {
         throw relocator_.failure(obstacle, field, slot.begin, load_word(source + offset));
       }
-      const std::size_t begin = std::max(offset, part.begin);
-      std::memcpy(&buffer_[start + begin - part.begin], &words[begin - offset],
-                  std::min(offset + slot.size, part.end()) - begin);
     });
   }
 
@@ -155,7 +164,7 @@ class Transfer {
     std::size_t size = 0;
     for (const auto& [to, direct, offset, is_whole_symbol] : pieces_) {
       const Byte* from = direct != nullptr ? direct : &buffer_[offset];
-      if (direct != nullptr && is_zero(from, to.size)) {
+      if (direct != nullptr && to.size >= direct_size && is_zero(from, to.size)) {
         task_.check(cudaMemsetAsync(pointer_to(to.begin), 0, to.size, stream), "cudaMemsetAsync");
       } else if (is_whole_symbol) {
         task_.check(real::copy_to_symbol(replica_.record.object.storage, from, to.size, 0,
@@ -173,7 +182,7 @@ class Transfer {
   /// The graph reads the buffer, and writes the blocks, whenever it is launched.
   void capture(const Stream& stream) {
     auto& kept = context_.kept;
-    for (const auto& [id, placement] : replica_.placements) {
+    for (const Replica::Placement& placement : replica_.placements) {
       if (kept.empty() || kept.back() != placement.memory) kept.push_back(placement.memory);
     }
     const auto lasting = std::make_shared<std::vector<Byte>>(std::move(buffer_));
@@ -189,13 +198,13 @@ class Transfer {
   Replica& replica_;
   Context& context_;
   const Task task_;
-  const std::shared_ptr<const Image> image_;
+  const std::shared_ptr<const Image>& image_;
   const Byte* bytes_;
   bool is_captured_;
   Relocator relocator_;
   std::vector<Piece> pieces_;
   std::vector<Byte> buffer_;
-  std::vector<Replica::Placement*> missing_;
+  std::vector<const Block*> missing_;
 };
 
 /// What a replica lacks of `image`, where one of the two is at an init kernel's turn.
@@ -219,7 +228,7 @@ void finish_update(Replica& replica, const Stream& stream) {
 
 void send_present_value(Replica& replica, const Stream& stream) {
   const Record& record = replica.record;
-  const std::shared_ptr<Image>& image = record.value.image();
+  const std::shared_ptr<const Image> image = record.value.image();
   const bool is_shown = record.shown == &replica && !replica.is_at_turn;
   const bool may_bridge =
       !record.is_exposed && (is_shown ? !replica.is_ahead : !replica.has_diverged);
@@ -245,7 +254,7 @@ void send_turns(Context& context, const std::vector<Turn>& turns, const Stream& 
 
 void send_shown_value(Replica& replica, Range part, const Stream& stream, bool is_captured) {
   Record& record = replica.record;
-  const std::shared_ptr<Image>& image = record.value.image();
+  const std::shared_ptr<const Image> image = record.value.image();
   const bool is_whole = part.size == record.host.size;
   // Where memory has moved, the pointers to it must go with it.
   const bool takes_pending = is_whole || !record.object.is_manual || replica.sent != image;
