@@ -31,7 +31,7 @@ struct ModuleObject {
 static __device__ __forceinline__ void require_built(const ModuleObject& last, const char* message,
                                                      const char* file, unsigned line) {
 #ifdef __CUDA_ARCH__
-  if (last.built_at == nullptr) __assertfail(message, file, line, "cuctor", sizeof(char));
+  if (last.built_at == nullptr) __assert_fail(message, file, line, "cuctor");
 #endif
 }
 #endif
