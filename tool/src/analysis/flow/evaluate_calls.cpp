@@ -11,7 +11,6 @@ using clang::Expr;
 using clang::FunctionDecl;
 using clang::QualType;
 using clang::SourceLocation;
-using Kind = Region::Kind;
 
 /// Strings and streams copy what they are given.
 bool copies_its_input(QualType type) {
@@ -81,6 +80,8 @@ void Evaluator::call(const Pointers& result, const clang::CallExpr& invocation) 
   } else if (!isa<clang::CXXPseudoDestructorExpr>(named)) {
     const clang::Type* type =
         invocation.getCallee()->getType()->getPointeeType().getTypePtrOrNull();
+    // A function's address leads to no memory, wherever it was found.
+    if (!named->hasPlaceholderType(clang::BuiltinType::BoundMember)) slots[this_slot].clear();
     for (const FunctionDecl* target : flows_.graph().targets_of(type))
       call(*target, slots, &invocation, where);
     if (!flows_.sees_all_code()) call_unseen(slots, where, types);
@@ -140,8 +141,8 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
     case LibraryRole::unknown:
       return call_unseen(slots, where, types);
     case LibraryRole::allocates:
-      memory_.store(Pointer{regions_.of(Kind::heap, site)}, memory_.load(argument(0)), where);
-      return memory_.store(slots[result_slot], Pointer{regions_.of(Kind::heap, site)}, where);
+      memory_.store(Pointer{regions_.of(Region::Kind::heap, site)}, memory_.load(argument(0)), where);
+      return memory_.store(slots[result_slot], Pointer{regions_.of(Region::Kind::heap, site)}, where);
     case LibraryRole::copies:
       memory_.touch(argument(1), Touch::read, where);
       memory_.touch(argument(0), Touch::write, where);
@@ -201,14 +202,14 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
 
 void Evaluator::call_unseen(const Slots& slots, SourceLocation where,
                             llvm::ArrayRef<QualType> types) {
-  const Pointer outside{regions_.of(Kind::outside)};
+  const Pointer outside{regions_.of(Region::Kind::outside)};
   for (const size_t slot : llvm::seq<size_t>(this_slot, slots.size())) {
     const size_t index = slot - first_parameter_slot;
     const Pointers targets = memory_.closure(slots[slot]);
     memory_.touch(targets, Touch::unseen, where);
     memory_.store(outside, slots[slot], where);
     for (const Pointer& target : targets) {
-      if (target.to->kind < Kind::argument || target.to->depth == 0)
+      if (target.to->kind < Region::Kind::argument || target.to->depth == 0)
         memory_.store(target, outside, where);
     }
     // A `void*` may be no more than a symbol's handle.
@@ -226,7 +227,7 @@ void Evaluator::expose(const FunctionDecl& function, SourceLocation where) {
     return;
   const Flow* flow = flows_.of(function);
   if (flow == nullptr) return;
-  const Slots slots(first_parameter_slot + function.getNumParams(), {{regions_.of(Kind::outside)}});
+  const Slots slots(first_parameter_slot + function.getNumParams(), {{regions_.of(Region::Kind::outside)}});
   memory_.apply(*flow, slots, &function, where);
 }
 

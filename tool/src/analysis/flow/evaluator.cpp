@@ -14,7 +14,6 @@ using clang::QualType;
 using clang::SourceLocation;
 using clang::Stmt;
 using clang::VarDecl;
-using Kind = Region::Kind;
 
 /// Members that hold pointers of their own are told apart, but not those of a union.
 Pointers with_field(Pointers pointers, const clang::FieldDecl* field) {
@@ -97,8 +96,8 @@ void Evaluator::mark_kept() {
       const Region& root = at.to->root();
       if (&root == regions_.argument(result_slot)) {
         add(results, value);
-      } else if (root.kind == Kind::global || root.kind == Kind::outside ||
-                 root.kind == Kind::untyped) {
+      } else if (root.kind == Region::Kind::global || root.kind == Region::Kind::outside ||
+                 root.kind == Region::Kind::untyped) {
         // Pointers move about within an object all the time.
         if (root.variable == nullptr || value.to->root().variable != root.variable)
           add(holders, value);
@@ -124,7 +123,7 @@ void Evaluator::run_body() {
       initialize(with_field(this_, part->getAnyMember()), part->getInit());
     }
     if (constructor->getParent()->isDynamicClass())
-      memory_.store(this_, Pointer{regions_.of(Kind::constant)}, constructor->getLocation());
+      memory_.store(this_, Pointer{regions_.of(Region::Kind::constant)}, constructor->getLocation());
     memory_.touch(this_, Touch::write, constructor->getLocation());
   }
   run(function_->getBody());
@@ -159,7 +158,7 @@ void Evaluator::run(const Stmt* statement) {
   } else {
     const auto* handler = dyn_cast<clang::CXXCatchStmt>(statement);
     if (handler != nullptr && handler->getExceptionDecl() != nullptr)
-      memory_.store(temporary(handler->getExceptionDecl()), Pointer{regions_.of(Kind::outside)},
+      memory_.store(temporary(handler->getExceptionDecl()), Pointer{regions_.of(Region::Kind::outside)},
                     {});
     const size_t outer = in_scope_.size();
     for (const Stmt* child : statement->children()) run(child);
@@ -254,7 +253,7 @@ Pointers Evaluator::evaluate(const Expr* expression) {
   if (const auto* allocation = dyn_cast<clang::CXXNewExpr>(expression))
     return evaluate_new(*allocation);
   if (isa<clang::StringLiteral, clang::PredefinedExpr>(expression))
-    return {{regions_.of(Kind::constant)}};
+    return {{regions_.of(Region::Kind::constant)}};
   if (isa<clang::CXXThisExpr>(expression)) {
     // In a lambda it is a capture, by reference or by value.
     Pointers self = this_;
@@ -315,10 +314,10 @@ Pointers Evaluator::evaluate_operator(const Expr& operation, llvm::ArrayRef<Poin
       memory_.store(operands[0], all, where);
     }
   } else if (isa<clang::CXXThrowExpr>(operation)) {
-    memory_.store(Pointer{regions_.of(Kind::outside)}, all, where);
+    memory_.store(Pointer{regions_.of(Region::Kind::outside)}, all, where);
   } else if (isa<clang::RecoveryExpr, clang::VAArgExpr>(operation)) {
     call_unseen({temporary(&operation), {}, all}, where, QualType(unit_.ast.VoidPtrTy));
-    return {{regions_.of(Kind::outside)}};
+    return {{regions_.of(Region::Kind::outside)}};
   }
   return operation.isGLValue() || holds_pointer(operation.getType()) ? all : Pointers();
 }
@@ -336,7 +335,7 @@ Pointers Evaluator::evaluate_name(const clang::ValueDecl& decl, const Expr& use)
   if (const auto* part = dyn_cast<clang::BindingDecl>(&decl)) return evaluate(part->getBinding());
   const auto* variable = dyn_cast<VarDecl>(&decl);
   if (variable == nullptr)
-    return use.isGLValue() ? Pointers{{regions_.of(Kind::constant)}} : Pointers();
+    return use.isGLValue() ? Pointers{{regions_.of(Region::Kind::constant)}} : Pointers();
 
   Pointers place = temporary(variable);
   if (variable->isNRVOVariable()) {
@@ -374,7 +373,7 @@ Pointers Evaluator::evaluate_cast(const clang::CastExpr& conversion) {
       make_number(operand, conversion);
       return {};
     case clang::CK_IntegralToPointer:
-      return memory_.load(Pointer{regions_.of(Kind::untyped)});
+      return memory_.load(Pointer{regions_.of(Region::Kind::untyped)});
     default:
       break;
   }
@@ -391,7 +390,7 @@ Pointers Evaluator::reinterpret(Pointers pointers, QualType from, QualType to,
   if (!holds_pointer(from)) {
     for (Pointer& pointer : pointers) pointer.is_untyped = true;
   } else if (!holds_pointer(to)) {
-    memory_.store(Pointer{regions_.of(Kind::untyped)}, memory_.load(pointers), where);
+    memory_.store(Pointer{regions_.of(Region::Kind::untyped)}, memory_.load(pointers), where);
   }
   return pointers;
 }
@@ -407,7 +406,7 @@ void Evaluator::make_number(const Pointers& addresses, const Expr& conversion) {
       : modulus <= 64 ? Touch::aligned_to_64
                       : Touch::aligned_to_256;
   memory_.touch(addresses, touch, where);
-  if (!modulus) memory_.store(Pointer{regions_.of(Kind::untyped)}, addresses, where);
+  if (!modulus) memory_.store(Pointer{regions_.of(Region::Kind::untyped)}, addresses, where);
 }
 
 Pointers Evaluator::evaluate_new(const clang::CXXNewExpr& allocation) {

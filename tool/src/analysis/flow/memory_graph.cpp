@@ -5,7 +5,6 @@
 namespace cuctor {
 namespace {
 
-using Kind = Region::Kind;
 
 /// All uses of a variable's name see the same pointers in it.
 const void* identity_of(const Region* region) {
@@ -29,21 +28,21 @@ const Region* Regions::intern(const Region& region) {
   return known;
 }
 
-const Region* Regions::of(Kind kind, const void* origin) { return intern({kind, origin}); }
+const Region* Regions::of(Region::Kind kind, const void* origin) { return intern({kind, origin}); }
 
 const Region* Regions::argument(unsigned slot) {
-  return of(Kind::argument, reinterpret_cast<const void*>(uintptr_t{slot}));
+  return of(Region::Kind::argument, reinterpret_cast<const void*>(uintptr_t{slot}));
 }
 
 const Region* Regions::global(const clang::VarDecl& variable, const clang::Expr* use) {
   const clang::VarDecl* first = variable.getCanonicalDecl();
-  return intern({Kind::global, use != nullptr ? static_cast<const void*>(use) : first, first, use});
+  return intern({Region::Kind::global, use != nullptr ? static_cast<const void*>(use) : first, first, use});
 }
 
 const Region* Regions::loaded(const Region* parent, const clang::FieldDecl* field, bool is_deep) {
-  if (parent->is_deep || parent->kind == Kind::outside) return parent;
-  if (parent->kind == Kind::untyped) is_deep = true;
-  return intern({Kind::loaded, nullptr, nullptr, nullptr, parent, is_deep ? nullptr : field,
+  if (parent->is_deep || parent->kind == Region::Kind::outside) return parent;
+  if (parent->kind == Region::Kind::untyped) is_deep = true;
+  return intern({Region::Kind::loaded, nullptr, nullptr, nullptr, parent, is_deep ? nullptr : field,
                  parent->depth + 1, is_deep});
 }
 
@@ -78,7 +77,7 @@ Pointers MemoryGraph::load(llvm::ArrayRef<Pointer> from) {
   Pointers values;
   for (const auto& [region, field, is_untyped] : from) {
     if (is_untyped) {
-      add(values, Pointer{regions_.loaded(regions_.of(Kind::untyped), nullptr, true)});
+      add(values, Pointer{regions_.loaded(regions_.of(Region::Kind::untyped), nullptr, true)});
       continue;
     }
     for (const Store& store : stores_in(region)) {
@@ -94,10 +93,10 @@ Pointers MemoryGraph::load(llvm::ArrayRef<Pointer> from) {
 void MemoryGraph::store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> values,
                         clang::SourceLocation where) {
   for (const Pointer& target : at) {
-    if (target.to->kind == Kind::constant) continue;
+    if (target.to->kind == Region::Kind::constant) continue;
     for (const Pointer& value : values) {
-      const bool is_from_untyped = value.to->root().kind == Kind::untyped;
-      if (is_from_untyped && (target.is_untyped || target.to->kind == Kind::untyped)) continue;
+      const bool is_from_untyped = value.to->root().kind == Region::Kind::untyped;
+      if (is_from_untyped && (target.is_untyped || target.to->kind == Region::Kind::untyped)) continue;
       std::vector<Store>& known = stores_[identity_of(target.to)];
       const auto is_same = [&](const Store& each) {
         return each.at == target && each.value == value;
@@ -108,14 +107,14 @@ void MemoryGraph::store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> valu
       }
       if (!target.is_untyped) continue;
       touch(target, Touch::hides_pointer, where);
-      store(Pointer{regions_.of(Kind::untyped)}, value, where);
+      store(Pointer{regions_.of(Region::Kind::untyped)}, value, where);
     }
   }
 }
 
 void MemoryGraph::touch(llvm::ArrayRef<Pointer> targets, Touch touch, clang::SourceLocation where) {
   for (const Pointer& target : targets) {
-    if (target.to->kind != Kind::constant) touches_[target.to].add(touch, where);
+    if (target.to->kind != Region::Kind::constant) touches_[target.to].add(touch, where);
   }
 }
 
@@ -146,11 +145,13 @@ void MemoryGraph::apply(const Flow& callee, llvm::ArrayRef<Pointers> arguments, 
   const auto translate = [&](const auto& self, const Pointer& pointer) -> Pointers {
     const Region* region = pointer.to;
     if (!known.contains(region)) {
-      Pointers here = {{region->kind == Kind::heap ? regions_.of(Kind::heap, site) : region}};
-      if (region->kind == Kind::argument) {
+      Pointers here = {{region->kind == Region::Kind::heap ? regions_.of(Region::Kind::heap, site) : region}};
+      if (region->kind == Region::Kind::outside) {
+        here = {{regions_.of(Region::Kind::outside, side_)}};
+      } else if (region->kind == Region::Kind::argument) {
         const auto slot = reinterpret_cast<uintptr_t>(region->origin);
         here = slot < arguments.size() ? arguments[slot] : Pointers();
-      } else if (region->kind == Kind::loaded) {
+      } else if (region->kind == Region::Kind::loaded) {
         here = load(self(self, {region->parent, region->field}));
         if (region->is_deep) here = closure(here);
       }
@@ -186,7 +187,7 @@ Flow MemoryGraph::summarize() {
   }
   const Pointers lasting = stored_closure(external);
   const auto as_seen = [&](const Region* region) {
-    return region->kind < Kind::argument ? regions_.of(Kind::heap) : region;
+    return region->kind < Region::Kind::argument ? regions_.of(Region::Kind::heap) : region;
   };
 
   Flow flow;

@@ -142,6 +142,9 @@ class MemoryGraph {
   /// From now on, a chain of pointers that the function did not make is one region.
   void coarsen() { longest_chain_ = 1; }
 
+  /// Code that is out of sight on one side cannot reach what was handed out on the other.
+  void run_on_device(bool is_on_device) { side_ = is_on_device ? this : nullptr; }
+
   Pointers load(llvm::ArrayRef<Pointer> from);
   void store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> values,
              clang::SourceLocation where);
@@ -168,6 +171,8 @@ class MemoryGraph {
   Regions& regions_;
   const clang::SourceManager& manager_;
   unsigned longest_chain_ = 3;
+  /// The origin of the `outside` region that callees see.
+  const void* side_ = nullptr;
   llvm::MapVector<const void*, std::vector<Store>> stores_;
   llvm::MapVector<const Region*, Touches> touches_;
   size_t version_ = 0;

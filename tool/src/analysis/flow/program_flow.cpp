@@ -9,7 +9,6 @@ namespace cuctor {
 namespace {
 
 using clang::VarDecl;
-using Kind = Region::Kind;
 
 bool is_host_global(const Region& region, const Unit& unit) {
   const VarDecl* variable = region.root().variable;
@@ -26,12 +25,12 @@ uint64_t alignment_shown_by(const Touches& touches) {
 void note_stores(const Flow& flow, const VarDecl* object, const Unit& unit, Effects& effects) {
   for (const auto& [at, value, location] : flow.stores) {
     const Region& holder = at.to->root();
-    effects.may_hide_address |= holder.kind == Kind::untyped;
+    effects.may_hide_address |= holder.kind == Region::Kind::untyped;
     if (at.is_untyped && !effects.pointer_in_bytes &&
-        (holder.kind == Kind::heap || holder.variable == object))
+        (holder.kind == Region::Kind::heap || holder.variable == object))
       effects.pointer_in_bytes = unit.map.reason_at(location, Reason::pointer_in_bytes);
     if (object != nullptr && value.to->variable == object && at.to->variable != object &&
-        holder.kind != Kind::outside && holder.kind != Kind::untyped && !effects.address_escapes)
+        holder.kind != Region::Kind::outside && holder.kind != Region::Kind::untyped && !effects.address_escapes)
       effects.address_escapes = unit.map.reason_at(location, Reason::address_escapes);
   }
 }
@@ -46,7 +45,7 @@ const VarDecl* object_of(const Region& region, const Unit& unit) {
 void ProgramFlow::run(const Flow& flow, const void* origin) {
   // Each caller has memory of its own for its arguments.
   Regions& regions = flows_.regions();
-  const Pointers unknown = {{regions.loaded(regions.of(Kind::argument, origin), nullptr, true)}};
+  const Pointers unknown = {{regions.loaded(regions.of(Region::Kind::argument, origin), nullptr, true)}};
   constexpr size_t most_slots = 64;
   size_t version = 0;
   do {
@@ -65,7 +64,9 @@ void ProgramFlow::run(const Flow& flow, const void* origin, const VarDecl* objec
       !std::exchange(has_host_globals_, true))
     run_host_globals();
   memory_.take_touches();
+  memory_.run_on_device(effects.device_only.has_value());
   run(flow, origin);
+  memory_.run_on_device(false);
 
   effects.calls_unseen = flow.calls_unseen;
   note_stores(flow, object, unit, effects);
@@ -130,7 +131,7 @@ void ProgramFlow::run_function(const clang::FunctionDecl& function) {
                     function.isTemplateInstantiation()))
     return;
   Regions& regions = flows_.regions();
-  const Pointer arguments{regions.loaded(regions.of(Kind::argument, &function), nullptr, true)};
+  const Pointer arguments{regions.loaded(regions.of(Region::Kind::argument, &function), nullptr, true)};
   const Pointers given = memory_.closure(arguments);
   memory_.touch(given, Touch::unseen, function.getLocation());
   if (function.getReturnType()->isVoidPointerType()) return;
@@ -149,7 +150,7 @@ llvm::DenseSet<const VarDecl*> ProgramFlow::find_shared_memory() {
     for (size_t i = 0; i != owned.size(); ++i) {
       for (const Store& store : memory_.stores_in(owned[i])) {
         const Region* value = store.value.to;
-        if (value->kind == Kind::heap || is_host_global(*value, unit)) owned.insert(value);
+        if (value->kind == Region::Kind::heap || is_host_global(*value, unit)) owned.insert(value);
       }
     }
     return owned;
@@ -192,7 +193,9 @@ ProgramFlow::Rest ProgramFlow::run_rest() {
     }
     rest.on_host = memory_.take_touches();
 
+    memory_.run_on_device(true);
     for (const clang::FunctionDecl* function : index.device_entries) run_function(*function);
+    memory_.run_on_device(false);
     rest.on_device = memory_.take_touches();
   } while (version != memory_.version());
   rest.sharing_memory = find_shared_memory();
