@@ -12,6 +12,9 @@
 extern "C" void** __cudaRegisterFatBinary(void*);
 extern "C" void __cudaUnregisterFatBinary(void**);
 extern "C" void __cudaRegisterVar(void**, void*, char*, const char*, int, std::size_t, int, int);
+extern "C" void __cudaRegisterManagedVar(void**, void**, char*, const char*, int, std::size_t, int,
+                                         int);
+extern "C" char __cudaInitModule(void**);
 // NOLINTEND(bugprone-reserved-identifier)
 
 namespace fixture {
@@ -317,6 +320,20 @@ TEST_F(Simulation, APlainVariableOfAnotherFileIsAdoptedWhenNamed) {
   write(hits)[0] = 0;
   EXPECT_EQ(*in_kernel(hits[0]), 0);
   EXPECT_EQ(*in_kernel(early[0]), 3);
+}
+
+TEST_F(Simulation, AManagedVariableThatCudaProvidesLateHasItsFirstValueAtAnEarlierTurn) {
+  static void* level = nullptr;
+  static const Step construct = [](void*) {};
+  stand_in::emulate(construct,
+                    [](void* at) { *static_cast<int*>(at) = *static_cast<int*>(level) + 1; });
+  define_on_device(describe("copy", device_symbol(0), sizeof(int)).reading_anything(), construct);
+  end_file();
+  __cudaRegisterManagedVar(nullptr, &level, nullptr, "level", 0, sizeof(int), 0, 0);
+  __cudaInitModule(nullptr);
+  *static_cast<int*>(level) = 5;
+  EXPECT_EQ(*in_kernel(*static_cast<int*>(device_symbol(0).twin)), 1);
+  EXPECT_EQ(*static_cast<int*>(level), 5);
 }
 
 class PlainTwins : public Simulation {

@@ -226,6 +226,13 @@ CUCTOR_WRAP(cudaError_t, cudaPeekAtLastError, void) {
   return unreported_error != cudaSuccess ? unreported_error : CUCTOR_REAL(cudaPeekAtLastError)();
 }
 
+// Host code calls this before its first use of a `__managed__` variable.
+CUCTOR_WRAP(char, __cudaInitModule, void** module) {
+  const char result = CUCTOR_REAL(__cudaInitModule)(module);
+  LockedRegistry()->take_late_managed_turns();
+  return result;
+}
+
 CUCTOR_WRAP(void**, __cudaRegisterFatBinary, void* wrapper) {
   LockedRegistry()->symbols().add_device_code(wrapper);
   return CUCTOR_REAL(__cudaRegisterFatBinary)(wrapper);

@@ -109,6 +109,7 @@ void Context::prepare(bool has_other_contexts) {
     if (replica != nullptr) due.push_back(replica);
   }
   if (due.empty()) return;
+  registry.take_late_managed_turns();
   const CurrentContext current(identity_.handle);
   initializing(due.front()->record).check(current.error(), "cuCtxPushCurrent");
 

@@ -48,17 +48,19 @@ void check_managed(const Record& record, const Symbols& symbols) {
   }
 }
 
-std::vector<ManagedTurn> take_managed_turns(const Record& record, const Symbols& symbols) {
+void take_managed_turns(Record& record, const Symbols& symbols) {
   const Description& object = record.object;
-  std::vector<ManagedTurn> turns;
+  if (!object.reads_anything && object.read_count == 0) return;
+  std::vector<ManagedTurn>& turns = record.managed_turns;
   for (const Range variable : symbols.list_managed()) {
     const auto is_variable = [&](const void* read) { return variable.contains(address_of(read)); };
-    if (object.reads_anything ||
-        std::any_of(object.read_objects, object.read_objects + object.read_count, is_variable)) {
+    const auto is_its_turn = [&](const ManagedTurn& turn) { return turn.variable == variable; };
+    const bool is_read =
+        object.reads_anything ||
+        std::any_of(object.read_objects, object.read_objects + object.read_count, is_variable);
+    if (is_read && std::none_of(turns.begin(), turns.end(), is_its_turn))
       turns.push_back({variable, bytes_of(variable)});
-    }
   }
-  return turns;
 }
 
 void with_managed_turns(Record& record, std::deque<Record>& all, bool has_other_contexts,

@@ -11,8 +11,10 @@ namespace cuctor::detail {
 /// Throws a Failure if the object holds an address that only the host can use.
 void check_managed(const Record& record, const Symbols& symbols);
 
-/// The present values of those that the init kernel of `record` may read.
-std::vector<ManagedTurn> take_managed_turns(const Record& record, const Symbols& symbols);
+/// Takes the present values of those that the init kernel of `record` may read, and that it has
+/// none of. CUDA provides a variable only just before its first use, so till then it is as it was
+/// at any turn.
+void take_managed_turns(Record& record, const Symbols& symbols);
 
 /// Calls `construct`, which runs the init kernel of `record` and waits, while the variables have
 /// the values of its turn. What the kernel writes to them becomes part of the turns of `all`

@@ -175,7 +175,14 @@ void Registry::take_turns(Record& record) {
     other->has_turn_in_another = true;
     record.turns.push_back({other, other->value.freeze()});
   }
-  record.managed_turns = take_managed_turns(record, symbols_);
+  take_managed_turns(record, symbols_);
+}
+
+void Registry::take_late_managed_turns() {
+  for (Record& record : records_) {
+    if (record.object.reads_anything && record.stage != Stage::withdrawn)
+      take_managed_turns(record, symbols_);
+  }
 }
 
 std::optional<Registry::Variable> Registry::variable_holding(Address address, Module module) const {

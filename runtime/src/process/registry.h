@@ -62,6 +62,9 @@ class Registry {
   /// another binary on another thread has nothing to do with them, and leaves them alone.
   void admit_waiting(bool is_own_use);
 
+  /// For when CUDA may have provided `__managed__` variables.
+  void take_late_managed_turns();
+
   /// Changes when an object becomes due.
   std::uint64_t arrivals() const { return arrivals_; }
 
