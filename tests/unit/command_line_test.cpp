@@ -1,22 +1,22 @@
 // cuctor's command line, and nvcc's.
 #include <gtest/gtest.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include "driver/options.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
-#include "toolchain/nvcc/command.h"
+#include "toolchain/nvcc/nvcc.h"
 
 namespace cuctor {
 namespace {
-
-using Product = NvccCommand::Product;
 
 Options options_of(llvm::StringRef line) {
   return llvm::cantFail(parse_options(split_words(line)));
 }
 
 NvccCommand nvcc(llvm::StringRef line, const std::string& directory = "") {
-  return {"nvcc", split_words(line), directory};
+  return {split_words(line), directory};
 }
 
 TEST(Words, FollowAShellsQuotingAndExpandNothing) {
@@ -30,7 +30,7 @@ TEST(Options, StandAlone) {
   EXPECT_EQ(options.output_directory, "d");
   EXPECT_EQ(options.list, ListFormat::json);
   EXPECT_EQ(options.jobs, 3U);
-  EXPECT_EQ(options.nvcc_flags, (Arguments{"-I.", "--shared"}));
+  EXPECT_EQ(options.compiler_flags, (Arguments{"-I.", "--shared"}));
   EXPECT_FALSE(options.shared);
 }
 
@@ -80,14 +80,15 @@ TEST(NvccCommand, KnowsItsProduct) {
       {"-MM a.cu", Product::nothing_compiled},
       {"-c a.cu --dryrun", Product::nothing_compiled},
       {"-Xcompiler -E -Xptxas -c a.cu", Product::binary}};
-  for (const auto& [line, product] : products) EXPECT_EQ(nvcc(line).product(), product) << line;
+  for (const auto& [line, product] : products)
+    EXPECT_EQ(nvcc(line).request().product, product) << line;
 }
 
 TEST(NvccCommand, TellsSourcesFromValues) {
-  EXPECT_EQ(nvcc("-o o.cu -include i.cu a.cu -MT t.cu b.cpp -I d.cu c.cu").cuda_sources(),
+  EXPECT_EQ(nvcc("-o o.cu -include i.cu a.cu -MT t.cu b.cpp -I d.cu c.cu").request().sources,
             (Arguments{"a.cu", "c.cu"}));
-  EXPECT_EQ(nvcc("a.cpp -x cu b.o c.a").cuda_sources(), Arguments{"a.cpp"});
-  EXPECT_EQ(nvcc("--x=c++ a.cu").cuda_sources(), Arguments{});
+  EXPECT_EQ(nvcc("a.cpp -x cu b.o c.a").request().sources, Arguments{"a.cpp"});
+  EXPECT_EQ(nvcc("--x=c++ a.cu").request().sources, Arguments{});
 }
 
 TEST(NvccCommand, ReadsValuesInEverySpelling) {
@@ -99,7 +100,7 @@ TEST(NvccCommand, ReadsValuesInEverySpelling) {
 TEST(NvccCommand, SeparatesFlagsFromInputsAndOutputs) {
   const NvccCommand command = nvcc("-c a.cu -DX -MD -MF a.d -include f.h -o a.o");
   EXPECT_EQ(command.compile_flags(), split_words("-DX -include f.h"));
-  EXPECT_EQ(command.arguments({{"a.cu", "new.cu"}, {"f.h", "new.h"}}),
+  EXPECT_EQ(command.arguments({{{"a.cu", "new.cu"}, {"f.h", "new.h"}}}),
             split_words("-c new.cu -DX -MD -MF a.d -include new.h -o a.o"));
 }
 
@@ -109,9 +110,73 @@ TEST(NvccCommand, ReadsNestedOptionsFilesFromItsDirectory) {
                               File{join_path(scratch.path(), "inner"), "\"a b.cu\"\r\n"},
                               File{join_path(scratch.path(), "endless"), "-optf endless"}}));
   const NvccCommand command = nvcc("--options-file outer", scratch.path());
-  EXPECT_EQ(command.cuda_sources(), Arguments{"a b.cu"});
-  EXPECT_EQ(command.options_files().size(), 2U);
-  EXPECT_FALSE(nvcc("-optf endless", scratch.path()).has_inputs());
+  EXPECT_EQ(command.request().sources, Arguments{"a b.cu"});
+  EXPECT_EQ(command.request().options_files.size(), 2U);
+  EXPECT_FALSE(nvcc("-optf endless", scratch.path()).request().has_inputs);
+}
+
+TEST(NvccCommand, KnowsEveryOptionInTheHelp) {
+  const llvm::Regex heading(R"(^(--[^ ]+) +(.*[^ ])? *\((-[^ ]+)\) *$)");
+  const std::string help = llvm::cantFail(capture({NVCC, "--help"})).out;
+  unsigned count = 0;
+  for (const llvm::StringRef line : llvm::split(help, '\n')) {
+    llvm::SmallVector<llvm::StringRef> parts;
+    if (!heading.match(line, &parts)) continue;
+    ++count;
+    const NvccOption option = find_nvcc_option(parts[1]);
+    EXPECT_EQ(option.short_name, parts[3]) << line.str();
+    // The help leaves out the value of this one.
+    const bool takes_value = !parts[2].empty() || parts[3] == "-MF";
+    EXPECT_EQ((option.traits & NvccOption::valued) != 0, takes_value) << line.str();
+  }
+  EXPECT_GT(count, 100U);
+}
+
+/// The command with which nvcc would preprocess, up to the name of the source.
+std::string meaning_of(Arguments words) {
+  llvm::append_values(words, "--dryrun", "-c", "a.cu");
+  const std::string steps = llvm::cantFail(capture(words)).err;
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, " -E ", steps);
+  return llvm::StringRef(steps).split(" -E ").second.split("a.cu").first.str();
+}
+
+Arguments with_nvcc(Arguments words) {
+  words.insert(words.begin(), NVCC);
+  return words;
+}
+
+TEST(NvccCommand, SplitsOptionsFilesAsNvccDoes) {
+  const ScratchDirectory scratch = llvm::cantFail(ScratchDirectory::create());
+  const File file{
+      join_path(scratch.path(), "options"),
+      R"(-DA='1' -DB="x y" -DC=\"s\" -DD=\\\"s\\\" -DE=a\ b -DF=a\\\\b -DG=a\\,b "-DH=a,I"
+                     -I"my dir" -isystem "your dir" -Xcompiler "-DJ -DK" -Xcompiler=\"-DL,-DM\")"};
+  llvm::cantFail(write_files(file));
+  EXPECT_EQ(meaning_of(with_nvcc(NvccCommand({"-optf", file.path}, "").arguments())),
+            meaning_of({NVCC, "-optf", file.path}));
+}
+
+TEST(NvccCommand, SplitsTheEnvironmentAsNvccDoes) {
+  setenv("NVCC_APPEND_FLAGS",
+         R"( -DA='1' -DB="x y" -DC=a\\b -I"my dir" -Xcompiler "-DD -DE" -Xcompiler="-DF,-DG" )", 1);
+  const std::string expected = meaning_of({NVCC});
+  EXPECT_EQ(meaning_of(with_nvcc(take_flags_from("NVCC_APPEND_FLAGS"))), expected);
+}
+
+TEST(Nvcc, TellsRefusalsFromOtherErrors) {
+  const Report report = Nvcc("nvcc", {}).read_report(R"(
+a (1).cu(2): error: dynamic initialization is not supported for a __constant__ variable
+  __constant__ T t; // a.cu(9): error: in a comment
+a.cu(3): error #20091-D: a __constant__ variable "t" cannot be directly read in a host function
+a.cu(4): warning #177-D: variable "v" was declared but never referenced
+a.cu:5:7: error: static assertion failed: cuctor: text
+)");
+  ASSERT_EQ(report.refused.size(), 1U);
+  EXPECT_EQ(report.refused[0].file, "a (1).cu");
+  EXPECT_EQ(report.refused[0].line, 2U);
+  ASSERT_EQ(report.other_errors.size(), 1U);
+  EXPECT_EQ(report.other_errors[0].place.column, 7U);
+  EXPECT_EQ(report.other_errors[0].text, "static assertion failed: cuctor: text");
 }
 
 }  // namespace

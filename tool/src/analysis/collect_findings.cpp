@@ -4,6 +4,9 @@
 
 #include "analysis/objects/declarations.h"
 #include "analysis/objects/describe_object.h"
+#include "analysis/objects/device_access.h"
+#include "analysis/objects/host_access.h"
+#include "analysis/objects/pointer_targets.h"
 #include "analysis/objects/relevant_errors.h"
 #include "analysis/objects/uses.h"
 #include "analysis/source/names.h"
@@ -22,12 +25,12 @@ bool is_written(const VarDecl& variable) {
 }
 
 /// Reads each declaration, and marks the objects of those that cannot be read.
-void read_declarations(const Census& census, const Unit& unit, View& view) {
+void read_declarations(const ObjectIndex& index, const Unit& unit, View& view) {
   // The declarators of one declaration share its first token. A function template is visited
   // before its instances, whose copies of a declarator have that declarator's location.
   llvm::MapVector<clang::SourceLocation, std::vector<const VarDecl*>> groups;
   llvm::DenseSet<clang::SourceLocation> seen;
-  for (const Census::Variable& entry : census.variables) {
+  for (const ObjectIndex::Variable& entry : index.variables) {
     const VarDecl& variable = *entry.decl;
     if (unit.map.in_toolchain(variable) || variable.isInvalidDecl()) continue;
     llvm::append_range(view.declarations, read_explicit_instantiations(variable, unit));
@@ -48,36 +51,37 @@ void read_declarations(const Census& census, const Unit& unit, View& view) {
   }
   for (Object& object : view.objects) {
     const auto found = unreadable.find(object.variable);
-    if (found == unreadable.end() || !object.obstacles.empty()) continue;
-    object.obstacles = {
-        {found->second, "this declaration has a form that cuctor cannot take apart"},
-        {{}, "declare it once, on its own, with its type and any array bound written out"}};
+    if (found == unreadable.end() || object.obstacle) continue;
+    object.obstacle = {Reason::unreadable_declaration, found->second};
   }
 }
 
 }  // namespace
 
-llvm::Expected<View> take_view(const Census& census, const Unit& unit, bool is_host_pass,
-                               bool passes_can_differ) {
-  View view;
-  Reach reach(unit, census);
-  Shapes shapes(unit);
-  for (const Census::Variable& variable : census.variables) {
-    if (auto object = describe_object(variable, unit, reach, shapes)) {
-      view.objects.push_back(std::move(*object));
-    }
-  }
-  const auto reads_host_state = [](const Object& object) {
-    return object.construction.reads_host_state;
-  };
-  if (is_host_pass && llvm::any_of(view.objects, reads_host_state))
-    view.host_globals = reach.of_host_globals();
-  if (std::vector<Diagnostic> errors = relevant_errors(census, unit, reach); !errors.empty()) {
+llvm::Error collect_findings(const ObjectIndex& index, const Unit& unit, bool is_host_pass,
+                             View& view) {
+  CallGraph graph(unit, index.code);
+  Layouts layouts(unit, view.layouts);
+  PointerFlow flows(graph, /*sees_all_code=*/!is_host_pass && !unit.passes.is_relocatable);
+  ProgramFlow program(flows);
+  for (const ObjectIndex::Variable& variable : index.variables)
+    describe_object(variable, program, layouts, view);
+  if (std::vector<Diagnostic> errors = relevant_errors(index, unit, graph); !errors.empty()) {
     return llvm::make_error<Failure>(Failure::Kind::syntax, std::move(errors));
   }
-  read_declarations(census, unit, view);
-  view.uses = find_uses(view.objects, census, unit, reach, is_host_pass, passes_can_differ);
-  return view;
+  read_declarations(index, unit, view);
+  llvm::append_range(view.uses, find_uses(view.objects, index, unit));
+  if (!index.covers_all_code) {
+    find_host_access(index, nullptr, unit, view);
+    return llvm::Error::success();
+  }
+  const ProgramFlow::Rest rest = program.run_rest();
+  find_host_access(index, &rest, unit, view);
+  // Code for both sides is announced to the runtime by what it does on the host.
+  if (!is_host_pass) llvm::erase_if(view.uses, std::mem_fn(&Use::is_host_access));
+  find_device_access(index, rest, graph, view);
+  find_pointer_targets(index, unit, layouts, view);
+  return llvm::Error::success();
 }
 
 }  // namespace cuctor

@@ -10,8 +10,11 @@ constexpr size_t longest_details = 2000;
 bool is_baked(const Decision& decision) { return decision.strategy == Strategy::bake; }
 
 Diagnostic describe(const BakeFault& fault, const Object& object, bool can_upload) {
-  Diagnostic diagnostic{can_upload ? Diagnostic::Severity::warning : Diagnostic::Severity::error,
-                        object.place, "cannot bake " + quote(object.name) + ": " + fault.cause};
+  Reason headline = fault.cause.leads_to(Reason::cannot_bake);
+  headline.place = object.place;
+  headline.subject = object.name;
+  Diagnostic diagnostic =
+      explain(can_upload ? Diagnostic::Severity::warning : Diagnostic::Severity::error, headline);
   const llvm::StringRef details = llvm::StringRef(fault.details).take_front(longest_details).trim();
   if (!details.empty()) diagnostic.notes.push_back({{}, details.str()});
   if (can_upload)
@@ -22,10 +25,10 @@ Diagnostic describe(const BakeFault& fault, const Object& object, bool can_uploa
 }  // namespace
 
 llvm::Expected<Plan> plan_and_bake(const Findings& findings, PlanOptions options,
-                                   const NvccCommand& command, const ProbeSetup& setup) {
+                                   const Toolchain& toolchain, const ProbeSetup& setup) {
   llvm::Expected<Plan> plan = make_plan(findings, options);
   if (!plan || llvm::none_of(plan->decisions, is_baked)) return plan;
-  auto probe = Probe::build(findings.sources, *plan, command, setup);
+  auto probe = Probe::build(findings.sources, *plan, toolchain, setup);
   if (!probe) return probe.takeError();
 
   std::vector<Diagnostic> faults;

@@ -47,10 +47,11 @@ std::vector<Decision*> baked_in_order(Plan& plan) {
   return baked;
 }
 
-std::string without_padding(llvm::StringRef bytes, const Shape& shape) {
+std::string without_padding(llvm::StringRef bytes, const Layout& layout) {
+  const std::vector<uint8_t> mask = value_bits_of(layout);
   std::string value = bytes.str();
   for (size_t i = 0; i < value.size(); ++i) {
-    value[i] = static_cast<char>(value[i] & shape.value_bits[i % shape.value_bits.size()]);
+    value[i] = static_cast<char>(value[i] & mask[i % mask.size()]);
   }
   return value;
 }
@@ -58,7 +59,7 @@ std::string without_padding(llvm::StringRef bytes, const Shape& shape) {
 }  // namespace
 
 llvm::Expected<Probe> Probe::build(const Sources& sources, const Plan& plan,
-                                   const NvccCommand& command, const ProbeSetup& setup) {
+                                   const Toolchain& toolchain, const ProbeSetup& setup) {
   auto directory = ScratchDirectory::create();
   if (!directory) return directory.takeError();
   Probe probe(std::move(*directory), setup.seconds);
@@ -73,69 +74,51 @@ llvm::Expected<Probe> Probe::build(const Sources& sources, const Plan& plan,
                           site.storage);
   }
   text += "  return nullptr;\n}\n";
-  if (auto error = probe.compile(*output, command, setup)) return error;
+  if (auto error = probe.compile(*output, toolchain, setup)) return error;
   return probe;
 }
 
-llvm::Error Probe::compile(const Output& output, const NvccCommand& command,
+llvm::Error Probe::compile(const Output& output, const Toolchain& toolchain,
                            const ProbeSetup& setup) {
   std::vector<File> files = output.files;
   files.push_back({path_of("host.cu"), host_only_source.str()});
-
   files.push_back({path_of("main.cpp"), "#include <cuctor/detail/probe.h>\n"});
   if (auto error = make_directories(header_directory_of(path_of(source_name)))) return error;
   if (auto error = write_files(files)) return error;
 
-  Arguments compile =
-      NvccCommand(command.nvcc(), command.arguments(output.forced_includes)).compile_flags();
-  // Instrumentation needs a runtime of its own, which would not have started.
-  llvm::append_values(compile, "-w", "-Xcompiler",
-                      "-w,-fno-sanitize=all,-fno-lto,-ffunction-sections,-fdata-sections", "-c",
-                      path_of("host.cu"), "-o", path_of("host.o"));
-  Arguments link = {path_of("main.cpp"), path_of("host.o"), "-o", path_of("probe")};
-  llvm::append_values(link, "-nodlink", "-cudart", "none", "-cudadevrt", "none", "-Xcompiler",
-                      "-no-pie", "-Xlinker", "--gc-sections,--wrap=main");
-  const auto is_openmp = [](llvm::StringRef word) { return word.contains("-fopenmp"); };
-  if (llvm::any_of(compile, is_openmp)) llvm::append_values(link, "-Xcompiler", "-fopenmp");
-  if (const auto host_compiler = command.last_value("-ccbin")) {
-    llvm::append_values(link, "-ccbin", *host_compiler);
-  }
-  const auto run_nvcc = [&](Arguments arguments) -> llvm::Error {
-    arguments.insert(arguments.begin(), command.nvcc());
+  const ProbeFiles names{path_of("host.cu"), path_of("host.o"), path_of("main.cpp"),
+                         path_of("probe"), output.forced_includes};
+  const auto build = [&](Arguments arguments) -> llvm::Error {
     llvm::append_range(arguments, setup.runtime_flags);
-    auto outcome = capture(arguments, command.directory());
+    auto outcome = capture(arguments, toolchain.directory());
     if (!outcome) return outcome.takeError();
     if (outcome->status != 0) build_failure_ = outcome->out + outcome->err;
     return llvm::Error::success();
   };
-  if (auto error = run_nvcc(compile); error || build_failure_) return error;
-  if (auto error = remove_startup_code(path_of("host.o"))) return error;
-  return run_nvcc(link);
+  if (auto error = build(toolchain.compile_probe(names)); error || build_failure_) return error;
+  if (auto error = remove_startup_code(names.object)) return error;
+  return build(toolchain.link_probe(names));
 }
 
-std::string Probe::describe_end(const Outcome& outcome) const {
+Reason Probe::cause_of_end(const Outcome& outcome) const {
   const int signal = outcome.status - 128;
-  if (signal == SIGPROF) {
-    return llvm::formatv("its construction did not end within {0} s (--bake-timeout)", seconds_);
-  }
+  if (signal == SIGPROF) return {Reason::bake_timed_out, {}, "", "", seconds_};
   if (llvm::StringRef(outcome.err).contains("bad_alloc") || signal == SIGKILL) {
-    return llvm::formatv("its construction needs more than {0} GiB of memory",
-                         probe_memory_limit >> 30);
+    return {Reason::bake_out_of_memory, {}, "", "", probe_memory_limit >> 30};
   }
-  if (signal <= 0) return "its construction ended the program";
-  return llvm::formatv("its construction crashed ({0})", strsignal(signal));
+  return signal > 0 ? Reason{Reason::bake_crashed, {}, strsignal(signal)}
+                    : Reason{Reason::bake_exited};
 }
 
 llvm::Expected<std::optional<BakeFault>> Probe::evaluate(Plan& plan) const {
   const std::vector<Decision*> baked = baked_in_order(plan);
   if (baked.empty()) return std::nullopt;
-  if (build_failure_)
-    return BakeFault{nullptr, "its source does not compile for the host", *build_failure_};
+  if (build_failure_) return BakeFault{nullptr, {Reason::bake_does_not_compile}, *build_failure_};
 
   std::string list;
   for (const Decision* decision : baked) {
     const Object& object = *decision->object;
-    list += llvm::formatv("{0} {1}\n", indices_.lookup(object.key), object.shape->size);
+    list += llvm::formatv("{0} {1}\n", indices_.lookup(object.key), object.layout->size);
   }
   if (auto error = write_files(File{path_of("list"), list})) return error;
 
@@ -145,18 +128,19 @@ llvm::Expected<std::optional<BakeFault>> Probe::evaluate(Plan& plan) const {
         capture({path_of("probe"), std::to_string(seconds_),
                  std::to_string(probe_memory_limit + plan.device_bytes()), path_of("list")});
     if (!outcome) {
-      return BakeFault{nullptr, "programs for the target do not run on this machine",
+      return BakeFault{nullptr,
+                       {Reason::bake_does_not_run},
                        to_failure(outcome.takeError()).diagnostics.front().text};
     }
     llvm::StringRef rest = outcome->out;
     for (Decision* decision : baked) {
-      const Shape& shape = *decision->object->shape;
-      if (rest.size() < shape.size)
-        return BakeFault{decision->object, describe_end(*outcome), outcome->err};
-      const std::string value = without_padding(rest.take_front(shape.size), shape);
-      rest = rest.drop_front(shape.size);
+      const Layout& layout = *decision->object->layout;
+      if (rest.size() < layout.size)
+        return BakeFault{decision->object, cause_of_end(*outcome), outcome->err};
+      const std::string value = without_padding(rest.take_front(layout.size), layout);
+      rest = rest.drop_front(layout.size);
       if (is_check && value != decision->bytes) {
-        return BakeFault{decision->object, "its value differs from one evaluation to the next"};
+        return BakeFault{decision->object, {Reason::bake_varies}};
       }
       decision->bytes = value;
     }

@@ -19,6 +19,7 @@ struct Options {
   bool version = false;
   bool cflags = false;
   bool libs = false;
+  bool clangd = false;
 
   std::optional<ListFormat> list;
   bool bake = false;
@@ -33,22 +34,22 @@ struct Options {
   std::string output_directory;
   std::string build_directory;
   std::string depfile;
-  std::string nvcc;
+  std::string compiler;
   bool check = false;
   unsigned jobs = 0;
-  Arguments nvcc_flags;
+  Arguments compiler_flags;
 
   // As a wrapper.
-  /// Any launchers, then nvcc and its arguments.
+  /// Any launchers, then the compiler and its arguments.
   Arguments command;
   bool keep = false;
 
-  bool is_query() const { return help || version || cflags || libs; }
+  bool is_query() const { return help || version || cflags || libs || clangd; }
 };
 
 /// `arguments` does not include the program's name.
 llvm::Expected<Options> parse_options(llvm::ArrayRef<std::string> arguments);
 
-llvm::StringRef help_text();
+void print_help(llvm::raw_ostream& out);
 
 }  // namespace cuctor

@@ -1,18 +1,13 @@
 // The pipeline for one source: flags, findings, plan, text. It writes no file.
 #pragma once
 
-#include <llvm/Support/Error.h>
-
 #include <memory>
-#include <string>
-#include <vector>
 
-#include "driver/installation.h"
+#include "driver/first_try.h"
 #include "driver/options.h"
 #include "generate/generate.h"
-#include "plan/plan.h"
-#include "toolchain/nvcc/command.h"
 #include "toolchain/refusals.h"
+#include "toolchain/toolchain.h"
 
 namespace cuctor {
 
@@ -26,14 +21,21 @@ struct Rewrite {
   std::vector<std::string> inputs() const;
 };
 
-/// With no placement, it stops after the plan. A source that cuctor cannot handle, but that nvcc
-/// compiles, comes out unchanged; `is_refused_by_nvcc` saves asking.
-llvm::Expected<Rewrite> rewrite(const std::string& source, const NvccCommand& command,
-                                const std::optional<Placement>& placement, const Options& options,
-                                const Installation& installation, bool is_refused_by_nvcc = false,
-                                const Refusals& refusals = {});
+struct RewriteSetup {
+  const Toolchain& toolchain;
+  const Options& options;
+  const Installation& installation;
+  /// Given this, the compiler is asked whenever the plan depends on whether it accepts the source,
+  /// and the cache keeps its answers. Otherwise it is asked only before a failure is reported.
+  const Cache* cache = nullptr;
+  Refusals refusals;
+  /// Saves asking for them.
+  std::optional<Passes> passes;
+};
 
-/// Whether a -ffile-prefix-map, or a flag of its kind, covers `source`.
-bool has_prefix_map(const NvccCommand& command, const std::string& source);
+/// Rewrites the source of `first_try`. With no placement, it stops after the plan. A source that
+/// cuctor cannot read, but that the compiler accepts, comes out unchanged.
+llvm::Expected<Rewrite> rewrite(FirstTry& first_try, const std::optional<Placement>& placement,
+                                const RewriteSetup& setup);
 
 }  // namespace cuctor

@@ -2,9 +2,11 @@
 // Clang's, so planning and generation work without the AST.
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "model/declaration.h"
+#include "model/device_code.h"
 #include "model/object.h"
 #include "model/sources.h"
 
@@ -12,20 +14,23 @@ namespace cuctor {
 
 /// What one of nvcc's passes sees.
 struct View {
+  std::deque<Layout> layouts;
   /// In the order of their definitions.
   std::vector<Object> objects;
   std::vector<Declaration> declarations;
   std::vector<Use> uses;
-  /// Of the initializers of the host's globals. Empty unless some object's construction reads
-  /// those.
-  Effects host_globals;
+  DeviceCode code;
 };
 
 struct Findings {
   Sources sources;
   View host;
-  /// Empty where the device passes are known to agree with the host pass.
-  std::vector<View> devices;
+  std::deque<View> devices;
 };
+
+/// Tells the host's layouts what only the device passes know: which members with addresses no
+/// device code reads, and which pointers lead to a type that differs there, and so cannot be copied
+/// as one.
+void reconcile_layouts(Findings& findings);
 
 }  // namespace cuctor

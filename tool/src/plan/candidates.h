@@ -13,27 +13,26 @@
 
 namespace cuctor {
 
-/// Why something cannot be done, and perhaps the way out. Empty if it can.
-using Objection = std::vector<Note>;
-
 struct Candidate {
   /// Null if the host pass does not see the object.
   const Object* on_host = nullptr;
-  /// One for each device pass that sees it. Where none was needed, the host pass stands in.
+  /// One for each device pass that sees it.
   std::vector<const Object*> on_devices;
   bool is_in_every_pass = false;
 
   Decision decision;
   bool is_settled = false;
+  /// Why the compiler refuses it in some pass, or skips its constructor.
+  std::optional<Reason> rejection;
   /// Whether a pointer in constant memory may lead to it.
   bool is_pointed_to = false;
-  /// Whether an init kernel that runs earlier reads or writes it.
-  const Object* read_on_device_by = nullptr;
+  /// The earlier objects whose construction changes it.
   const Object* written_on_device_by = nullptr;
+  const Object* written_on_host_by = nullptr;
 
   const Object& object() const { return *decision.object; }
-  /// Why nvcc refuses it in some pass.
-  std::optional<std::string> rejection() const;
+  /// What any device pass does with it.
+  DeviceAccess device_access() const;
   /// Of the code that the decision has the host run.
   std::vector<const Effects*> host_effects() const;
 };
@@ -49,7 +48,7 @@ struct Variable {
 
 class Candidates {
  public:
-  explicit Candidates(const Findings& findings);
+  Candidates(const Findings& findings, const PlanOptions& options);
   Candidates(const Candidates&) = delete;
   Candidates& operator=(const Candidates&) = delete;
 
@@ -58,14 +57,24 @@ class Candidates {
   Variable& variable_of(const Candidate& candidate) {
     return variable(candidate.object().variable);
   }
+  const Variable& variable_of(const Candidate& candidate) const {
+    return variables_.at(candidate.object().variable);
+  }
   /// Each once, in the order of the translation unit.
   llvm::ArrayRef<const Declaration*> declarations() const { return declarations_; }
+
+  bool knows_device_code = false;
+  /// The classes whose vtables can be moved in every pass, with the host's layouts.
+  std::vector<DynamicClass> classes;
+  /// The names of the others that an object may need.
+  std::set<std::string> unmovable_classes;
 
   auto begin() { return all_.begin(); }
   auto end() { return all_.end(); }
 
  private:
   Candidate& candidate_for(const Object& object);
+  void join_classes(const Findings& findings);
 
   std::deque<Candidate> all_;
   llvm::StringMap<Candidate*> by_key_;

@@ -1,7 +1,9 @@
 #include "support/process.h"
 
 #include <llvm/ADT/SmallString.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/StringSaver.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -10,6 +12,7 @@
 #include <cerrno>
 
 #include "support/diagnostic.h"
+#include "support/signals.h"
 
 // llvm::sys::ExecuteAndWait can neither set the child's directory nor report its signal.
 
@@ -45,27 +48,40 @@ class Capture {
   int descriptor_;
 };
 
-llvm::Expected<int> spawn_and_wait(const Arguments& command,
-                                   const posix_spawn_file_actions_t* actions) {
+llvm::Expected<Outcome> spawn_and_wait(const Arguments& command,
+                                       const posix_spawn_file_actions_t* actions) {
   Arguments copy = command;
   std::vector<char*> argv;
   for (std::string& argument : copy) argv.push_back(argument.data());
   argv.push_back(nullptr);
 
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  restore_signals(attributes);
   pid_t child = 0;
-  if (const int error = posix_spawnp(&child, argv[0], actions, nullptr, argv.data(), environ)) {
-    return cannot_run(command, error);
-  }
+  auto lock = hold_back_signals();
+  int error = posix_spawnp(&child, argv[0], actions, &attributes, argv.data(), environ);
+  lock.unlock();
+  posix_spawnattr_destroy(&attributes);
   int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) return cannot_run(command, errno);
-  }
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  while (error == 0 && waitpid(child, &status, 0) < 0) error = errno == EINTR ? 0 : errno;
+  // The end of a child that was interrupted too is no failure to report.
+  stop_if_interrupted();
+  if (error != 0) return cannot_run(command, error);
+  return Outcome{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status)};
 }
 
 }  // namespace
 
-llvm::Expected<int> run(const Arguments& command) { return spawn_and_wait(command, nullptr); }
+Arguments split_words(llvm::StringRef text) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  return {words.begin(), words.end()};
+}
+
+llvm::Expected<Outcome> run(const Arguments& command) { return spawn_and_wait(command, nullptr); }
 
 llvm::Expected<Outcome> capture(const Arguments& command, const std::string& directory) {
   const Capture out;
@@ -77,13 +93,11 @@ llvm::Expected<Outcome> capture(const Arguments& command, const std::string& dir
   posix_spawn_file_actions_adddup2(&actions, out.descriptor(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, err.descriptor(), STDERR_FILENO);
   if (!directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
-  llvm::Expected<int> status = spawn_and_wait(command, &actions);
+  llvm::Expected<Outcome> outcome = spawn_and_wait(command, &actions);
   posix_spawn_file_actions_destroy(&actions);
-  if (!status) return status.takeError();
-
-  Outcome outcome{*status};
-  if (auto error = out.read_into(outcome.out)) return error;
-  if (auto error = err.read_into(outcome.err)) return error;
+  if (!outcome) return outcome;
+  if (auto error = out.read_into(outcome->out)) return error;
+  if (auto error = err.read_into(outcome->err)) return error;
   return outcome;
 }
 

@@ -1,13 +1,11 @@
-// How nvcc reads a source: the macros and search paths of its host pass and of each device pass.
+// How a compiler reads a source: the macros and search paths of its host and device passes.
 #pragma once
-
-#include <llvm/Support/Error.h>
 
 #include <map>
 #include <string>
 #include <vector>
 
-#include "toolchain/nvcc/command.h"
+#include "support/process.h"
 
 namespace cuctor {
 
@@ -19,18 +17,17 @@ struct Passes {
   std::vector<std::string> default_directories;
   /// The CUDA toolkit's include directories.
   std::vector<std::string> toolkit_directories;
+  /// The files and folders that are the toolkit's, also in a directory that it shares with others.
+  std::vector<std::string> toolkit_paths;
   /// The macros by which the host compiler identifies itself, such as `__GNUC__`.
   std::map<std::string, std::string> compiler_macros;
   bool relaxed_constexpr = false;
   /// Whether the host compiler evaluates a call's arguments from the last to the first.
   bool evaluates_right_to_left = false;
+  /// Whether device code is compiled separately, as by -rdc=true.
+  bool is_relocatable = false;
+  /// The year of the C++ standard, such as 2017.
+  unsigned standard = 0;
 };
-
-/// Asks nvcc, and its host compiler, how they would read a source under the command's flags.
-llvm::Expected<Passes> ask_for_passes(const NvccCommand& command);
-
-/// Whether nvcc compiles `source` as it is, under the command's flags and `extra_flags`.
-llvm::Expected<bool> nvcc_accepts(const NvccCommand& command, const std::string& source,
-                                  const Arguments& extra_flags);
 
 }  // namespace cuctor

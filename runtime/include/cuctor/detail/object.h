@@ -52,11 +52,8 @@ struct Description {
   /// this it is launched on exactly one.
   Description in_parallel(std::size_t count) const { return with(&Description::threads, count); }
 
-  /// Without a table the object is plain bytes. Text needs no extent: a pointer into read-only data
-  /// takes all of that with it.
-  Description with_fields(const Field* table, std::size_t /*longest_text*/ = 0) const {
-    return with(&Description::fields, table);
-  }
+  /// Without a table the object is plain bytes.
+  Description with_fields(const Field* table) const { return with(&Description::fields, table); }
 
   /// The host's object is an ordinary variable, which C++ constructs and destroys. Several files
   /// may register it, each with its own symbol or all with the same.

@@ -1,16 +1,17 @@
-// What one function, or one initializer, does by itself. `Reach` joins these along the calls.
+// What one function, or one initializer, does by itself. `CallGraph` joins these along the calls.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "analysis/effects/address_escape.h"
-#include "analysis/source/unit.h"
+#include "analysis/rules/doubled_braces.h"
 #include "model/object.h"
 
 namespace cuctor {
 
-struct Summary {
+using Members = llvm::DenseSet<const clang::FieldDecl*>;
+
+struct FunctionEffects {
   struct Call {
     const clang::FunctionDecl* callee;
     clang::SourceLocation location;
@@ -23,31 +24,48 @@ struct Summary {
   std::vector<const clang::Type*> indirect_calls;
   /// The host's variables that it names. Their initializers say what they may point to.
   std::vector<const clang::VarDecl*> host_variables;
-  /// Whether one of those may have been changed by the initializer of another global.
-  bool reads_host_state = false;
+  /// The device objects that it names.
+  std::vector<std::pair<const clang::VarDecl*, clang::SourceLocation>> named_objects;
 
-  std::optional<Note> host_only;
-  std::optional<Note> device_only;
-  std::optional<Note> allocation;
-  /// Where it names a function's static, of which each side has its own.
-  std::optional<Note> function_static;
-  AddressFacts addresses;
+  std::optional<Reason> host_only;
+  std::optional<Reason> device_only;
   /// Where it touches the world outside, other than by a call.
-  std::optional<Note> impurity;
-
-  std::vector<Mention> mentions;
-  llvm::DenseSet<const clang::Type*> loads;
-  llvm::DenseSet<const clang::Type*> stores;
-  llvm::DenseSet<const clang::Type*> upcasts;
-  uint64_t text_extent = 0;
+  std::optional<Reason> impurity;
   uint64_t fingerprint = 0;
+
+  std::optional<Reason> allocation;
+  std::optional<Reason> unsized_memory;
+  llvm::DenseSet<const clang::Type*> upcasts;
+  std::vector<const clang::CXXRecordDecl*> dynamic_classes;
+  std::vector<const clang::FunctionDecl*> addressed_functions;
+  std::vector<DoubledBraces> doubled_braces;
+
+  Members read_members;
+  Members set_members;
+  /// Other than by a virtual call.
+  bool uses_vtable = false;
 };
 
 /// `function` must be a definition.
-Summary summarize(const clang::FunctionDecl& function, const Unit& unit);
+FunctionEffects effects_of(const clang::FunctionDecl& function, const Unit& unit);
 /// The parts in `left_out` are taken as given.
-Summary summarize(const clang::Expr& expression, const Unit& unit,
-                  llvm::ArrayRef<const clang::Expr*> left_out = {});
-Summary summarize_destruction(clang::QualType type, const Unit& unit);
+FunctionEffects effects_of(const clang::Expr& expression, const Unit& unit,
+                           llvm::ArrayRef<const clang::Expr*> left_out = {});
+FunctionEffects effects_of_destroying(clang::QualType type, const Unit& unit);
+
+/// One evaluated statement or expression. Each `note_` function adds one kind of fact about it.
+struct Step {
+  Ancestry ancestry;
+  const Unit& unit;
+  FunctionEffects& effects;
+  bool is_member_initializer;
+
+  const clang::Stmt* operator*() const { return ancestry.back(); }
+  /// The global or static variable that it names, or null.
+  const clang::VarDecl* named_global() const;
+  /// Sets `fact`, unless an earlier step has.
+  void note(std::optional<Reason>& fact, Reason::Kind kind,
+            const clang::NamedDecl* subject = nullptr) const;
+};
 
 }  // namespace cuctor

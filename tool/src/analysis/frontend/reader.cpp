@@ -7,10 +7,11 @@
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/Support/FileSystem.h>
 
 #include "analysis/frontend/input_limits.h"
+#include "analysis/frontend/tail_padding.h"
 #include "support/files.h"
+#include "toolchain/host_compiler.h"
 
 namespace cuctor {
 namespace {
@@ -111,13 +112,6 @@ void ignore_diagnostic_pragmas(clang::Preprocessor& preprocessor) {
   }
 }
 
-bool is_cxx_library(llvm::StringRef directory) { return directory.contains("/c++"); }
-
-/// A compiler's own headers: intrinsics and <stddef.h>, which suit no other compiler.
-bool is_compiler_private(const std::string& directory) {
-  return llvm::sys::fs::exists(join_path(directory, "stdarg.h")) && !is_cxx_library(directory);
-}
-
 Arguments clang_command(const std::string& path, const Arguments& flags,
                         const AnalysisSetup& setup) {
   Arguments command = {"clang++",
@@ -161,7 +155,7 @@ Arguments clang_command(const std::string& path, const Arguments& flags,
 }
 
 std::vector<std::string> toolchain_directories(const AnalysisSetup& setup) {
-  std::vector<std::string> directories = setup.passes.toolkit_directories;
+  std::vector<std::string> directories = setup.passes.toolkit_paths;
   llvm::append_values(directories, prelude_path.str(), resolve(setup.resource_directory),
                       resolve(join_path(setup.runtime_include_directory, "cuctor")));
   llvm::copy_if(setup.passes.default_directories, std::back_inserter(directories),
@@ -195,6 +189,8 @@ class Reader::Action : public clang::ASTFrontendAction {
                                                         llvm::StringRef /*file*/) override {
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::make_unique<BodyFilter>(map_));
+    if (reader_.reading_.setup.passes.compiler_macros.at("__clang__").empty())
+      consumers.push_back(make_gcc_layout_consumer());
     if (auto own = client_.make_consumer(compiler)) consumers.push_back(std::move(own));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
@@ -204,8 +200,7 @@ class Reader::Action : public clang::ASTFrontendAction {
     clang::CompilerInstance& compiler = getCompilerInstance();
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     const AnalysisSetup& setup = reader_.reading_.setup;
-    SourceMap& map =
-        map_.emplace(preprocessor, toolchain_directories(setup), reader_.reading_.observe);
+    SourceMap& map = map_.emplace(preprocessor, toolchain_directories(setup));
     Tokens& tokens = tokens_.emplace(preprocessor, map);
     reader_.errors_.set_map(map);
     auto callbacks = std::make_unique<CompilerIdentity>(preprocessor, setup.passes);
@@ -274,8 +269,8 @@ llvm::Error Reader::read(Client& client) {
     compiler.createDiagnostics(&errors_, /*ShouldOwnClient=*/false);
     compiler.ExecuteAction(action);
   }
-  for (const Errors::Error& error : errors_.all()) {
-    if (error.kind == Errors::Error::Kind::fatal) {
+  for (const ClangErrors::Error& error : errors_.all()) {
+    if (error.kind == ClangErrors::Error::Kind::fatal) {
       // nvcc gives a second opinion on syntax, which past these limits can take it forever.
       const Failure::Kind kind = error.exceeds_limit ? Failure::Kind::input : Failure::Kind::syntax;
       return llvm::make_error<Failure>(kind, std::vector{error.diagnostic});

@@ -1,8 +1,11 @@
 #include "analysis/objects/describe_object.h"
 
-#include "analysis/effects/host_arguments.h"
 #include "analysis/effects/purity.h"
+#include "analysis/effects/total_effects.h"
 #include "analysis/objects/function_scope.h"
+#include "analysis/objects/host_arguments.h"
+#include "analysis/objects/shared_members.h"
+#include "analysis/objects/uses.h"
 #include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
@@ -21,73 +24,51 @@ bool stands_for_its_object(const VarDecl& variable) {
 }
 
 /// The first part of an initializer that `matches`, outside any lambda.
-const clang::Stmt* find_part(const clang::Stmt* statement,
-                             llvm::function_ref<bool(const clang::Stmt*)> matches) {
+const clang::Stmt* find_in(const clang::Stmt* statement,
+                           llvm::function_ref<bool(const clang::Stmt*)> matches) {
   if (statement == nullptr || isa<clang::LambdaExpr>(statement)) return nullptr;
   if (matches(statement)) return statement;
   for (const clang::Stmt* child : statement->children()) {
-    if (const clang::Stmt* found = find_part(child, matches)) return found;
+    if (const clang::Stmt* found = find_in(child, matches)) return found;
   }
   return nullptr;
 }
 
-std::vector<Note> obstacles_of(const Census::Variable& entry, const Object& object,
-                               const Unit& unit) {
+std::optional<Reason> obstacle_of(const ObjectIndex::Variable& entry, const Object& object,
+                                  const Unit& unit) {
   const VarDecl& variable = *entry.decl;
-  const auto obstacle = [&](clang::SourceLocation location, const char* what, const char* way_out) {
-    return std::vector<Note>{unit.map.note_at(location, what), {{}, way_out}};
-  };
   const clang::SourceLocation here = variable.getLocation();
-  if (object.in_toolchain) {
-    return obstacle(here, "it is declared in a header of the toolkit", "use a copy of your own");
-  }
-  if (variable.getType()->isReferenceType()) {
-    return obstacle(here, "it is a reference, which has no storage of its own",
-                    "make it a pointer");
-  }
-  if (variable.isConstexpr()) {
-    return obstacle(here, "it is 'constexpr', so its value is needed at compile time",
-                    "make it 'const'");
-  }
-  if (variable.isStaticDataMember()) {
-    return obstacle(here, "CUDA allows no memory space on a data member",
-                    "move it to namespace scope");
-  }
-  if (const clang::Stmt* name =
-          find_part(variable.getInit(), llvm::IsaPred<clang::PredefinedExpr>)) {
-    return obstacle(name->getBeginLoc(), "this would name the generated init function",
-                    "write the name as a string");
+  if (object.in_toolchain) return unit.map.reason_at(here, Reason::in_toolkit_header);
+  if (variable.getType()->isReferenceType()) return unit.map.reason_at(here, Reason::is_reference);
+  if (variable.isConstexpr()) return unit.map.reason_at(here, Reason::is_constexpr);
+  if (variable.isStaticDataMember()) return unit.map.reason_at(here, Reason::is_data_member);
+  if (const clang::Stmt* name = find_in(variable.getInit(), llvm::IsaPred<clang::PredefinedExpr>)) {
+    return unit.map.reason_at(name->getBeginLoc(), Reason::names_its_function);
   }
   const auto is_kept_alive = [&](const clang::Stmt* part) {
     const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(part);
     return temporary != nullptr && temporary->getExtendingDecl() == &variable;
   };
-  if (const clang::Stmt* temporary = find_part(variable.getInit(), is_kept_alive)) {
-    return obstacle(temporary->getBeginLoc(), "it keeps this temporary alive by referring to it",
-                    "make the temporary a device object of its own, or hold it by value");
+  if (const clang::Stmt* temporary = find_in(variable.getInit(), is_kept_alive)) {
+    return unit.map.reason_at(temporary->getBeginLoc(), Reason::keeps_temporary);
   }
   for (const VarDecl* declaration : variable.redecls()) {
     if (declaration->isLocalExternDecl()) {
-      return obstacle(declaration->getLocation(), "it is declared again inside a function",
-                      "remove that declaration, or move it to namespace scope");
+      return unit.map.reason_at(declaration->getLocation(), Reason::redeclared_in_function);
     }
   }
-  if (object.template_arguments && object.template_arguments->empty()) {
-    return obstacle(here, "its template arguments cannot be named at namespace scope",
-                    "use a public, named type that is declared outside any function");
-  }
+  if (object.template_arguments && object.template_arguments->empty())
+    return unit.map.reason_at(here, Reason::unnamed_template_arguments);
   if (object.local) {
     const auto& function = cast<clang::FunctionDecl>(*variable.getParentFunctionOrMethod());
     if (body_side_of(function, unit) == Side::host) {
-      return obstacle(here, "a host function cannot hold a device object",
-                      "move it to namespace scope");
+      return unit.map.reason_at(here, Reason::in_host_function);
     }
     if (!isa<clang::CompoundStmt>(entry.ancestry[entry.ancestry.size() - 2])) {
-      return obstacle(here, "its declaration is not a statement of a block",
-                      "put braces around it");
+      return unit.map.reason_at(here, Reason::not_in_block);
     }
   }
-  return {};
+  return std::nullopt;
 }
 
 bool overloads_address_operator(const clang::CXXRecordDecl* record) {
@@ -106,13 +87,10 @@ bool is_uniform(const VarDecl& variable) {
   return variable.hasInit() && isa<clang::CXXConstructExpr>(variable.getInit()->IgnoreImplicit());
 }
 
-}  // namespace
-
-std::optional<Object> describe_object(const Census::Variable& entry, const Unit& unit, Reach& reach,
-                                      Shapes& shapes) {
+Object describe_declaration(const ObjectIndex::Variable& entry, const Unit& unit,
+                            Layouts& layouts) {
   const VarDecl& variable = *entry.decl;
   const std::optional<Memory> memory = memory_of(variable, unit);
-  if (!memory || !stands_for_its_object(variable)) return std::nullopt;
   const clang::QualType type = variable.getType();
   const VarDecl* pattern = pattern_of(variable);
   const auto is_marked = [&](llvm::StringRef mark) {
@@ -134,8 +112,10 @@ std::optional<Object> describe_object(const Census::Variable& entry, const Unit&
   object.no_init =
       is_marked("no_init") || (memory == Memory::shared && is_set_up_by_hand(type, unit));
   object.keeps_host_pointers = is_marked("host_pointer");
-  object.shape = shapes.of(type, object.keeps_host_pointers);
-  object.parallel = is_marked("parallel") && object.shape->elements != 0 && is_uniform(variable);
+  object.layout = layouts.of(type);
+  object.parallel = is_marked("parallel") && object.layout->elements() != 0 && is_uniform(variable);
+  object.manual = is_marked("manual");
+  object.is_immutable = !is_writable(variable);
   object.hides_address = overloads_address_operator(type->getAsCXXRecordDecl());
   object.scope = scope_of(variable);
   if (const auto* instance = dyn_cast<clang::VarTemplateSpecializationDecl>(&variable)) {
@@ -145,27 +125,73 @@ std::optional<Object> describe_object(const Census::Variable& entry, const Unit&
     object.symbol = symbol_of(variable, unit.ast);
   }
   if (variable.isLocalVarDecl()) object.local = local_scope_of(entry, unit);
-  object.obstacles = obstacles_of(entry, object, unit);
-  if (!object.is_defined || object.in_toolchain || variable.isInvalidDecl()) return object;
+  object.obstacle = obstacle_of(entry, object, unit);
+  return object;
+}
+
+/// Whether a pointer to a member is left as it starts, which is null and so not zero.
+bool leaves_member_pointer(clang::QualType type, const Members& set) {
+  const clang::CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition()) return false;
+  return llvm::any_of(
+             record->bases(),
+             [&](const auto& base) { return leaves_member_pointer(base.getType(), set); }) ||
+         llvm::any_of(record->fields(), [&](const clang::FieldDecl* field) {
+           return field->getType()->getBaseElementTypeUnsafe()->isMemberDataPointerType()
+                      ? !set.contains(field)
+                      : leaves_member_pointer(field->getType(), set);
+         });
+}
+
+void describe_construction(const VarDecl& variable, ProgramFlow& program, Layouts& layouts,
+                           Object& object, View& view) {
+  CallGraph& graph = program.flows().graph();
+  const Unit& unit = graph.unit();
+  const FunctionEffects root = effects_of(*variable.getInit(), unit);
+  const std::vector<Reached> code = graph.from(root);
+  object.construction = total_effects(code, unit);
+  object.impurity = find_impurity(code, unit);
+  if (object.memory == Memory::shared) {
+    if (object.local && object.rejection)
+      object.local->unset_member = find_unset_member(variable, graph);
+    return;
+  }
+  object.is_constant_initialized = !object.local && variable.hasConstantInitialization();
+  if (object.construction.host_only)
+    object.split = split_initializer(*variable.getInit(), program, layouts);
+  program.construct(variable, object.construction);
+  llvm::append_range(view.uses, protect_braces(variable, code, unit));
+
+  if ((object.local || object.template_arguments) && !object.obstacle && is_uniform(variable)) {
+    Members set;
+    for (const Reached& each : code) set.insert_range(each.effects->set_members);
+    if (leaves_member_pointer(variable.getType(), set))
+      object.obstacle = {Reason::unset_member_pointer, object.place};
+  }
+}
+
+}  // namespace
+
+void describe_object(const ObjectIndex::Variable& entry, ProgramFlow& program, Layouts& layouts,
+                     View& view) {
+  const Unit& unit = program.flows().unit();
+  const VarDecl& variable = *entry.decl;
+  if (!stands_for_its_object(variable)) return;
+  Object& object = view.objects.emplace_back(describe_declaration(entry, unit, layouts));
+  if (!object.is_defined || object.in_toolchain || variable.isInvalidDecl()) return;
 
   object.rejection = rejection_of(variable, object.memory, unit);
-  if (!object.rejection && unit.refusals.contains(object.place)) {
-    object.rejection = "nvcc refuses its initialization";
+  if (unit.refusals.contains(object.place) &&
+      (!object.rejection || object.rejection->kind == Reason::too_long_to_judge))
+    object.rejection = {Reason::refused_by_compiler, object.place};
+  if (object.no_init) return;
+  object.is_miscompiled = is_miscompiled(variable, unit);
+  if (variable.hasInit()) describe_construction(variable, program, layouts, object, view);
+  if (!has_empty_destructor(variable.getType(), unit)) {
+    const FunctionEffects root = effects_of_destroying(variable.getType(), unit);
+    object.destruction = total_effects(program.flows().graph().from(root), unit);
+    program.destroy(variable, *object.destruction);
   }
-  if (object.no_init) return object;
-  object.is_miscompiled = !object.rejection && is_miscompiled(variable, unit);
-  if (const clang::Expr* initializer = variable.getInit()) {
-    const Summary summary = summarize(*initializer, unit);
-    object.construction = reach.of(summary, !object.shape->fields.empty());
-    object.impurity = find_impurity(summary, unit, reach);
-    if (object.construction.host_only) {
-      object.split = split_initializer(*initializer, unit, reach, shapes);
-    }
-  }
-  if (!has_empty_destructor(type, unit)) {
-    object.destruction = reach.of(summarize_destruction(type, unit));
-  }
-  return object;
 }
 
 }  // namespace cuctor

@@ -1,15 +1,16 @@
 // One walk over the user's code that lists what the rest of the analysis looks at.
 #pragma once
 
+#include <llvm/ADT/SetVector.h>
+
 #include <optional>
 #include <vector>
 
-#include "analysis/rules/expression_use.h"
-#include "analysis/source/unit.h"
+#include "analysis/effects/call_graph.h"
 
 namespace cuctor {
 
-struct Census {
+struct ObjectIndex {
   struct Variable {
     const clang::VarDecl* decl;
     /// In a function: the statements around its declaration, outermost first.
@@ -20,10 +21,13 @@ struct Census {
   struct Reference {
     const clang::Expr* expression;
     const clang::VarDecl* variable;
-    /// Absent if it is not evaluated, or depends on a template's parameters.
-    std::optional<Treatment> treatment;
+    /// False also where it depends on a template's parameters.
+    bool is_evaluated = false;
+    /// The function of CUDA's or cuctor's that takes it as a symbol, if any.
+    const clang::FunctionDecl* symbol_call = nullptr;
     /// Null at namespace scope.
     const clang::FunctionDecl* function = nullptr;
+    bool initializes_global = false;
     bool initializes_device_object = false;
     bool must_be_constant = false;
     bool is_address_compared = false;
@@ -36,11 +40,11 @@ struct Census {
   std::vector<Variable> variables;
   std::vector<Reference> references;
 
-  /// The code that runs on the host whenever it runs: functions, and globals' initializers.
-  std::vector<const clang::Decl*> host_code;
-  /// What a call through a pointer or a `std::function` may reach.
-  std::vector<const clang::FunctionDecl*> indirect_targets;
-  llvm::DenseMap<const clang::CXXMethodDecl*, std::vector<const clang::CXXMethodDecl*>> overriders;
+  CodeIndex code;
+  /// The classes with vtables of which there can be objects.
+  llvm::SetVector<const clang::CXXRecordDecl*> dynamic_classes;
+  /// Whether all of the file's code is listed, and is to be analyzed.
+  bool covers_all_code = false;
 
   /// What Clang understood, to tell which of its errors may hide something.
   std::vector<clang::SourceRange> bodies;
@@ -48,6 +52,6 @@ struct Census {
   llvm::DenseSet<clang::SourceLocation> decltype_operands;
 };
 
-Census take_census(const Unit& unit);
+ObjectIndex index_unit(const Unit& unit);
 
 }  // namespace cuctor

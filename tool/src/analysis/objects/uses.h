@@ -2,15 +2,22 @@
 
 #include <vector>
 
-#include "analysis/effects/call_graph.h"
 #include "analysis/objects/object_index.h"
 #include "model/findings.h"
 
 namespace cuctor {
 
-/// The uses of `objects` that would need an edit, a warning or a refusal if they were rewritten.
-/// `reach` must have followed their initializers already.
-std::vector<Use> find_uses(llvm::ArrayRef<Object> objects, const Census& census, const Unit& unit,
-                           Reach& reach, bool is_host_pass, bool passes_can_differ);
+/// The uses of `objects` that would need an edit, or could not be kept, if they were rewritten.
+std::vector<Use> find_uses(llvm::ArrayRef<Object> objects, const ObjectIndex& index,
+                           const Unit& unit);
+
+/// A use of that kind which covers the reference. Absent if it cannot be edited.
+std::optional<Use> edit_at(const ObjectIndex::Reference& reference, Use::Kind kind,
+                           const Unit& unit);
+
+/// The edits that keep the meaning of the braces in the code that constructs `object`. Where one
+/// cannot be made, the use is unpreservable.
+std::vector<Use> protect_braces(const clang::VarDecl& object, llvm::ArrayRef<Reached> code,
+                                const Unit& unit);
 
 }  // namespace cuctor

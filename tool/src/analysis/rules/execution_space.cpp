@@ -103,6 +103,13 @@ Side body_side_of(const FunctionDecl& function, const Unit& unit) {
   return clang::isLambdaCallOperator(&function) ? Side::host : Side::both;
 }
 
+bool is_users_code(const FunctionDecl* function, const Unit& unit) {
+  if (function == nullptr) return true;
+  const Source::Origin origin = unit.map.origin_of(function->getLocation());
+  return origin == Source::Origin::user ||
+         (origin == Source::Origin::library && !function->isTemplateInstantiation());
+}
+
 std::optional<Memory> memory_of(const clang::VarDecl& variable, const Unit& unit) {
   if (isa<clang::ParmVarDecl>(variable)) return std::nullopt;
   const clang::VarDecl* pattern = variable.getTemplateInstantiationPattern();
@@ -116,6 +123,25 @@ std::optional<Memory> memory_of(const clang::VarDecl& variable, const Unit& unit
   const auto* function = dyn_cast_or_null<FunctionDecl>(variable.getParentFunctionOrMethod());
   if (function == nullptr || body_side_of(*function, unit) == Side::host) return std::nullopt;
   return Memory::device;
+}
+
+bool is_lasting_object(const clang::VarDecl& variable, const Unit& unit) {
+  const std::optional<Memory> memory = memory_of(variable, unit);
+  return memory && memory != Memory::shared && !has_mark(variable, "device_builtin");
+}
+
+bool is_writable(const clang::VarDecl& variable) {
+  const clang::QualType element = variable.getASTContext().getBaseElementType(variable.getType());
+  const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl();
+  return !element.isConstQualified() ||
+         (record != nullptr && record->hasDefinition() && record->hasMutableFields());
+}
+
+bool has_device_version(const FunctionDecl& function, const Unit& unit) {
+  const Side side = side_of(function, unit);
+  return side != Side::host && side != Side::kernel && body_side_of(function, unit) != Side::host &&
+         (function.isDefined() || function.isImplicitlyInstantiable() ||
+          unit.passes.is_relocatable);
 }
 
 }  // namespace cuctor

@@ -29,15 +29,13 @@ const Expr& with_members(Ancestry ancestry) {
   return *cast<Expr>(selection);
 }
 
-}  // namespace
-
 bool is_folded(const clang::VarDecl& constant, const clang::APValue& value, Ancestry ancestry,
                const Unit& unit) {
   const clang::QualType type = constant.getType();
   if (type->isArrayType() && !constant.isStaticDataMember()) return false;
-  const std::optional<Treatment> treatment = treatment_of(ancestry, unit);
-  if (!treatment) return true;
-  if (treatment->access == Access::read) {
+  const LvalueUse use = use_of_lvalue(ancestry);
+  if (use == LvalueUse::discarded) return true;
+  if (use == LvalueUse::loaded) {
     if (type->isScalarType()) return is_folded_scalar(constant, value);
     // Unlike an element, a member is folded also where it is one arm of a choice made at run time.
     const Expr& member = with_members(ancestry);
@@ -63,6 +61,16 @@ bool is_folded(const clang::VarDecl& constant, const clang::APValue& value, Ance
            has_plain_value(*user, unit);
   }
   return false;
+}
+
+}  // namespace
+
+bool is_usable_on_device(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit) {
+  if (!unit.ast.getBaseElementType(variable.getType()).isConstQualified()) return false;
+  const clang::CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
+  if (record != nullptr && record->hasDefinition() && record->isEmpty()) return true;
+  const clang::APValue* value = constant_value(variable);
+  return value != nullptr && is_folded(variable, *value, ancestry, unit);
 }
 
 }  // namespace cuctor

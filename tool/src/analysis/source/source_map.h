@@ -14,12 +14,9 @@ namespace cuctor {
 
 class SourceMap {
  public:
-  using Observer = llvm::function_ref<void(const Source&)>;
-
-  /// Starts to record, into a table of its own, and shows each source to `observe`. Files under
+  /// Starts to record, into a table of its own. Files under
   /// `toolchain_directories` are never rewritten.
-  SourceMap(clang::Preprocessor& preprocessor, std::vector<std::string> toolchain_directories,
-            Observer observe);
+  SourceMap(clang::Preprocessor& preprocessor, std::vector<std::string> toolchain_directories);
   SourceMap(const SourceMap&) = delete;
   SourceMap& operator=(const SourceMap&) = delete;
 
@@ -40,12 +37,22 @@ class SourceMap {
   bool in_toolchain(const clang::Decl& decl) const {
     return origin_of(decl.getLocation()) == Source::Origin::toolchain;
   }
+  /// Whether a location is in a file that only quoted includes lead to from the main one. A header
+  /// that declares no object may be edited only then, since any other can be precompiled.
+  bool is_editable(clang::SourceLocation location) const {
+    if (origin_of(location) != Source::Origin::user) return false;
+    clang::FileID file = manager_.getFileID(manager_.getExpansionLoc(location));
+    while (manager_.getIncludeLoc(file).isValid())
+      file = manager_.getFileID(manager_.getIncludeLoc(file));
+    return file == manager_.getMainFileID();
+  }
   /// Whether the preprocessor is now in a file of the toolchain.
   bool is_reading_toolchain() const { return reading_toolchain_; }
 
   Place place_of(clang::SourceLocation location) const;
-  Note note_at(clang::SourceLocation location, const llvm::Twine& text) const {
-    return {place_of(location), text.str()};
+  Reason reason_at(clang::SourceLocation location, Reason::Kind kind,
+                   std::string subject = "") const {
+    return {kind, place_of(location), std::move(subject)};
   }
   /// For a location that is in a file, and not in a macro's expansion.
   std::optional<Position> position_of(clang::SourceLocation location) const;
@@ -75,7 +82,6 @@ class SourceMap {
   Sources own_sources_;
   Sources* sources_ = &own_sources_;
   std::vector<std::string> toolchain_directories_;
-  Observer observe_;
   llvm::DenseMap<clang::FileID, SourceId> ids_;
   std::vector<std::pair<clang::SourceLocation, SourceId>> starts_;
   /// By where they start. Asking for their FileIDs would make Clang load them all.

@@ -2,18 +2,11 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Allocator.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
-#include <llvm/Support/Program.h>
-#include <llvm/Support/StringSaver.h>
 
-#include "support/diagnostic.h"
 #include "support/files.h"
-#include "toolchain/nvcc/options.h"
 
 namespace cuctor {
 namespace {
@@ -26,11 +19,53 @@ std::vector<std::string> split_list(llvm::StringRef list) {
   return items;
 }
 
+/// Splits at white space that is neither escaped nor in double quotes. Single quotes are text.
+Arguments split_as_nvcc(llvm::StringRef text) {
+  Arguments words;
+  for (text = text.ltrim(); !text.empty(); text = text.ltrim()) {
+    size_t end = 0;
+    for (bool is_quoted = false; end < text.size() && (is_quoted || !llvm::isSpace(text[end]));
+         ++end) {
+      is_quoted ^= text[end] == '"';
+      if (text[end] == '\\') ++end;
+    }
+    words.push_back(text.take_front(end).str());
+    text = text.substr(end);
+  }
+  return words;
+}
+
+/// Drops the double quotes that are not escaped, and the escapes too unless they are to be kept.
+std::string unquote(llvm::StringRef word, bool keeps_escapes) {
+  std::string text;
+  for (size_t i = 0; i < word.size(); ++i) {
+    if (word[i] == '"') continue;
+    if (word[i] == '\\' && i + 1 < word.size()) text += word.substr(i++, keeps_escapes ? 1 : 0);
+    text += word[i];
+  }
+  return text;
+}
+
+/// `text` is an argument, which may hold several flags for the host compiler.
+void read_prefix_maps(llvm::StringRef text, std::vector<PrefixMap>& maps) {
+  const bool is_one_flag = text.starts_with("-f") && text.count("-prefix-map=") == 1;
+  for (const std::string& word : is_one_flag ? Arguments{text.str()} : split_words(text)) {
+    const auto [flag, map] = llvm::StringRef(word).split("-prefix-map=");
+    const auto [from, to] = map.rsplit('=');
+    if (map.contains('=')) maps.push_back({from.str(), to.str(), flag.rsplit("-f").second.str()});
+  }
+}
+
 }  // namespace
 
-NvccCommand::NvccCommand(std::string nvcc, llvm::ArrayRef<std::string> arguments,
-                         std::string directory)
-    : nvcc_(std::move(nvcc)), directory_(std::move(directory)) {
+Arguments take_flags_from(const char* variable) {
+  Arguments words = split_as_nvcc(llvm::sys::Process::GetEnv(variable).value_or(""));
+  unsetenv(variable);
+  return words;
+}
+
+NvccCommand::NvccCommand(llvm::ArrayRef<std::string> arguments, std::string directory)
+    : directory_(std::move(directory)) {
   read(arguments, 0);
 }
 
@@ -40,10 +75,10 @@ void NvccCommand::read(llvm::ArrayRef<std::string> arguments, unsigned depth) {
     Item item{"", word.str(), {word.str()}};
     if (word.starts_with("-") && word != "-") {
       const auto [name, value] = word.split('=');
-      const NvccOption* option = find_nvcc_option(name);
-      item.option = option != nullptr ? option->short_name : name;
+      const NvccOption option = find_nvcc_option(name);
+      item.option = option.short_name.empty() ? name : option.short_name;
       item.value = value;
-      if (option != nullptr && option->takes_value && name == word && i + 1 < arguments.size()) {
+      if ((option.traits & NvccOption::valued) != 0 && name == word && i + 1 < arguments.size()) {
         item.value = arguments[++i];
         item.words.push_back(item.value);
       }
@@ -60,38 +95,43 @@ bool NvccCommand::read_options_files(llvm::StringRef list, unsigned depth) {
     const auto buffer = llvm::MemoryBuffer::getFile(join_path(directory_, path));
     if (!buffer) return false;
     options_files_.push_back(join_path(directory_, path));
-    llvm::append_range(words, split_words((*buffer)->getBuffer()));
+    // nvcc unquotes these words twice. On the command line it does so once, and keeps the quotes.
+    for (const std::string& word : split_as_nvcc((*buffer)->getBuffer())) {
+      words.push_back(unquote(unquote(word, /*keeps_escapes=*/false), /*keeps_escapes=*/true));
+    }
   }
   read(words, depth + 1);
   return true;
 }
 
-NvccCommand::Product NvccCommand::product() const {
-  Product product = Product::binary;
-  for (const Item& item : items_) {
-    const NvccOption* option = find_nvcc_option(item.option);
-    if (option != nullptr) product = std::min(product, option->product);
-  }
-  return product;
-}
-
-bool NvccCommand::has_inputs() const { return has(""); }
-
-std::vector<std::string> NvccCommand::cuda_sources() const {
+Request NvccCommand::request() const {
+  Request request;
   const std::optional<std::string> language = last_value("-x");
-  std::vector<std::string> sources;
   for (const Item& item : items_) {
+    request.product = std::min(request.product, find_nvcc_option(item.option).product);
     if (!item.option.empty()) continue;
     const llvm::StringRef extension = llvm::sys::path::extension(item.value);
     const bool is_binary = llvm::is_contained({".o", ".obj", ".a", ".so"}, extension);
     if (language ? *language == "cu" && !is_binary : extension == ".cu") {
-      sources.push_back(item.value);
+      request.sources.push_back(item.value);
     }
   }
-  return sources;
+  for (const std::string& argument : arguments()) {
+    for (const llvm::StringRef flag : llvm::split(argument, ','))
+      read_prefix_maps(flag, request.prefix_maps);
+  }
+  request.option_against_kernels = has("-optix-ir") ? "-optix-ir" : has("-e") ? "--entries" : "";
+  request.options_files = options_files_;
+  request.output = last_value("-o").value_or("");
+  request.output_directory = last_value("-odir").value_or("");
+  request.has_inputs = has("");
+  request.makes_objects = has("-c") || has("-dc");
+  request.runs_program = has("-run");
+  request.hides_warnings = has("-w");
+  request.fails_on_warnings = llvm::is_contained(values("-Werror"), "all-warnings");
+  request.has_phony_targets = has("-MP");
+  return request;
 }
-
-bool NvccCommand::has(llvm::StringRef option) const { return last_value(option).has_value(); }
 
 std::optional<std::string> NvccCommand::last_value(llvm::StringRef option) const {
   for (const Item& item : llvm::reverse(items_)) {
@@ -108,10 +148,10 @@ std::vector<std::string> NvccCommand::values(llvm::StringRef option) const {
   return values;
 }
 
-Arguments NvccCommand::arguments(const std::map<std::string, std::string>& replacements) const {
+Arguments NvccCommand::arguments(const CommandChanges& changes) const {
   const auto replace = [&](const std::string& path) {
-    const auto found = replacements.find(path);
-    return found == replacements.end() ? path : found->second;
+    const auto found = changes.paths.find(path);
+    return found == changes.paths.end() ? path : found->second;
   };
   Arguments words;
   for (const Item& item : items_) {
@@ -120,7 +160,9 @@ Arguments NvccCommand::arguments(const std::map<std::string, std::string>& repla
     } else if (item.option == "-include") {
       llvm::append_values(words, "-include",
                           llvm::join(llvm::map_range(split_list(item.value), replace), ","));
-    } else {
+    } else if (item.option == "-MMD" && changes.lists_all_headers) {
+      words.emplace_back("-MD");
+    } else if (!changes.only_builds || (item.option != "-run" && item.option != "-run-args")) {
       llvm::append_range(words, item.words);
     }
   }
@@ -133,38 +175,12 @@ Arguments NvccCommand::compile_flags() const {
     // These two are a phase and a flag at once.
     if (item.option == "-dc") words.emplace_back("-rdc=true");
     if (item.option == "-dw") words.emplace_back("-rdc=false");
-    const NvccOption* option = find_nvcc_option(item.option);
-    const bool is_dropped =
-        item.option.empty() ||
-        (option != nullptr && (option->product != Product::binary || option->is_incidental));
-    if (!is_dropped) llvm::append_range(words, item.words);
+    const unsigned traits = find_nvcc_option(item.option).traits;
+    if (item.option.empty() || (traits & (NvccOption::phase | NvccOption::incidental)) != 0)
+      continue;
+    llvm::append_range(words, item.words);
   }
   return words;
-}
-
-llvm::Expected<std::string> find_nvcc(const std::string& requested) {
-  const auto variable = [](llvm::StringRef name) {
-    return llvm::sys::Process::GetEnv(name).value_or("");
-  };
-  const std::string named = requested.empty() ? variable("CUDACXX") : requested;
-  const auto on_path = llvm::sys::findProgramByName(named.empty() ? "nvcc" : named);
-  if (on_path && llvm::sys::fs::can_execute(*on_path)) return *on_path;
-  if (named.empty()) {
-    for (const std::string& root : {variable("CUDA_PATH"), variable("CUDA_HOME")}) {
-      if (!root.empty() && llvm::sys::fs::can_execute(root + "/bin/nvcc"))
-        return root + "/bin/nvcc";
-    }
-  }
-  return input_error("no CUDA toolkit: cannot find " + quote(named.empty() ? "nvcc" : named),
-                     "put nvcc on the PATH, or name it with --nvcc or $CUDACXX");
-}
-
-Arguments split_words(llvm::StringRef text) {
-  llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver(allocator);
-  llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
-  return {words.begin(), words.end()};
 }
 
 }  // namespace cuctor
