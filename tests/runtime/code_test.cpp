@@ -17,7 +17,7 @@ struct Named {
   int name = 7;
 };
 
-struct Square : Named, Shape {
+struct Square final : Named, Shape {
   int sides() const override { return 4; }
   int length = 2;
 };
@@ -56,8 +56,9 @@ class CodePointers : public Runtime {
                                       square_fields, device_symbol(1).twin, square_points, 2},
                                      {&typeid(Circle), "Circle", sizeof(Circle), alignof(Circle),
                                       circle_fields, device_symbol(1).twin, circle_points, 1}};
-  const cuctor::Function functions_[2] = {{&host_functions[0], constant_symbol(22).twin},
-                                          {&host_functions[1], constant_symbol(23).twin}};
+  const cuctor::Function functions_[2] = {
+      {static_cast<const void*>(&host_functions[0]), constant_symbol(22).twin},
+      {static_cast<const void*>(&host_functions[1]), constant_symbol(23).twin}};
   const cuctor::Code code_{classes_, 2, functions_, 2, nullptr, 0};
 };
 

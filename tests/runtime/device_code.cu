@@ -42,7 +42,7 @@ Symbol large_symbol() { return {&large, Memory::device}; }
 Symbol managed_symbol() { return {&managed, Memory::managed}; }
 const int* plain_table() { return static_cast<const int*>(static_cast<const void*>(&table)); }
 
-__device__ int load_first() { return *reinterpret_cast<const int*>(constant<0>.bytes); }
+__device__ int load_first() { return *reinterpret_cast<const int*>(constant<0>.cuctor_bytes); }
 
 __global__ void read_first_kernel(int* result) { *result = load_first(); }
 
@@ -78,11 +78,11 @@ __global__ void construct_counting_kernel(void* at) {
 }
 
 __global__ void construct_from_managed_kernel(void* at) {
-  *static_cast<int*>(at) = *reinterpret_cast<int*>(managed.bytes);
+  *static_cast<int*>(at) = *reinterpret_cast<int*>(managed.cuctor_bytes);
 }
 
 __global__ void construct_counted_kernel(void* at) {
-  *static_cast<int*>(at) = ++*reinterpret_cast<int*>(first_device.bytes);
+  *static_cast<int*>(at) = ++*reinterpret_cast<int*>(first_device.cuctor_bytes);
 }
 
 __global__ void crash_kernel(void* at) { **static_cast<int* volatile*>(at) = 1; }

@@ -17,6 +17,7 @@ struct Expected {
   int cursor = -1;
 };
 
+// NOLINTNEXTLINE(bugprone-random-generator-seed): each run sets the seed.
 class RandomUpdates : public WithModel {
  public:
   ~RandomUpdates() override { reset_all(); }
@@ -146,7 +147,7 @@ class RandomUpdates : public WithModel {
     ASSERT_CUDA(launch_copy(&read.seen, from, sizeof(int), any_stream()));
   }
 
-  std::minstd_rand random_;  // NOLINT(bugprone-random-generator-seed): each run sets it.
+  std::minstd_rand random_;
   Model* model_ = nullptr;
   Expected written_;
   std::optional<Device> devices_[device_count];

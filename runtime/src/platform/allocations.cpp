@@ -91,7 +91,7 @@ struct Malloc {
     if (void* memory = std::malloc(count * sizeof(T))) return static_cast<T*>(memory);
     throw std::bad_alloc();
   }
-  void deallocate(T* memory, std::size_t /*count*/) { std::free(memory); }
+  void deallocate(T* memory, std::size_t /*count*/) { std::free(static_cast<void*>(memory)); }
 };
 
 /// Zeros, of which only the pages that are written take memory.

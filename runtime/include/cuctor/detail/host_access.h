@@ -40,6 +40,9 @@ struct Guard {
   }
 };
 
+// T may be anything, a pointer or a constant too.
+// NOLINTBEGIN(bugprone-multi-level-*, bugprone-return-const-ref-*)
+
 /// For an expression that only reads the object, and launches nothing. Waits and fetches if the
 /// device may be ahead.
 template <class T>
@@ -70,5 +73,6 @@ CUCTOR_DETAIL_BOTH_SIDES T& keep(T& object) noexcept {
 #endif
   return object;
 }
+// NOLINTEND(bugprone-multi-level-*, bugprone-return-const-ref-*)
 
 }  // namespace cuctor
