@@ -56,6 +56,7 @@ Record* Registry::add(const Description& object, Unit unit) {
   }
   Record& record = records_.emplace_back(object, unit);
   record.module = symbols_.module_of(object.storage);
+  record.is_shared = object.is_reached_by_all;
   by_host_.emplace(record.host.begin, &record);
   by_storage_.emplace(object.storage, &record);
   ++registered_;

@@ -232,7 +232,7 @@ def function_pointer(scope, m):
     return Member(
         f"unsigned (*{m})(unsigned) = nullptr;",
         choose,
-        f"if ({m}) show(out, DISPATCH({m}(id)));",
+        f"show(out, DISPATCH({m} ? {m}(id) : 0));",
         change=choose,
         holds_address=True,
     )

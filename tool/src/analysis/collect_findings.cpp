@@ -79,7 +79,7 @@ llvm::Error collect_findings(const ObjectIndex& index, const Unit& unit, bool is
   find_host_access(index, &rest, unit, view);
   // Code for both sides is announced to the runtime by what it does on the host.
   if (!is_host_pass) llvm::erase_if(view.uses, std::mem_fn(&Use::is_host_access));
-  find_device_access(index, rest, graph, view);
+  find_device_access(index, rest, program.flows(), view);
   find_pointer_targets(index, unit, layouts, view);
   return llvm::Error::success();
 }

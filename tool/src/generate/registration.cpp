@@ -24,6 +24,7 @@ std::string details_of(const Registration& registration, bool is_destroyed) {
       {sharing.is_checked, "checked_for_addresses()"},
       {sharing.is_written_by_kernels, "written_by_kernels()"},
       {sharing.is_always_compared, "always_compared()"},
+      {sharing.is_reached_by_all, "reached_by_all()"},
       {object.manual, "manual()"},
       {object.no_init && object.host.is_constructed_later, "awaiting_construction()"}};
   std::string text;

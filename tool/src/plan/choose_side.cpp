@@ -69,8 +69,7 @@ Objection against_copying(const Candidate& candidate, const Candidates& candidat
 }
 
 /// What the host can construct, but the runtime might then have to refuse.
-Objection doubt_about_host(const Candidate& candidate, const Candidates& candidates,
-                           const PlanOptions& options) {
+Objection doubt_about_host(const Candidate& candidate, const Candidates& candidates) {
   const Object& object = candidate.object();
   const Effects& construction = object.construction;
   const Part whole = as_uploaded(object);
@@ -86,9 +85,8 @@ Objection doubt_about_host(const Candidate& candidate, const Candidates& candida
             construction.upcasts.count(part.type->element->name) != 0 ||
             find_hidden_pointer({part.type->element}));
   };
-  const bool may_be_freed =
-      (options.is_relocatable && !object.has_internal_linkage) || !candidates.knows_device_code;
-  return may_be_freed || find_followed(whole, hides_type) ? construction.allocation : Objection();
+  const bool is_doubtful = !candidates.knows_device_code || find_followed(whole, hides_type);
+  return is_doubtful ? construction.allocation : Objection();
 }
 
 class Sides {
@@ -228,7 +226,7 @@ std::optional<Diagnostic> choose_side(Candidate& candidate, Candidates& candidat
 
   Sides sides(candidates, options);
   const Objection against_host = sides.against_host(candidate);
-  Objection preference = doubt_about_host(candidate, candidates, options);
+  Objection preference = doubt_about_host(candidate, candidates);
   if (object.parallel && !object.host.first) preference = {Reason::marked_parallel, object.place};
   // Host code could not use it on the device.
   if (object.host.first && find_address(object.whole())) preference.reset();

@@ -45,7 +45,7 @@ std::optional<std::set<std::string>> reach_of(const FunctionName& function,
   return objects;
 }
 
-void add_kernels(const Findings& findings, const Candidates& candidates, Plan& plan) {
+void add_kernels(const Findings& findings, Plan& plan) {
   std::vector<const Object*> shared;
   for (const Decision& decision : plan.decisions) {
     if (decision.is_registered() && decision.sharing.is_used_by_host)
@@ -56,10 +56,8 @@ void add_kernels(const Findings& findings, const Candidates& candidates, Plan& p
         kernel.function && !shared.empty() ? reach_of(*kernel.function, findings) : std::nullopt;
     if (!objects) continue;
     Plan::KernelReach reach{*kernel.function};
-    llvm::copy_if(shared, std::back_inserter(reach.objects), [&](const Object* object) {
-      return objects->count(object->key) != 0 ||
-             candidates.find(object->key)->device_access().is_kept;
-    });
+    llvm::copy_if(shared, std::back_inserter(reach.objects),
+                  [&](const Object* object) { return objects->count(object->key) != 0; });
     if (reach.objects.size() != shared.size()) plan.kernels.push_back(std::move(reach));
   }
 }
@@ -88,12 +86,14 @@ void guard_kernels(const Findings& findings, const Candidates& candidates, Plan&
 
 }  // namespace
 
-void add_device_tables(const Findings& findings, const Candidates& candidates, Plan& plan) {
+void add_device_tables(const Findings& findings, const Candidates& candidates,
+ const PlanOptions& options, Plan& plan) {
   if (!plan.has_host_code) return guard_kernels(findings, candidates, plan);
   if (may_move(Layout::Kind::vtable, plan))
     llvm::copy_if(candidates.classes, std::back_inserter(plan.classes), is_vtable_read);
   if (may_move(Layout::Kind::function, plan)) add_functions(findings, plan);
-  add_kernels(findings, candidates, plan);
+  // Under -rdc, a list could not name the objects of other files.
+  if (!options.is_relocatable) add_kernels(findings, plan);
 }
 
 }  // namespace cuctor

@@ -134,7 +134,7 @@ llvm::Expected<Plan> make_plan(const Findings& findings, const PlanOptions& opti
     candidate.decision.sharing = sharing_of(candidate, candidates, options);
   if (options.bake || !options.has_host_code) bake_uploads(candidates, options);
   collect(candidates, options, plan);
-  add_device_tables(findings, candidates, plan);
+  add_device_tables(findings, candidates, options, plan);
   plan.constant_bytes = constant_bytes_of(plan.decisions);
   if (auto overflow = check_constant_bank(plan.decisions)) plan.warnings.push_back(*overflow);
 

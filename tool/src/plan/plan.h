@@ -32,6 +32,8 @@ llvm::StringRef name_of(Strategy strategy);
 struct Sharing {
   bool is_used_by_host = false;
   bool is_written_by_kernels = false;
+  /// Device code keeps its address, so any kernel may come by it.
+  bool is_reached_by_all = false;
   /// The device's value may be newer, so a use by the host must ask.
   bool may_be_ahead = false;
   /// Each launch that may reach it compares it. If it stays open, it also fetches what it wrote.

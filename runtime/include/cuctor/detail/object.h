@@ -43,6 +43,7 @@ struct Description {
   bool may_hide_addresses = false;
   bool is_written_by_kernels = false;
   bool is_always_compared = false;
+  bool is_reached_by_all = false;
   bool is_manual = false;
   bool awaits_construction = false;
 
@@ -69,6 +70,9 @@ struct Description {
 
   /// The host may write it through pointers that no `write` or `keep` announces.
   Description always_compared() const { return with(&Description::is_always_compared, true); }
+
+  /// Device code keeps its address, so a kernel of any file may come by it.
+  Description reached_by_all() const { return with(&Description::is_reached_by_all, true); }
 
   /// CUCTOR_MANUAL.
   Description manual() const { return with(&Description::is_manual, true); }

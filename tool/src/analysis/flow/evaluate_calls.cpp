@@ -80,11 +80,50 @@ void Evaluator::call(const Pointers& result, const clang::CallExpr& invocation) 
   } else if (!isa<clang::CXXPseudoDestructorExpr>(named)) {
     const clang::Type* type =
         invocation.getCallee()->getType()->getPointeeType().getTypePtrOrNull();
-    // A function's address leads to no memory, wherever it was found.
-    if (!named->hasPlaceholderType(clang::BuiltinType::BoundMember)) slots[this_slot].clear();
-    for (const FunctionDecl* target : flows_.graph().targets_of(type))
-      call(*target, slots, &invocation, where);
+    if (named->hasPlaceholderType(clang::BuiltinType::BoundMember)) {
+      for (const FunctionDecl* target : flows_.graph().targets_of(type))
+        call(*target, slots, &invocation, where);
+    } else {
+      call_indirectly(std::exchange(slots[this_slot], {}), type, slots, &invocation, where);
+    }
     if (!flows_.sees_all_code()) call_unseen(slots, where, types);
+  }
+}
+
+void Evaluator::call_indirectly(const Pointers& function, const clang::Type* type,
+                                const Slots& slots, const void* site, SourceLocation where) {
+  for (const FunctionDecl* target : flows_.graph().targets_of(type)) {
+    const Flow* whole = is_opaque_library_function(*target, unit_) ? nullptr : flows_.of(*target);
+    if (whole == nullptr) {
+      call(*target, slots, site, where);
+      continue;
+    }
+    Flow flow = *whole;
+    flow.touches.remove_if(
+        [](const auto& entry) { return entry.first->root().kind == Region::Kind::global; });
+    apply(flow, slots, site, where);
+  }
+  call_back(function, type, where);
+}
+
+void Evaluator::call_back(const Pointers& function, const clang::Type* type, SourceLocation where) {
+  bool is_unknown = false;
+  for (const Pointer& each : function) {
+    if (each.to->kind == Region::Kind::argument) callbacks_.insert({each.to, type});
+    // A constant is a function whose name has been evaluated, and which `expose` has run.
+    is_unknown |= each.to->kind != Region::Kind::argument && each.to->kind != Region::Kind::constant;
+  }
+  if (!is_unknown) return;
+  for (const FunctionDecl* target : flows_.graph().targets_of(type)) expose(*target, where);
+}
+
+void Evaluator::apply(const Flow& flow, const Slots& slots, const void* site,
+                      SourceLocation where) {
+  memory_.apply(flow, slots, site, where);
+  calls_unseen_ |= flow.calls_unseen;
+  if (flow.may_launch) note_launch(slots, where);
+  for (const auto& [argument, type] : flow.callbacks.getArrayRef().vec()) {
+    if (argument->slot() < slots.size()) call_back(slots[argument->slot()], type, where);
   }
 }
 
@@ -120,9 +159,7 @@ void Evaluator::call(const FunctionDecl& callee, const Slots& slots, const void*
     memory_.touch(slots[first_parameter_slot], Touch::moved_by_hand, where);
   const Flow* flow = is_opaque_library_function(callee, unit_) ? nullptr : flows_.of(callee);
   if (flow == nullptr) return call_library(callee, slots, site, where, types);
-  memory_.apply(*flow, slots, site, where);
-  calls_unseen_ |= flow->calls_unseen;
-  if (flow->may_launch) note_launch(slots, where);
+  apply(*flow, slots, site, where);
   if (callee.isVariadic() && slots.size() > first_parameter_slot + callee.getNumParams()) {
     Slots extra(first_parameter_slot);
     llvm::append_range(extra,

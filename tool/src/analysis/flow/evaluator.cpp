@@ -82,6 +82,7 @@ Flow Evaluator::until_stable(llvm::function_ref<void(Evaluator&)> body) {
   } while (version != memory_.version());
   mark_kept();
   Flow flow = memory_.summarize();
+  flow.callbacks = callbacks_;
   flow.may_launch = launches_ != 0;
   flow.calls_unseen = calls_unseen_;
   return flow;

@@ -46,6 +46,11 @@ class Evaluator {
             clang::SourceLocation where, llvm::ArrayRef<clang::QualType> types = {});
   void call_virtual(const clang::CXXMethodDecl& method, const Slots& slots, const void* site,
                     clang::SourceLocation where);
+  void call_indirectly(const Pointers& function, const clang::Type* type, const Slots& slots,
+                       const void* site, clang::SourceLocation where);
+  /// Does to globals whatever a call of `function` may.
+  void call_back(const Pointers& function, const clang::Type* type, clang::SourceLocation where);
+  void apply(const Flow& flow, const Slots& slots, const void* site, clang::SourceLocation where);
   void call_library(const clang::FunctionDecl& callee, const Slots& slots, const void* site,
                     clang::SourceLocation where, llvm::ArrayRef<clang::QualType> types);
   void call_unseen(const Slots& slots, clang::SourceLocation where,
@@ -63,6 +68,7 @@ class Evaluator {
   MemoryGraph memory_;
   Pointers this_;
   std::vector<const clang::Stmt*> ancestry_;
+  decltype(Flow::callbacks) callbacks_;
   bool calls_unseen_ = false;
   /// How many calls that may launch a kernel have been passed.
   size_t launches_ = 0;

@@ -63,7 +63,7 @@ void Touches::add(const Touches& more) {
 }
 
 size_t Flow::weight() const {
-  size_t facts = stores.size() + static_cast<int>(may_launch) + static_cast<int>(calls_unseen);
+  size_t facts = stores.size() + callbacks.size() + static_cast<int>(may_launch) + static_cast<int>(calls_unseen);
   for (const auto& [region, each] : touches) for_each_touch(each, [&](auto, auto) { ++facts; });
   return facts;
 }
@@ -71,6 +71,17 @@ size_t Flow::weight() const {
 llvm::ArrayRef<Store> MemoryGraph::stores_in(const Region* region) const {
   const auto found = stores_.find(identity_of(region));
   return found != stores_.end() ? llvm::ArrayRef(found->second) : llvm::ArrayRef<Store>();
+}
+
+/// What a use of an object's name reaches through the object's own pointers belongs to that use.
+Pointer MemoryGraph::seen_through(const Region* holder, Pointer value) const {
+  const Region& root = holder->root();
+  const Region& target = *value.to;
+  if (root.use == nullptr || target.root().variable != root.variable) return value;
+  value.to = target.parent == nullptr ? &root
+                                      : regions_.loaded(seen_through(holder, {target.parent}).to,
+                                                        target.field, target.is_deep);
+  return value;
 }
 
 Pointers MemoryGraph::load(llvm::ArrayRef<Pointer> from) {
@@ -82,7 +93,7 @@ Pointers MemoryGraph::load(llvm::ArrayRef<Pointer> from) {
     }
     for (const Store& store : stores_in(region)) {
       if (field == nullptr || store.at.field == nullptr || store.at.field == field)
-        add(values, store.value);
+        add(values, seen_through(region, store.value));
     }
     if (region->is_external())
       add(values, Pointer{regions_.loaded(region, field, region->depth + 1 >= longest_chain_)});
@@ -126,7 +137,7 @@ Pointers MemoryGraph::stored_closure(llvm::ArrayRef<Pointer> from) const {
   };
   llvm::for_each(from, reach);
   for (size_t i = 0; i != all.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
-    for (const Store& store : stores_in(all[i].to)) reach(store.value);
+    for (const Store& store : stores_in(all[i].to)) reach(seen_through(all[i].to, store.value));
   }
   return all;
 }
@@ -149,8 +160,7 @@ void MemoryGraph::apply(const Flow& callee, llvm::ArrayRef<Pointers> arguments, 
       if (region->kind == Region::Kind::outside) {
         here = {{regions_.of(Region::Kind::outside, side_)}};
       } else if (region->kind == Region::Kind::argument) {
-        const auto slot = reinterpret_cast<uintptr_t>(region->origin);
-        here = slot < arguments.size() ? arguments[slot] : Pointers();
+        here = region->slot() < arguments.size() ? arguments[region->slot()] : Pointers();
       } else if (region->kind == Region::Kind::loaded) {
         here = load(self(self, {region->parent, region->field}));
         if (region->is_deep) here = closure(here);

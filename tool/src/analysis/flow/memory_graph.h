@@ -38,6 +38,7 @@ struct Region {
   /// It also stands for all that can be reached from it.
   bool is_deep = false;
 
+  uintptr_t slot() const { return reinterpret_cast<uintptr_t>(origin); }
   const Region& root() const { return parent != nullptr ? parent->root() : *this; }
   /// Whether it held pointers before the function ran, and lasts after it.
   bool is_external() const { return kind >= Kind::argument && kind != Kind::constant; }
@@ -127,6 +128,9 @@ struct Store {
 struct Flow {
   llvm::MapVector<const Region*, Touches> touches;
   std::vector<Store> stores;
+  /// The arguments that it calls, each with the function's type. What they do to globals is left
+  /// to the caller, which may know the function.
+  llvm::SmallSetVector<std::pair<const Region*, const clang::Type*>, 1> callbacks;
   bool may_launch = false;
   bool calls_unseen = false;
 
@@ -166,6 +170,7 @@ class MemoryGraph {
   llvm::MapVector<const Region*, Touches> take_touches() { return std::exchange(touches_, {}); }
 
  private:
+  Pointer seen_through(const Region* holder, Pointer value) const;
   Pointers stored_closure(llvm::ArrayRef<Pointer> from) const;
 
   Regions& regions_;

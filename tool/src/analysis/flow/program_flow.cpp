@@ -91,6 +91,10 @@ void ProgramFlow::run(const Flow& flow, const void* origin, const VarDecl* objec
       effects.is_kept_unseen |= touches.has(Touch::unseen);
       continue;
     }
+    // Unseen code can name another file's object itself, and answers for what it does with it.
+    if (touches.has(Touch::unseen) && !variable->hasDefinition() &&
+        !positions.contains(key_of(*variable, unit)))
+      continue;
     for (const Touch touch : {Touch::read, Touch::write, Touch::unseen}) {
       if (!touches.has(touch)) continue;
       Mention& mention = mention_of(*variable, touches.where(touch));

@@ -81,10 +81,41 @@ void note_touches(const ProgramFlow::AllTouches& all, const llvm::StringMap<Obje
   }
 }
 
+/// Whether the class offers kernels a way to free what it owns, short of destroying it.
+bool lets_device_free(const clang::CXXRecordDecl* record, PointerFlow& flows) {
+  if (record == nullptr || !record->hasDefinition()) return false;
+  const auto frees = [&](const clang::CXXMethodDecl* method) {
+    const bool is_offered = !isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(method) &&
+                            side_of(*method, flows.unit()) != Side::host;
+    const Flow* flow = is_offered ? flows.of(*method) : nullptr;
+    return flow != nullptr && llvm::any_of(flow->touches, [](const auto& entry) {
+             return entry.second.has(Touch::freed);
+           });
+  };
+  const auto holds_one = [&](const auto& part) {
+    return lets_device_free(part.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(), flows);
+  };
+  return llvm::any_of(record->methods(), frees) || llvm::any_of(record->bases(), holds_one) ||
+         llvm::any_of(llvm::make_pointee_range(record->fields()), holds_one);
+}
+
+/// Under -rdc, the kernels of other files may call any method of an object that they can name.
+void note_other_files(const ObjectIndex& index, const llvm::StringMap<Object*>& objects,
+                      PointerFlow& flows) {
+  for (const ObjectIndex::Variable& entry : index.variables) {
+    const clang::VarDecl& variable = *entry.decl;
+    Object* object = variable.isTemplated() ? nullptr : objects.lookup(key_of(variable, flows.unit()));
+    if (object == nullptr || object->has_internal_linkage || object->construction.host_only) continue;
+    object->device.frees |= lets_device_free(
+        variable.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(), flows);
+  }
+}
+
 }  // namespace
 
-void find_device_access(const ObjectIndex& index, const ProgramFlow::Rest& rest, CallGraph& graph,
+void find_device_access(const ObjectIndex& index, const ProgramFlow::Rest& rest, PointerFlow& flows,
                         View& view) {
+  CallGraph& graph = flows.graph();
   const Unit& unit = graph.unit();
   std::vector<const clang::Decl*> entries(index.code.device_entries.begin(),
                                           index.code.device_entries.end());
@@ -102,6 +133,7 @@ void find_device_access(const ObjectIndex& index, const ProgramFlow::Rest& rest,
     object.device = {false, false, false, false};
   }
   note_touches(rest.on_device, objects, unit);
+  if (unit.passes.is_relocatable) note_other_files(index, objects, flows);
   for (const FunctionDecl* function : index.code.device_entries) {
     if (side_of(*function, unit) == Side::kernel)
       view.code.kernels.push_back(describe_kernel(*function, graph));

@@ -6,6 +6,7 @@
 namespace cuctor {
 namespace {
 
+/// Null for empty braces.
 const clang::InitListExpr* list_of(const clang::CXXConstructExpr& construction) {
   const auto* view =
       dyn_cast<clang::CXXStdInitializerListExpr>(construction.getArg(0)->IgnoreImplicit());
@@ -38,16 +39,16 @@ std::optional<DoubledBraces> find_doubled_braces(Ancestry ancestry, bool is_memb
       *manager.getCharacterData(manager.getSpellingLoc(open)) != '{')
     return std::nullopt;
   const clang::InitListExpr* list = list_of(construction);
-  if (list == nullptr) return std::nullopt;
   while (!ancestry.empty() && isa<clang::FullExpr, clang::CXXBindTemporaryExpr>(ancestry.back()))
     ancestry.consume_back();
   const bool is_affected =
       ancestry.empty() ? is_member_initializer : isa<clang::CXXNewExpr>(ancestry.back());
   const bool is_temporary = isa<clang::CXXTemporaryObjectExpr>(construction);
-  if (list->getNumInits() != 0 &&
+  const unsigned elements = list != nullptr ? list->getNumInits() : 0;
+  if (elements != 0 &&
       (!is_affected || is_temporary || !can_make_one_element(*list, unit)))
     return std::nullopt;
-  return {{&construction, list->getNumInits(), is_affected || is_temporary}};
+  return {{&construction, elements, is_affected || is_temporary}};
 }
 
 }  // namespace cuctor

@@ -29,6 +29,14 @@ bool has_generated_name(llvm::StringRef text) {
   return text.contains("cuctor_") || text.contains("cuctor::");
 }
 
+bool is_cured_by_rewriting(llvm::StringRef error) {
+  // The third is for an assignment to a __constant__ scalar, the last for an inline object.
+  const llvm::StringRef phrases[] = {"dynamic initialization", "cannot be directly",
+                                     "must be a modifiable lvalue", "initializer not allowed",
+                                     "must have internal linkage when"};
+  return llvm::any_of(phrases, [&](llvm::StringRef phrase) { return error.contains(phrase); });
+}
+
 std::string line_at(const Place& place) {
   const auto file = llvm::MemoryBuffer::getFile(place.file);
   if (!file) return "";
@@ -52,8 +60,7 @@ Report Nvcc::read_report(llvm::StringRef messages) const {
       llvm::erase(message, '\\');
       error->text = "static assertion failed: " + message;
       report.other_errors.push_back(*error);
-    } else if (!text.contains("dynamic initialization") && !text.contains("cannot be directly") &&
-               !text.starts_with("initializer not allowed")) {
+    } else if (!is_cured_by_rewriting(text)) {
       report.other_errors.push_back(*error);
     }
   }
