@@ -12,7 +12,8 @@
 
 namespace {
 
-using namespace cuctor;
+using cuctor::built_on_device, cuctor::built_on_host, cuctor::destroy_on_device;
+using cuctor::EndOfConstruction, cuctor::Field, cuctor::Memory, cuctor::Object, cuctor::Storage;
 
 struct Gain {
   int value = VALUE;
