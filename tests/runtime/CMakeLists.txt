@@ -49,16 +49,16 @@ cuctor_runtime_test(runtime_test ${simulated} cuctor::runtime)
 cuctor_runtime_test(runtime_test_gpu runtime_cases runtime_on_gpu cuctor::runtime CUDA::cudart_static)
 
 get_target_property(runtime_sources cuctor_runtime SOURCES)
-get_target_property(runtime_link_options cuctor_runtime INTERFACE_LINK_OPTIONS)
+get_target_property(runtime_libraries cuctor_runtime INTERFACE_LINK_LIBRARIES)
 foreach(sanitizers IN ITEMS thread address,undefined)
   string(REPLACE "," "_" name "runtime_test_${sanitizers}")
-  cuctor_runtime_test(${name} ${simulated} ${CMAKE_DL_LIBS})
+  cuctor_runtime_test(${name} ${simulated} ${runtime_libraries})
   cuctor_runtime_test_settings(${name})
   target_sources(${name} PRIVATE ${runtime_sources})
   set_target_properties(${name} PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
   target_compile_options(${name} PRIVATE -fsanitize=${sanitizers} -fno-sanitize-recover=all)
-  target_link_options(${name} PRIVATE -fsanitize=${sanitizers} ${runtime_link_options})
+  target_link_options(${name} PRIVATE -fsanitize=${sanitizers})
 endforeach()
 
 # Adds a test program and the two plug-ins that it loads, which are named after it.
