@@ -43,6 +43,28 @@ static_assert(Slot::is_always_lock_free);
 constexpr Address chunk_flags = 7;
 constexpr Address chunk_is_mapped = 2;
 
+/// What glibc may add to a small request, besides its header.
+constexpr std::size_t greatest_slack = 40;
+
+/// Whether operator new hands out glibc's chunks. In front of another allocator's memory there may
+/// be any number, so one that happens to fit proves nothing.
+bool is_allocator_of_glibc() {
+  bool fits = true;
+  for (const std::size_t size : {24, 200, 520, 1000}) {
+    void* memory = ::operator new(size);
+    const Address begin = address_of(memory);
+    if (begin % page_size >= word_size) {
+      fits = fits &&
+             (peek_word(begin - word_size) & ~chunk_flags) - word_size - size <= greatest_slack;
+    }
+    ::operator delete(memory);
+  }
+  return fits;
+}
+
+/// Set before recording starts.
+bool has_chunks = false;
+
 /// Another binary may free the memory unseen, and malloc hand it out again. So an entry keeps a
 /// hash of what lay on either side of the memory: the size in glibc's header, and the slack at the
 /// end. While both are as they were, nothing has been stored beyond the recorded extent.
@@ -52,12 +74,12 @@ struct Surroundings {
   bool is_mapped = false;
 
   explicit Surroundings(Range range) {
-    if (range.begin % page_size < word_size) return;
+    if (!has_chunks || range.begin % page_size < word_size) return;
     const Address header = peek_word(range.begin - word_size);
     const Address chunk_size = header & ~chunk_flags;
     const bool has_own_pages = (header & chunk_is_mapped) != 0;
     const std::size_t slack = chunk_size - (has_own_pages ? 2 : 1) * word_size - range.size;
-    if (chunk_size % granule != 0 || slack > (has_own_pages ? page_size : 40)) return;
+    if (chunk_size % granule != 0 || slack > (has_own_pages ? page_size : greatest_slack)) return;
 
     Address sum = chunk_size;
     const Address end =
@@ -216,6 +238,7 @@ void on_mutex() {
 void start_recording_allocations() {
   static std::once_flag once;
   std::call_once(once, [] {
+    has_chunks = is_allocator_of_glibc();
     recorded = new Allocations;
     pthread_atfork(on_mutex<&std::mutex::lock>, on_mutex<&std::mutex::unlock>,
                    on_mutex<&std::mutex::unlock>);
