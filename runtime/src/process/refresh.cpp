@@ -144,7 +144,8 @@ Record::Link Registry::link_target(Record& record, Address target) {
 Registry::Owner Registry::find_owner(Address address, const Record* except) const {
   Owner ending;
   for (Record* record : owners_) {
-    if (record == except || record->stage == Record::Stage::withdrawn ||
+    // Each file's symbol for an inline object has its own copy, with that file's code addresses.
+    if ((except != nullptr && record->host == except->host) || record->stage == Record::Stage::withdrawn ||
         record->value.image() == nullptr)
       continue;
     const Block* block = record->value.image()->find(address);

@@ -134,7 +134,7 @@ std::string Writer::write_construction(const Site& site, const std::string& stor
 
   std::vector<Substitution> substitutions;
   std::string text = register_prerequisites(decision);
-  text += write_arguments(site, substitutions);
+  text += write_arguments(site, substitutions, registration);
   registration.is_parallel &= declarator.form == Declarator::Form::none;
   std::string statement =
       registration.is_parallel
@@ -161,7 +161,8 @@ std::string Writer::write_construction(const Site& site, const std::string& stor
 }
 
 /// Each value that the host passes to a device constructor is an uploaded object of its own.
-std::string Writer::write_arguments(const Site& site, std::vector<Substitution>& substitutions) {
+std::string Writer::write_arguments(const Site& site, std::vector<Substitution>& substitutions,
+ Registration& user) {
   const Decision& decision = site.variable.lead();
   std::string text;
   for (const HostArgument& argument : decision.arguments) {
@@ -196,6 +197,7 @@ std::string Writer::write_arguments(const Site& site, std::vector<Substitution>&
     const Decision upload{&object, Strategy::upload};
     Registration registration = registration_of(upload, names);
     registration.storage = value;
+    user.arguments.push_back(registration.host_address());
     text += register_statement(registration);
   }
   return text;

@@ -18,6 +18,8 @@ struct Registration {
   /// What qualifies those at the end of the source.
   std::string scope;
   bool is_parallel = false;
+  /// The addresses of the values that the host passes to its init kernel.
+  std::vector<std::string> arguments;
   /// The calls that say what its init kernel reads.
   std::string inputs;
 

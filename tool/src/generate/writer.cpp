@@ -99,7 +99,7 @@ const Object& Writer::object_of(llvm::StringRef variable) const {
 
 std::string Writer::list_inputs(Registration& registration) const {
   const Decision& decision = *registration.decision;
-  std::vector<std::string> addresses;
+  std::vector<std::string> addresses = registration.arguments;
   bool is_complete = !decision.has_unseen_inputs;
   for (const Object* input : decision.inputs) {
     const auto known = host_addresses_.find(input);

@@ -15,7 +15,9 @@ void mark_unread_members(Findings& findings) {
   if (!findings.host.code.members) return;
   for (Layout& layout : findings.host.layouts) {
     for (Layout::Member& member : layout.members) {
+      // Nothing else knows the size of a string's text, to which another member may point.
       member.is_unread = !member.id.empty() && read.count(member.id) == 0 &&
+ member.type->kind != Layout::Kind::string &&
                          find_address({member.type}).has_value();
     }
   }

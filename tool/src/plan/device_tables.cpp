@@ -46,19 +46,23 @@ std::optional<std::set<std::string>> reach_of(const FunctionName& function,
 }
 
 void add_kernels(const Findings& findings, Plan& plan) {
-  std::vector<const Object*> shared;
-  for (const Decision& decision : plan.decisions) {
-    if (decision.is_registered() && decision.sharing.is_used_by_host)
-      shared.push_back(decision.object);
-  }
+  const auto is_updated = [](const Decision& each) {
+    return each.is_registered() && each.sharing.is_used_by_host;
+  };
+  if (llvm::none_of(plan.decisions, is_updated)) return;
   for (const Kernel& kernel : findings.host.code.kernels) {
-    const auto objects =
-        kernel.function && !shared.empty() ? reach_of(*kernel.function, findings) : std::nullopt;
+    const auto objects = kernel.function ? reach_of(*kernel.function, findings) : std::nullopt;
     if (!objects) continue;
     Plan::KernelReach reach{*kernel.function};
-    llvm::copy_if(shared, std::back_inserter(reach.objects),
-                  [&](const Object* object) { return objects->count(object->key) != 0; });
-    if (reach.objects.size() != shared.size()) plan.kernels.push_back(std::move(reach));
+    bool saves_work = false;
+    for (const Decision& decision : plan.decisions) {
+      if (objects->count(decision.object->key) == 0) {
+        saves_work |= is_updated(decision);
+      } else if (decision.is_registered()) {
+        reach.objects.push_back(decision.object);
+      }
+    }
+    if (saves_work) plan.kernels.push_back(std::move(reach));
   }
 }
 

@@ -37,7 +37,8 @@ bool needs_edit(const Use& use, const Candidate& candidate) {
 void add_host_uses(const Candidate& candidate, const Variable& variable, const PlanOptions& options,
                    Plan& plan) {
   const Object& object = candidate.object();
-  const bool is_foreign = !object.is_defined && options.is_relocatable && object.host.first;
+  const bool is_foreign = !object.is_defined && options.is_relocatable &&
+ (object.host.first || object.host.is_handed_out);
   if (!options.has_host_code || !(candidate.decision.is_registered() || is_foreign)) return;
   llvm::copy_if(variable.uses, std::back_inserter(plan.uses), [&](const Use* use) {
     return use->is_host_access() && use->object == object.key &&

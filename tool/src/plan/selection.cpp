@@ -33,8 +33,9 @@ class Selection {
       // Host code would see zeros in a plain object, and the device none of its writes.
       const bool is_plain = object.is_defined && !object.in_toolchain && !object.local &&
                             (object.memory == Memory::constant || object.memory == Memory::device);
+      const bool is_used = object.host.first || object.host.is_handed_out;
       if (options_.has_host_code && is_plain &&
-          ((object.host.first && !object.is_immutable) || object.host.is_moved_by_hand))
+          ((is_used && !object.is_immutable) || object.host.is_moved_by_hand))
         rewrite(candidate, {Reason::used_by_host, object.host.first.value_or(object.place)});
     }
     while (!rewritten_.empty()) rewrite_dependents(*rewritten_.pop_back_val());

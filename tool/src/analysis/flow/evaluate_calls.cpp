@@ -18,15 +18,26 @@ bool copies_its_input(QualType type) {
   return record != nullptr && record->isInStdNamespace() && record->getName().starts_with("basic_");
 }
 
+/// Whether it may let another thread go on, and so launch a kernel.
+bool synchronizes(const FunctionDecl& function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  const clang::NamedDecl& named = method != nullptr ? *cast<clang::NamedDecl>(method->getParent()) : function;
+  const llvm::StringRef name = named.getIdentifier() != nullptr ? named.getName() : "";
+  const llvm::StringRef words[] = {"atomic_flag", "barrier", "condition_variable", "latch", "mutex", "sleep", "thread"};
+  return llvm::any_of(words, [&](llvm::StringRef word) { return name.contains(word); });
+}
+
 }  // namespace
 
 void Evaluator::add_arguments(llvm::ArrayRef<const Expr*> arguments, Slots& slots,
                               llvm::SmallVectorImpl<QualType>& types) {
+  const size_t earlier_launches = launches_;
   for (const Expr* argument : arguments) {
     slots.push_back(evaluate(argument));
     const QualType type = argument->getType();
     types.push_back(argument->isGLValue() ? unit_.ast.getPointerType(type) : type);
   }
+  if (launches_ != earlier_launches) hold_across_launch(slots);
 }
 
 void Evaluator::construct(const Pointers& target, const clang::CXXConstructExpr& construction) {
@@ -121,7 +132,7 @@ void Evaluator::apply(const Flow& flow, const Slots& slots, const void* site,
                       SourceLocation where) {
   memory_.apply(flow, slots, site, where);
   calls_unseen_ |= flow.calls_unseen;
-  if (flow.may_launch) note_launch(slots, where);
+  if (flow.may_launch) note_launch(slots);
   for (const auto& [argument, type] : flow.callbacks.getArrayRef().vec()) {
     if (argument->slot() < slots.size()) call_back(slots[argument->slot()], type, where);
   }
@@ -233,7 +244,9 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
                                            : argument(0),
                   where);
   }
-  if (is_cuda && (callee.getName().contains("Launch") || callee.getName().contains("Symbol")))
+  const llvm::StringRef name = callee.getIdentifier() != nullptr ? callee.getName() : "";
+  if (name.contains("cvta_")) memory_.store(Pointer{regions_.of(Region::Kind::untyped)}, given, where);
+  if ((is_cuda && (name.contains("Launch") || name.contains("Symbol"))) || synchronizes(callee))
     ++launches_;
 }
 
@@ -256,7 +269,7 @@ void Evaluator::call_unseen(const Slots& slots, SourceLocation where,
   memory_.store(slots[result_slot], outside, where);
   memory_.touch(outside, Touch::unseen, where);
   calls_unseen_ = true;
-  note_launch(slots, where);
+  note_launch(slots);
 }
 
 void Evaluator::expose(const FunctionDecl& function, SourceLocation where) {
@@ -268,10 +281,14 @@ void Evaluator::expose(const FunctionDecl& function, SourceLocation where) {
   memory_.apply(*flow, slots, &function, where);
 }
 
-void Evaluator::note_launch(const Slots& slots, SourceLocation where) {
+void Evaluator::note_launch(const Slots& slots) {
   ++launches_;
-  for (const Pointers& argument : llvm::drop_begin(slots))
-    memory_.touch(memory_.closure(argument), Touch::lent_across_launch, where);
+  hold_across_launch(llvm::ArrayRef(slots).drop_front());
+}
+
+void Evaluator::hold_across_launch(llvm::ArrayRef<Pointers> operands) {
+  for (const Pointers& operand : operands)
+    memory_.touch(memory_.closure(operand), Touch::lent_across_launch, {});
 }
 
 }  // namespace cuctor

@@ -128,6 +128,13 @@ void Evaluator::run_body() {
     memory_.touch(this_, Touch::write, constructor->getLocation());
   }
   run(function_->getBody());
+  if (isa_and_nonnull<clang::CoroutineBodyStmt>(function_->getBody())) {
+    // Its frame keeps the arguments, and whoever has the handle resumes it.
+    Slots arguments;
+    for (const unsigned slot : llvm::seq(first_parameter_slot + function_->getNumParams()))
+      arguments.push_back({{regions_.argument(slot)}});
+    call_unseen(arguments, function_->getLocation());
+  }
   if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(function_)) {
     const clang::CXXRecordDecl& record = *destructor->getParent();
     for (const clang::FieldDecl* field : record.fields()) {
@@ -152,7 +159,9 @@ void Evaluator::run(const Stmt* statement) {
     initialize({{regions_.argument(result_slot)}}, result->getRetValue());
   } else if (const auto* assembly = dyn_cast<clang::AsmStmt>(statement)) {
     for (const Stmt* operand : assembly->children()) {
-      const Pointers targets = evaluate(cast<Expr>(operand));
+      Pointers targets = evaluate(cast<Expr>(operand));
+      if (cast<Expr>(operand)->getType()->isIntegerType())
+        add(targets, memory_.load(Pointer{regions_.of(Region::Kind::untyped)}));
       for (const Touch touch : {Touch::read, Touch::write})
         memory_.touch(targets, touch, operand->getBeginLoc());
     }
@@ -274,6 +283,7 @@ Pointers Evaluator::evaluate(const Expr* expression) {
   }
 
   Slots operands;
+  const size_t earlier_launches = launches_;
   for (const Stmt* child : expression->children()) {
     if (const auto* operand = dyn_cast_or_null<Expr>(child)) {
       operands.push_back(evaluate(operand));
@@ -283,6 +293,7 @@ Pointers Evaluator::evaluate(const Expr* expression) {
       operands.push_back(evaluate(dyn_cast<Expr>(block->body_back())));
     }
   }
+  if (launches_ != earlier_launches) hold_across_launch(operands);
   return evaluate_operator(*expression, operands);
 }
 
@@ -309,6 +320,7 @@ Pointers Evaluator::evaluate_operator(const Expr& operation, llvm::ArrayRef<Poin
     destroy(all, deletion->getDestroyedType(), where);
     for (const Touch touch : {Touch::write, Touch::freed}) memory_.touch(all, touch, where);
   } else if (isa<clang::AtomicExpr>(operation)) {
+    ++launches_;
     for (const Touch touch : {Touch::read, Touch::write}) memory_.touch(all, touch, where);
     if (holds_pointer(cast<clang::AtomicExpr>(operation).getValueType())) {
       add(all, memory_.load(all));

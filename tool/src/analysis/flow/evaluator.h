@@ -57,7 +57,8 @@ class Evaluator {
                    llvm::ArrayRef<clang::QualType> types = {});
   /// Code that is out of sight may call it, with whatever that code can reach.
   void expose(const clang::FunctionDecl& function, clang::SourceLocation where);
-  void note_launch(const Slots& slots, clang::SourceLocation where);
+  void note_launch(const Slots& slots);
+  void hold_across_launch(llvm::ArrayRef<Pointers> operands);
   void add_arguments(llvm::ArrayRef<const clang::Expr*> arguments, Slots& slots,
                      llvm::SmallVectorImpl<clang::QualType>& types);
 
@@ -70,7 +71,7 @@ class Evaluator {
   std::vector<const clang::Stmt*> ancestry_;
   decltype(Flow::callbacks) callbacks_;
   bool calls_unseen_ = false;
-  /// How many calls that may launch a kernel have been passed.
+  /// How many places at which this or another thread may launch a kernel have been passed.
   size_t launches_ = 0;
   /// The variables in scope, each with `launches_` at its declaration.
   std::vector<std::pair<const clang::VarDecl*, size_t>> in_scope_;

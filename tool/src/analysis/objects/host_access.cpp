@@ -54,6 +54,16 @@ class Finder {
     }
   }
 
+  /// The host may fetch an address that a kernel has stored, and no edit of that use would tell.
+  void note_kernels_pointers(const ProgramFlow::AllTouches& on_device) {
+    for (const auto& [region, touches] : on_device) {
+      Object* object = find(object_of(*region, unit_));
+      if (object != nullptr && touches.has(Touch::kept) &&
+          outcomes_.lookup(region->root().origin).is_accessed)
+        object->host.stays_open = true;
+    }
+  }
+
   void note_reference(const ObjectIndex::Reference& reference) {
     Object* object = find(reference.variable);
     if (object == nullptr || object->local) return;
@@ -147,6 +157,7 @@ void find_host_access(const ObjectIndex& index, const ProgramFlow::Rest* rest, c
   if (rest != nullptr) {
     finder.note_touches(rest->before_main, /*is_before_main=*/true);
     finder.note_touches(rest->on_host, /*is_before_main=*/false);
+    finder.note_kernels_pointers(rest->on_device);
     for (const clang::VarDecl* variable : rest->sharing_memory) {
       if (Object* object = finder.find(variable)) object->host.shares_memory = true;
     }
