@@ -115,7 +115,8 @@ class Walker : public Base {
 
   bool VisitVarDecl(VarDecl* variable) override {
     if (memory_of(*variable, unit_)) {
-      index_.variables.push_back({variable, ancestry_});
+      // An instance is found both below its template and in its scope.
+      if (seen_.insert(variable).second) index_.variables.push_back({variable, ancestry_});
     } else if (variable->isFileVarDecl() && variable->hasInit() && !variable->isTemplated() &&
                !unit_.map.in_toolchain(*variable)) {
       index_.code.host_code.push_back(variable);
@@ -266,6 +267,7 @@ class Walker : public Base {
   const Unit& unit_;
   ObjectIndex& index_;
   Context context_;
+  llvm::DenseSet<const VarDecl*> seen_;
   std::vector<const clang::Stmt*> ancestry_;
 };
 
