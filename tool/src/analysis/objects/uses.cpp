@@ -163,7 +163,7 @@ std::vector<Use> protect_braces(const clang::VarDecl& object, llvm::ArrayRef<Rea
     for (const auto& [construction, elements, are_arguments] : effects->doubled_braces) {
       // The outermost braces move to the init function, in a form that is safe.
       if (construction == object.getInit()->IgnoreImplicit() && !object.isInline()) continue;
-      const clang::SourceRange braces = construction->getParenOrBraceRange();
+      const clang::SourceRange braces = braces_of(*construction);
       const std::optional<std::string> type =
           spell(construction->getType().getUnqualifiedType(), "", unit.ast);
       std::optional<Use> use;

@@ -29,14 +29,20 @@ bool can_make_one_element(const clang::InitListExpr& list, const Unit& unit) {
 
 }  // namespace
 
+clang::SourceRange braces_of(const clang::CXXConstructExpr& construction) {
+  // In a copy-initialization, Clang gives them to the list.
+  const clang::SourceRange own = construction.getParenOrBraceRange();
+  return own.isValid() ? own : construction.getArg(0)->getSourceRange();
+}
+
 std::optional<DoubledBraces> find_doubled_braces(Ancestry ancestry, bool is_member_initializer,
                                                  const Unit& unit) {
   const auto& construction = *cast<clang::CXXConstructExpr>(ancestry.consume_back());
   const clang::SourceManager& manager = unit.map.manager();
-  const clang::SourceLocation open = construction.getParenOrBraceRange().getBegin();
+  if (!construction.isStdInitListInitialization()) return std::nullopt;
+  const clang::SourceLocation open = braces_of(construction).getBegin();
   // What braces leave out has none of its own.
-  if (!construction.isStdInitListInitialization() || open.isInvalid() ||
-      *manager.getCharacterData(manager.getSpellingLoc(open)) != '{')
+  if (open.isInvalid() || *manager.getCharacterData(manager.getSpellingLoc(open)) != '{')
     return std::nullopt;
   const clang::InitListExpr* list = list_of(construction);
   while (!ancestry.empty() && isa<clang::FullExpr, clang::CXXBindTemporaryExpr>(ancestry.back()))

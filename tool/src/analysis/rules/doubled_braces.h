@@ -18,4 +18,7 @@ struct DoubledBraces {
 std::optional<DoubledBraces> find_doubled_braces(Ancestry ancestry, bool is_member_initializer,
                                                  const Unit& unit);
 
+/// Of a construction from an initializer list.
+clang::SourceRange braces_of(const clang::CXXConstructExpr& construction);
+
 }  // namespace cuctor
