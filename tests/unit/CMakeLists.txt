@@ -1,4 +1,5 @@
-add_executable(unit_tests plan_test.cpp command_line_test.cpp skim_test.cpp text_test.cpp)
+add_executable(unit_tests advice_test.cpp command_line_test.cpp flow_test.cpp plan_test.cpp
+               skim_test.cpp snippets.cpp text_test.cpp)
 cuctor_project_settings(unit_tests)
 # Speed is not under test, and the tests build in half the time without the optimizer.
 target_compile_options(unit_tests PRIVATE -O0)

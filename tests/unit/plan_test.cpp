@@ -1,94 +1,10 @@
-// The analysis and the plan, on snippets. A parse is slow, so a test's snippets share one file:
-// each is a line, in a namespace of its own, and its subject is the object `x`.
-#include "plan/plan.h"
-
+// The strategy or the refusal that each object gets.
 #include <gtest/gtest.h>
-#include <llvm/ADT/StringExtras.h>
 
-#include "analysis/analyze.h"
-#include "support/files.h"
-#include "toolchain/lookup/lookup.h"
+#include "snippets.h"
 
 namespace cuctor {
 namespace {
-
-constexpr const char* prelude = R"(
-#include <cuctor/marks.h>
-#include <memory>
-#include <new>
-#include <thread>
-#define BOTH __host__ __device__
-struct Host { int v; Host(int v = 1) : v(v) {} };
-struct Both { int v; BOTH Both(int v = 1) : v(v) {} };
-struct Device { int v; __device__ Device(int v = 1) : v(v) {} };
-struct Virtual { int v; BOTH Virtual(int v = 1) : v(v) {} BOTH virtual void f() {} };
-int elsewhere();
-extern "C" int rand() noexcept;
-#ifdef __CUDA_ARCH__
-#define PASS 1
-#else
-#define PASS 2
-#endif
-#line 1
-)";
-
-struct Snippet {
-  /// A strategy's name, or the start of an error or a warning and a part of its text or notes.
-  std::string expected;
-  std::string code;
-};
-
-std::string describe(const Diagnostic& diagnostic) {
-  std::string text = diagnostic.severity == Diagnostic::Severity::error     ? "error: "
-                     : diagnostic.severity == Diagnostic::Severity::warning ? "warning: "
-                                                                            : "note: ";
-  text += diagnostic.text;
-  for (const Note& note : diagnostic.notes) text += "; " + note.text;
-  return text;
-}
-
-/// What became of each snippet. Once any is refused, only refusals and warnings are known.
-std::vector<std::string> outcomes_of(const std::vector<Snippet>& snippets,
-                                     const PlanOptions& options) {
-  std::string text = prelude;
-  for (size_t i = 0; i < snippets.size(); ++i) {
-    text += "namespace n" + std::to_string(i) + " { " + snippets[i].code + " }\n";
-  }
-  const ScratchDirectory scratch = llvm::cantFail(ScratchDirectory::create());
-  const File file{join_path(scratch.path(), "snippets.cu"), text};
-  llvm::cantFail(write_files(file));
-  static const AnalysisSetup setup{llvm::cantFail(make_toolchain(NVCC, {})->passes()),
-                                   llvm::cantFail(find_resource_directory()), RUNTIME_INCLUDE};
-
-  std::vector<std::string> outcomes(snippets.size());
-  auto findings = analyze(file.path, setup);
-  if (!findings) {
-    ADD_FAILURE() << llvm::toString(findings.takeError());
-    return outcomes;
-  }
-  auto plan = make_plan(*findings, options);
-  if (plan) {
-    for (const Decision& decision : plan->decisions) {
-      if (decision.object->identifier != "x") continue;
-      outcomes.at(decision.object->place.line - 1) = name_of(decision.strategy);
-    }
-  }
-  for (const Diagnostic& diagnostic :
-       plan ? plan->warnings : to_failure(plan.takeError()).diagnostics) {
-    outcomes.at(diagnostic.place.line - 1) = describe(diagnostic);
-  }
-  return outcomes;
-}
-
-void expect(const std::vector<Snippet>& snippets, const PlanOptions& options = {}) {
-  const std::vector<std::string> outcomes = outcomes_of(snippets, options);
-  for (const auto& [snippet, outcome] : llvm::zip_equal(snippets, outcomes)) {
-    const auto [kind, part] = llvm::StringRef(snippet.expected).split(": ");
-    const llvm::StringRef actual = outcome;
-    EXPECT_TRUE(actual.split(": ").first == kind && actual.contains(part))
-        << snippet.code << "\n  gives     " << outcome << "\n  should be " << snippet.expected;
-  }
-}
 
 TEST(Plan, FollowsNvccsVerdict) {
   expect({
@@ -122,8 +38,10 @@ TEST(Plan, RewritesWhatNvccGetsWrong) {
           {"upload", "struct T { int v = 3; }; __device__ T x[2][2][2] = {};"},
           {"none", "struct T { int v = 3; }; __constant__ T x[4];"},
           {"upload", "__constant__ Host x;"}});
-  // A file that nvcc compiles stays as it is.
-  expect({{"warning: only part", "struct T { int v = 3; }; __constant__ T x[2][2];"}});
+  // Also in a file that nvcc compiles.
+  PlanOptions options;
+  options.is_accepted = true;
+  expect({{"upload", "struct T { int v = 3; }; __constant__ T x[2][2];"}}, options);
 }
 
 TEST(Plan, ChoosesASide) {
@@ -134,22 +52,24 @@ TEST(Plan, ChoosesASide) {
       {"upload", "__constant__ int x = 1; __constant__ Host y(x);"},
       {"upload", "__constant__ int x = 1; int f() { return x; } __constant__ Host y(f());"},
       {"upload", "__device__ int f() { static Host x; return x.v; }"},
-      {"device", "__constant__ Device x;"},
-      {"device", "__constant__ Device x(elsewhere());"},
-      {"device", "__constant__ Virtual x;"},
-      {"device", "struct T { Virtual parts[2]; }; __constant__ T x;"},
-      {"device", "struct T : virtual Both {}; __device__ T x;"},
-      {"device", "struct T : virtual Both {}; __device__ T y; __device__ Both* x = &y;"},
-      {"device",
+      {"upload", "__constant__ Virtual x;"},
+      {"upload", "struct T { Virtual parts[2]; }; __constant__ T x;"},
+      {"upload", "struct T : virtual Both {}; __device__ T x;"},
+      {"upload", "struct T : virtual Both {}; __device__ T y; __device__ Both* x = &y;"},
+      {"upload",
        "struct T : virtual Both {}; BOTH Both* base(T& t) { return &static_cast<Both&>(t); } "
        "__device__ T y; __device__ Both* x = base(y);"},
-      {"device", "struct T { int* p; BOTH T() : p(new int) {} }; __device__ T x;"},
+      {"upload", "struct T { int* p; BOTH T() : p(new int) {} }; __device__ T x;"},
+      {"upload", "struct T : Virtual { T() { elsewhere(); } }; __constant__ T x;"},
+      {"upload", "struct T { union { int* p; long n; }; T() : n(1) {} }; __constant__ T x;"},
+      {"upload", "__device__ Virtual* x = new Virtual(elsewhere());"},
+      {"device", "__constant__ Device x;"},
+      {"device", "__constant__ Device x(elsewhere());"},
       {"device", "__constant__ Device y; __constant__ Both x(y.v);"},
       {"device", "__constant__ Both x(PASS);"},
       {"device", "CUCTOR_PARALLEL __device__ Both x[100];"},
       {"device", "__device__ int f(int n) { static Both x(n); return x.v; }"},
       {"device", "struct T { long raw[2]; BOTH T() { new (raw) Virtual; } }; __device__ T x;"},
-      {"device", "__device__ Virtual* x = new Virtual(elsewhere());"},
       {"storage", "CUCTOR_NO_INIT __constant__ Host x;"},
   });
 }
@@ -185,56 +105,55 @@ TEST(Plan, GivesValuesToWhatAConstructorReadsIndirectly) {
        "__constant__ int x = 2; int run() { int v; std::thread([&] { v = x; }).join(); return v; } "
        "__constant__ Host y(run());"},
   });
-  expect({{"none", "__constant__ int x = 2; int n = x; __constant__ Host y;"}});
+  expect({{"none", "__constant__ int x = 2; int n = sizeof x; __constant__ Host y;"}});
   expect({{"upload",
            "__constant__ int x = 2; int get() { return x; } int n; template <class T> T fill() { "
            "return n = get(); } int filled = fill<int>(); __constant__ Host y(n);"}});
 }
 
-TEST(Plan, WarnsOfHostAccess) {
+TEST(Plan, LetsTheHostUseObjects) {
   expect({
       {"upload", "__constant__ Host x; int f() { return x.v; }"},
+      {"upload", "__constant__ Host x; void f() { x.v = 2; }"},
       {"upload", "__managed__ Host x; void f() { ++x.v; }"},
       {"upload", "__device__ Host x; void f(Host h) { cudaMemcpyToSymbol(x, &h, sizeof h); }"},
-      {"warning: will not see it", "__constant__ Host x; void f() { x.v = 2; }"},
-      {"warning: as constructed", "__device__ Host x; int f() { return x.v; }"},
-      {"warning: as constructed", "__device__ Host x; void f() { int copy[] = {x.v}; }"},
-      {"warning: reads zeros",
-       "__device__ Device x[2]; void show(const Device*); void f() { show(x); }"},
-      {"warning: reads zeros", "__device__ Device x; void f(void* to) { memcpy(to, &x, 4); }"},
+      {"upload", "__device__ Host x; void f() { int copy[] = {x.v}; }"},
+      {"upload", "__constant__ int x = 2; int n = x;"},
+      {"upload", "__device__ int x; void f() { x = 0; }"},
+      {"none", "__device__ int x; void f(int n) { cudaMemcpyToSymbol(x, &n, sizeof n); }"},
+      {"device", "__constant__ Device x; int f() { return x.v; }"},
+      {"device", "__device__ Device x[2]; void show(const Device*); void f() { show(x); }"},
+      {"device", "__device__ Device x; void f(void* to) { memcpy(to, &x, 4); }"},
       {"device", "__device__ Device x; void fetch(const void*); void f() { fetch(&x); }"},
       {"device", "__device__ Device x; const void* symbol = &x;"},
       {"device", "__device__ Device x[2]; long f() { return std::size(x); }"},
+      {"device", "__device__ Both y; __device__ Device x(y.v); int n = y.v = 2;"},
   });
 }
 
 TEST(Plan, RefusesWhatItCannotBuild) {
   expect({
-      {"error: either side", "struct T : Virtual { T() { elsewhere(); } }; __constant__ T x;"},
+      {"error: either side", "struct T : Device { T() { elsewhere(); } }; __constant__ T x;"},
       {"error: __CUDA_ARCH__", "__constant__ Host x(PASS);"},
-      {"error: __managed__", "__managed__ Virtual x;"},
+      {"error: __managed__", "__managed__ Virtual x; __global__ void k() { x.f(); }"},
       {"error: built on the device", "__device__ Device y; __constant__ Host x(y.v);"},
       {"error: another file", "extern __constant__ int y; __constant__ Host x(y);"},
       {"error: another address",
        "struct T { long v; __device__ T() : v((long)this) {} }; __constant__ T x;"},
       {"error: CUCTOR_HOST_POINTER",
-       "struct T { union { int* p; long n; }; T() : n(1) {} }; __constant__ T x;"},
+       "struct T { union { int* p; long n; }; T() : n(1) {} }; __constant__ T x; "
+       "__global__ void k() { ++*x.p; }"},
       {"error: 'double'", "struct T { long double v; T() : v(1) {} }; __constant__ T x;"},
       {"error: differently", "struct T { int v[PASS]; T() : v{} {} }; __constant__ T x;"},
-      {"error: host code cannot use", "__constant__ Device x; int f() { return x.v; }"},
-      {"error: host code cannot use", "__constant__ Device x; int2 f() { return {x.v, 0}; }"},
+      {"error: host code cannot use",
+       "struct T : Device { int* p = &v; }; __device__ T x; int2 f() { return {x.v, 0}; }"},
+      {"error: initializer cannot use", "__constant__ Device x; int n = x.v;"},
       {"error: address in host memory",
        "struct T { __device__ T(const int*) {} }; int all[2]; __device__ T x(all + 1);"},
       {"error: constant expression", "__device__ Host x; constexpr Host* p = &x;"},
       {"error: decltype(auto)", "__device__ Host x; __device__ decltype(auto) f() { return x; }"},
       {"error: alignof", "alignas(64) __device__ Host x; int n = __alignof__(x);"},
       {"error: cannot rewrite", "__constant__ const Host& x = Host();"},
-      {"error: host code cannot change",
-       "__device__ Both y; __device__ Device x(y.v); int n = y.v = 2;"},
-      {"error: storage alone",
-       "CUCTOR_NO_INIT __device__ Host y; __constant__ Host x(y.v = rand());"},
-      {"error: raw bytes",
-       "struct T { long b[4]; T() { ((int**)b)[0] = nullptr; } }; __device__ T x;"},
       {"error: derived object",
        "struct D : Host { int w; }; __device__ std::unique_ptr<Host> x(new D);"},
       {"error: 80000 bytes", "__constant__ Host x[20000];"},
@@ -265,7 +184,7 @@ TEST(Plan, BakesOnlyWhatIsPure) {
           {"upload",
            "int f(int n) { static const int first = n; return first; } __device__ int x = f(2);"},
           {"upload", "__constant__ Host x; bool fill(Host*); bool filled = fill(&x);"},
-          {"bake", "__constant__ Host x; bool show(const Host*); bool shown = show(&x);"},
+          {"upload", "__constant__ Host x; bool show(const Host*); bool shown = show(&x);"},
           {"bake",
            "int g() { return 2; } int f() { static const int n = g(); return n; } __device__ int x "
            "= f();"},
@@ -284,7 +203,8 @@ TEST(Plan, BakesOnlyWhatIsPure) {
           {"upload", "long f() { int n; return (long)&n; } __constant__ long x = f();"},
           {"upload", "long f() { return __builtin_ia32_rdtsc(); } __constant__ long x = f();"},
           {"upload", R"(int f() { asm("nop"); return 1; } __constant__ int x = f();)"},
-          {"device", "__constant__ Virtual x;"},
+          {"upload", "__constant__ Virtual x;"},
+          {"device", "__constant__ Device x;"},
       },
       options);
 }
