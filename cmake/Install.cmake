@@ -33,5 +33,5 @@ block()
   install(FILES "${configured}/cuctor.1" DESTINATION share/man/man1)
   install(DIRECTORY docs examples DESTINATION share/doc/cuctor
           PATTERN "*.in" EXCLUDE PATTERN build EXCLUDE)
-  install(FILES CHANGELOG.md README.md DESTINATION share/doc/cuctor OPTIONAL)
+  install(FILES CHANGELOG.md CONTRIBUTING.md README.md DESTINATION share/doc/cuctor OPTIONAL)
 endblock()
