@@ -10,6 +10,8 @@ from pathlib import Path
 
 CUCTOR = os.environ["CUCTOR"]
 NVCC = shutil.which(os.environ.get("CUDACXX", "nvcc"))
+# The host's and one architecture's. Each has a preamble of its own.
+PASSES = 2
 
 LIBRARY = """\
 #pragma once
@@ -93,7 +95,7 @@ class Case(unittest.TestCase):
 class Preambles(Case):
     def test_edits_to_sources_and_headers(self):
         self.assert_size(1)
-        self.assertEqual(len(preambles()), 1)
+        self.assertEqual(len(preambles()), PASSES)
         built = entries()
         write("b.cu", "#include <table.h>\n\n__constant__ Table<short> table;\n")
         self.assert_size(2, source="b.cu")
@@ -154,7 +156,7 @@ class Preambles(Case):
         write("library/table.h", LIBRARY + method)
         write("a.cu", SOURCE + "__constant__ Mixed mixed;\n")
         self.assert_result("mixed +constant +4 +upload")
-        self.assertEqual(len(preambles()), 1)
+        self.assertEqual(len(preambles()), PASSES)
         write("a.cu", SOURCE + "__constant__ int reached = Mixed().bad();\n")
         self.assert_result(r"library/table.h:\d+:\d+: error: .*'unknown'")
 
@@ -184,11 +186,11 @@ class Instances(Case):
             + kernel,
             "local +device +4 ": functor.format("__device__", "static Table<T> local; return 0;")
             + kernel,
-            "host code cannot use 'built'": "__device__ int only();\n"
+            "initializer cannot use 'built'": "__device__ int only();\n"
             + "__constant__ int built = only();\n"
             + f"{both} int peek() {{ return built; }}\n"
             + functor.format(both, "return peek();")
-            + "int main() { return invoke(F()); }\n",
+            + "int early = invoke(F());\n",
         }
         for pattern, code in cases.items():
             with self.subTest(pattern):
@@ -245,7 +247,7 @@ class Passes(Case):
 class Entries(Case):
     def test_damage_is_repaired(self):
         expected = self.rewrite()
-        (entry,) = preambles()
+        entry = preambles()[0]
         size = entry.stat().st_size
         for damage in (
             lambda data: data[: size // 2],
@@ -269,16 +271,16 @@ class Entries(Case):
 
     def test_size_is_bounded(self):
         self.rewrite()
-        (first,) = preambles()
-        limit = first.stat().st_size * 3 // 2 // 2**20 + 1
+        first = preambles()
+        limit = sum(path.stat().st_size for path in first) * 5 // 4 // 2**20 + 1
         abandoned = Path("cache/llvmcache-00000000.tmp")
         abandoned.write_bytes(bytes(limit * 2**20))
         write("cache/unrelated", "")
-        for path in (first, abandoned):
+        for path in (*first, abandoned):
             os.utime(path, (time.time() - 60,) * 2)
         self.rewrite("-DCOUNT=2", size=str(limit))
-        self.assertEqual(len(preambles()), 1)
-        self.assertFalse(first.exists() or abandoned.exists())
+        self.assertEqual(len(preambles()), PASSES)
+        self.assertEqual([path for path in (*first, abandoned) if path.exists()], [])
         self.assertTrue(Path("cache/unrelated").exists())
 
     def test_settings(self):

@@ -60,7 +60,7 @@ class Wrapper(TestCase):
                 words = [NVCC, "-std=c++20", "-c", "a.cu", "-o", "a.o"]
                 done = self.cuctor("--list", *words)
                 self.assertEqual(done.stderr, "")
-                self.assertRegex(done.stdout, r"odd +constant +\d+ +device")
+                self.assertRegex(done.stdout, r"odd +constant +\d+ +upload")
 
     def test_code_that_only_nvcc_can_parse(self):
         dialect = "int smaller() { return min(2, 3); }\n"
@@ -81,10 +81,11 @@ class Wrapper(TestCase):
         self.assertEqual(self.files(), {"a.cu"})
 
     def test_warnings_follow_nvccs_switches(self):
-        self.write("a.cu", REFUSED + "void f() { gain.v = 3; }\n")
-        self.assertRegex(self.cuctor("a.cu").stderr, r"^a\.cu:3:12: warning: .*'gain'")
+        local = "__device__ int f(int n) {\nstatic __constant__ int gain = n;\nreturn gain; }\n"
+        self.write("a.cu", local)
+        self.assertRegex(self.cuctor("a.cu").stderr, r"^a\.cu:2:25: warning: .*'gain'")
         self.assertEqual(self.cuctor("a.cu", "--", "-w").stderr, "")
-        self.fails(r"a\.cu:3:12: error: .*'gain'", NVCC, "-c", "a.cu", "-Werror", "all-warnings")
+        self.fails(r"a\.cu:2:25: error: .*'gain'", NVCC, "-c", "a.cu", "-Werror", "all-warnings")
 
     def test_keep(self):
         self.write("a.cu", REFUSED)
