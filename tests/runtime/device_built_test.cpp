@@ -101,6 +101,23 @@ TEST_F(DeviceBuilt, KeepWhatTheyWroteWhenTheHostsLaterChangesArrive) {
   EXPECT_EQ(cuctor::read(ids), (Pair{102, 2}));
 }
 
+TEST_F(DeviceBuilt, RunBeforeTheHostNamesWhatTheyWrite) {
+  int& ids = define<int>(
+      "ids", device_symbol(0), nullptr, [](int&) {},
+      [](const Description& x) { return x.written_by_kernels().written_by_constructors(); });
+  const void* const read[] = {&ids};
+  define_on_device(describe("light", constant_symbol(1), sizeof(int)).reading(read, 1),
+                   construct_counted);
+  EXPECT_EQ(cuctor::read(ids), 1);
+  define_on_device(describe("mesh", constant_symbol(2), sizeof(int)).reading(read, 1),
+                   construct_counted);
+  end_file();
+  EXPECT_EQ(cuctor::read(ids), 2);
+  ASSERT_CUDA(cudaDeviceReset());
+  write(ids) = 0;
+  EXPECT_EQ(*in_kernel(ids), 0);
+}
+
 TEST_F(DeviceBuilt, SeeAManagedVariableAsItWasAtTheirTurn) {
   int& level = *static_cast<int*>(managed_symbol().twin);
   const void* const read[] = {&level};

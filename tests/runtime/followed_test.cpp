@@ -174,6 +174,18 @@ TEST_F(Followed, AnAddressInMemoryOfNoKnownTypeIsRefused) {
       "'root.anything' holds a host address that is not known to be a pointer, at byte 8");
 }
 
+TEST_F(Followed, AnObjectFromMakeSharedIsCopiedDespiteItsCounts) {
+  std::shared_ptr<Node> node;
+  std::shared_ptr<std::array<int, 4>> numbers;
+  const Root& root = define_root([&](Root& x) {
+    node = std::make_shared<Node>(Node{1, nullptr, "one"});
+    numbers = std::make_shared<std::array<int, 4>>(std::array{2, 3, 4, 5});
+    x = {node.get(), numbers->data(), nullptr};
+  });
+  EXPECT_EQ(peek(in_kernel(root)->node)->value, 1);
+  EXPECT_EQ(*peek(in_kernel(root)->number + 3), 5);
+}
+
 using HiddenAddresses = Runtime;
 
 TEST_F(HiddenAddresses, AreRefusedAtAnyAlignmentIfTheHostCouldUseThem) {

@@ -3,6 +3,8 @@
 #include <stand_in.h>
 
 #include <array>
+#include <cstdlib>
+#include <cstring>
 #include <set>
 #include <thread>
 
@@ -320,6 +322,68 @@ TEST_F(Simulation, APlainVariableOfAnotherFileIsAdoptedWhenNamed) {
   write(hits)[0] = 0;
   EXPECT_EQ(*in_kernel(hits[0]), 0);
   EXPECT_EQ(*in_kernel(early[0]), 3);
+}
+
+TEST_F(Simulation, AConstantOfAnotherFileIsReadInPlace) {
+  static const int weights[] = {1, 2};
+  static const int* const relocated[] = {weights};
+  load(const_cast<int*>(weights), sizeof weights);
+  load(const_cast<const int**>(relocated), sizeof relocated);
+  EXPECT_EQ(logged_by([] {
+              cuctor::detail::access(weights, cuctor::detail::Access::read, true);
+              cuctor::detail::access(relocated, cuctor::detail::Access::read, true);
+            }),
+            "");
+}
+
+TEST_F(Simulation, AHostAddressInAVariableOfAnotherFileIsRefused) {
+  static const int* active[2];
+  define_int("gain", constant_symbol(0), 42);
+  end_file();
+  load(active, sizeof active[0], "active");
+  cuctor::detail::access(active, cuctor::detail::Access::read, true);
+  write(active)[0] = plain_table();
+  EXPECT_CONTAINS(refusal(), "'active' holds a host address");
+}
+
+TEST_F(Simulation, AFirstValueThatWasNamedBeforeCudaHadLoadedItIsRefused) {
+  static int lives[2];
+  define_int("gain", constant_symbol(0), 42);
+  end_file();
+  cuctor::detail::access(lives, cuctor::detail::Access::read, true);
+  load(lives, sizeof(int), "lives");
+  const int first = 3;
+  ASSERT_CUDA(cudaMemcpy(on_device(lives[0]), &first, sizeof first, cudaMemcpyHostToDevice));
+  EXPECT_CONTAINS(refusal(cudaErrorIllegalState), "'lives': a global's initializer named it");
+}
+
+TEST_F(Simulation, WhatKernelsWroteIsFetchedBeforeCudaShutsDown) {
+  const auto run = [&] {
+    int& rays =
+        define_file<int>("rays", device_symbol(0), nullptr, &Description::written_by_kernels);
+    std::atexit([] {
+      stand_in::forbid_calls();
+      std::_Exit(cuctor::read(*static_cast<int*>(device_symbol(0).twin)));
+    });
+    poke(on_device(rays), 5);
+    std::exit(0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(5), "");
+}
+
+TEST_F(Simulation, AConstructorSeesCudaMemoryAsItWasAtItsTurn) {
+  static const Step construct = [](void*) {};
+  static const Mixed* argument = nullptr;
+  stand_in::emulate(construct, [](void* at) {
+    std::memcpy(at, static_cast<Mixed*>(stand_in::symbol(argument))->memory, sizeof(int));
+  });
+  const Results samples;
+  samples[0] = 3;
+  const void* const read[] = {argument = &define_mixed(nullptr, samples.get())};
+  define_on_device(describe("sum", device_symbol(0), sizeof(int)).reading(read, 1), construct);
+  end_file();
+  samples[0] = 100;
+  EXPECT_EQ(*in_kernel(*static_cast<int*>(device_symbol(0).twin)), 3);
 }
 
 TEST_F(Simulation, AManagedVariableThatCudaProvidesLateHasItsFirstValueAtAnEarlierTurn) {

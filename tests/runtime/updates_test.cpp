@@ -298,8 +298,9 @@ TEST_F(SymbolCalls, RelocateThePointersOfAnotherObject) {
 
 TEST_F(SymbolCalls, MayLeaveAHostAddressOnlyUntilALaunch) {
   Model& model = define_constant();
-  const int on_host = 0;
-  const int* pointer = &on_host;
+  // Not the first, which could be where `pointer` ends.
+  int on_host[2] = {};
+  const int* pointer = &on_host[1];
   ASSERT_CUDA(
       copy_to(&model, static_cast<void*>(&pointer), sizeof pointer, offsetof(Model, cursor)));
   EXPECT_CONTAINS(refusal(), "a copy to its symbol left a host address in 'model.cursor'");

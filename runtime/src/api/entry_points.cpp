@@ -101,6 +101,11 @@ Object::Object(const Description& description, detail::Unit unit) {
   }
   detail::finish_object(*record, {first, detail::next_allocation_serial() - first});
   record_ = record;
+  // That memory may change unseen, and the program has started CUDA already.
+  if (record->reads_cuda_memory && record->module != nullptr &&
+      cudaStreamSynchronize(cudaStreamLegacy) == cudaSuccess) {
+    detail::before_use({detail::Use::Kind::preparation});
+  }
 }
 
 Object::~Object() {

@@ -1,6 +1,9 @@
 #include "calls/binary.h"
 
+#include <unistd.h>
+
 #include <cstdio>
+#include <cstdlib>
 #include <utility>
 
 #include "calls/launches.h"
@@ -16,6 +19,8 @@ struct BinaryState {
   Contexts contexts{registry};
   std::unordered_map<const void*, const void*> stubs;
   bool has_joined = false;
+  /// The process that has registered `fetch_at_exit`, if any.
+  pid_t fetching_process = 0;
 };
 
 /// Not a static object: nvcc's registrations come before static constructors, and uses of CUDA may
@@ -63,14 +68,35 @@ void attempt_or_stop(Action action) {
   stop(report.message.data());
 }
 
+bool is_unloading = false;
+
+void fetch_at_exit() {
+  // A forked child inherits the handler, but not the contexts.
+  if (is_unloading || state().fetching_process != getpid()) return;
+  Report ignored;
+  const LockedRegistry locked;
+  attempt(&ignored, fetch_last_values);
+}
+
+/// An exit handler that is registered once CUDA has started runs before CUDA's own, while the
+/// destructors of earlier globals run after that.
+void arrange_fetch_at_exit() {
+  if (state().fetching_process != 0 || state().contexts.all().empty()) return;
+  if (std::atexit(fetch_at_exit) == 0) state().fetching_process = getpid();
+}
+
 bool is_about_kernels(const Use& use) { return use.kind <= Use::Kind::unseen_launch; }
 
 cudaError_t before_use(Use* use, Report* report) {
   return attempt(report, [&](Registry& registry, Contexts& contexts) {
     const bool is_own_use = use->caller == &this_member();
     registry.admit_waiting(is_own_use);
-    if (is_about_kernels(*use)) return before_launch(registry, contexts, *use);
-    before_symbol_call(registry, contexts, *use, is_own_use);
+    if (is_about_kernels(*use)) {
+      before_launch(registry, contexts, *use);
+    } else {
+      before_symbol_call(registry, contexts, *use, is_own_use);
+    }
+    arrange_fetch_at_exit();
   });
 }
 
@@ -164,8 +190,6 @@ void finalize_everywhere() {
   state().contexts.clear();
   ProcessState::get().advance_epoch();
 }
-
-bool is_unloading = false;
 
 /// In dlclose, this runs before the binary's static destructors, from which the unwinder could not
 /// find its way up the stack.

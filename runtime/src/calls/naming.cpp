@@ -43,19 +43,18 @@ void show_written(Registry& registry, Record& record) {
   record.shown = nullptr;
 }
 
-void bring_to_host(Registry& registry, Contexts& contexts, Record& record, Naming& naming) {
-  Replica* replica = has_diverged(record) ? choose_replica(record, contexts) : nullptr;
-  if (replica != nullptr && record.replicas.size() > 1) naming.can_repeat = false;
-  if (replica != nullptr && replica->has_diverged && replica->state == Replica::State::ready) {
-    if (!replica->is_ahead && record.shown == replica) return;
-    if (!replica->context.is_alive().value_or(true)) {
-      contexts.drop_dead();
-      return bring_to_host(registry, contexts, record, naming);
-    }
-    return fetch(*replica);
-  }
-  if (!record.object.on_device) return show_written(registry, record);
+/// Whether an init kernel that may write the object has yet to run.
+bool awaits_constructor(Record& record, Contexts& contexts) {
+  const Record* last = record.last_reader;
+  if (!record.object.is_written_by_constructors || last == nullptr ||
+      last->stage == Record::Stage::withdrawn)
+    return false;
+  const Replica* replica = choose_replica(record, contexts);
+  const Replica* built = replica != nullptr ? replica->context.find(*last) : nullptr;
+  return built == nullptr || built->state != Replica::State::ready;
+}
 
+void ask_for_context(const Record& record, Naming& naming) {
   if (!naming.has_tried_context) {
     naming.needs_context = true;
     return;
@@ -66,6 +65,22 @@ void bring_to_host(Registry& registry, Contexts& contexts, Record& record, Namin
                      "host code names it, but only the device has its value, and CUDA has not "
                      "loaded its file's device code",
                      "use it from main on, on a GPU that the file was compiled for");
+}
+
+void bring_to_host(Registry& registry, Contexts& contexts, Record& record, Naming& naming) {
+  if (awaits_constructor(record, contexts)) return ask_for_context(record, naming);
+  Replica* replica = has_diverged(record) ? choose_replica(record, contexts) : nullptr;
+  if (replica != nullptr && record.replicas.size() > 1) naming.can_repeat = false;
+  if (replica != nullptr && replica->has_diverged && replica->state == Replica::State::ready) {
+    if (!replica->is_ahead && record.shown == replica) return;
+    if (!replica->context.is_alive().value_or(true)) {
+      contexts.drop_dead();
+      return bring_to_host(registry, contexts, record, naming);
+    }
+    return fetch(*replica);
+  }
+  if (record.object.on_device) return ask_for_context(record, naming);
+  show_written(registry, record);
 }
 
 }  // namespace
@@ -83,6 +98,24 @@ void before_naming(Registry& registry, Contexts& contexts, Naming& naming) {
     record.was_opened = true;
     if (!std::exchange(record.is_dirty, true)) ProcessState::get().advance_epoch();
   });
+}
+
+void fetch_last_values(Registry& registry, Contexts& contexts) {
+  for (Record& record : registry.records()) {
+    const Description& object = record.object;
+    const bool is_used = object.is_used_by_host || object.is_written_by_kernels ||
+                         ProcessState::get().is_named(record.host.begin);
+    if (!is_used || !record.is_due() || object.is_manual || record.awaits_construction ||
+        !has_diverged(record))
+      continue;
+    try {
+      Naming naming{record.host.begin, false};
+      bring_to_host(registry, contexts, record, naming);
+    } catch (const Failure&) {
+      // Most likely nothing will name the object again, so this must not fail the program.
+      continue;
+    }
+  }
 }
 
 void forget_lost_values(Registry& registry) {

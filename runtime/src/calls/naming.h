@@ -9,6 +9,9 @@ namespace cuctor::detail {
 /// of the context that wrote it last. Calls CUDA only if some context may have written it.
 void before_naming(Registry& registry, Contexts& contexts, Naming& naming);
 
+/// Fetches what host code may yet name once CUDA has shut down. What fails keeps its earlier value.
+void fetch_last_values(Registry& registry, Contexts& contexts);
+
 /// Takes back what was fetched from contexts that have ended, for the objects that the host may use
 /// without naming them.
 void forget_lost_values(Registry& registry);

@@ -1,6 +1,7 @@
 #include "device/context.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "device/send.h"
@@ -38,6 +39,21 @@ Address look_up_symbol(const Task& task, const void* symbol) {
   real::get_last_error();
   if (unreported_error == cudaSuccess) unreported_error = earlier;
   return 0;
+}
+
+/// Host code saw zeros in place of the first value. Call it before any kernel can change that.
+void check_early_naming(const Replica& replica) {
+  Record& record = replica.record;
+  const Task task{record.object.place, "use"};
+  std::vector<Byte> first(record.host.size);
+  replica.context.resources.read(task, first.data(), {replica.symbol, first.size()});
+  if (!is_zero(first.data(), first.size()) &&
+      std::memcmp(first.data(), bytes_at(record.host.begin), first.size()) != 0) {
+    throw task.failure(cudaErrorIllegalState,
+                       "a global's initializer named it before CUDA had loaded its value",
+                       "use it from main on, or in the file that defines it");
+  }
+  record.was_named_early = false;
 }
 
 }  // namespace
@@ -113,6 +129,9 @@ void Context::prepare(bool has_other_contexts) {
   const CurrentContext current(identity_.handle);
   initializing(due.front()->record).check(current.error(), "cuCtxPushCurrent");
 
+  for (const Replica* replica : due) {
+    if (replica->record.was_named_early) check_early_naming(*replica);
+  }
   // As in plain C++, all storage is zero before the first constructor runs.
   for (Replica* replica : due) {
     const Description& object = replica->record.object;
@@ -131,13 +150,13 @@ void Context::prepare(bool has_other_contexts) {
     if (replica->state == State::ready) continue;
     if (replica->record.object.on_device) {
       construct(*replica, has_other_contexts);
-    } else if (!replica->record.has_turn_in_another) {
+    } else if (replica->record.last_reader == nullptr) {
       send_unless_stale(*replica);
     }
   }
   for (Replica* replica : due) {
     if (replica->is_at_turn ||
-        (replica->state != State::ready && replica->record.has_turn_in_another))
+        (replica->state != State::ready && replica->record.last_reader != nullptr))
       send_unless_stale(*replica);
   }
   resources.wait(initializing(due.front()->record), "its upload");

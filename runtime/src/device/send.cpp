@@ -151,13 +151,17 @@ class Transfer {
     const auto offset =
         find_hidden_address(block, source, part, replica_.record.object.may_hide_addresses);
     if (!offset) return;
+    const char* advice = "keep the address in a member of pointer type";
+    if (block.is_followed)
+      advice = "point to the whole of that allocation, with a pointer of its own type";
+    if (replica_.record.is_adopted)
+      advice = "store the pointer in the file that defines the variable";
     throw task_.failure(
         cudaErrorInvalidDevicePointer,
         format("'%s' holds a host address that is not known to be a pointer, at byte %zu of %s",
                image_->path_to(task_.place.name, block.host.begin + *offset).c_str(), *offset,
                block.holder == 0 ? "the object" : "its allocation"),
-        block.is_followed ? "point to the whole of that allocation, with a pointer of its own type"
-                          : "keep the address in a member of pointer type");
+        advice);
   }
 
   std::size_t copy(cudaStream_t stream) const {

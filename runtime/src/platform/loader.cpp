@@ -24,6 +24,21 @@ std::optional<Segment> find_segment(Address address) {
   return found;
 }
 
+bool is_read_only(Address address) {
+  bool found = false;
+  for_each_binary([&](const dl_phdr_info& binary) {
+    for (int i = 0; i != binary.dlpi_phnum; ++i) {
+      const ElfW(Phdr) & header = binary.dlpi_phdr[i];
+      const bool is_constant = header.p_type == PT_GNU_RELRO ||
+                               (header.p_type == PT_LOAD && (header.p_flags & PF_W) == 0);
+      found |=
+          is_constant && Range{binary.dlpi_addr + header.p_vaddr, header.p_memsz}.contains(address);
+    }
+    return found;
+  });
+  return found;
+}
+
 bool is_readable(Address address) {
   // The kernel reads the signal set before it rejects the request, which therefore changes nothing.
   const Address word = address & ~(word_size - 1);

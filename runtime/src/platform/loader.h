@@ -27,6 +27,9 @@ struct Segment {
 
 std::optional<Segment> find_segment(Address address);
 
+/// Whether it is in a constant of a loaded binary, also one that the loader had to relocate.
+bool is_read_only(Address address);
+
 /// Whether the host could load the word at `address`. Takes a system call.
 bool is_readable(Address address);
 

@@ -59,6 +59,8 @@ struct Record {
   bool is_sealed = false;
   /// A plain variable of another file, with the value that nvcc gave it on the device.
   bool is_adopted = false;
+  /// Whether host code named it when that value could not be fetched yet.
+  bool was_named_early = false;
   bool awaits_construction;
 
   Value value;
@@ -91,7 +93,10 @@ struct Record {
   /// What its init kernel may read.
   std::vector<Turn> turns;
   std::vector<ManagedTurn> managed_turns;
-  bool has_turn_in_another = false;
+  /// Whether that leads to memory of CUDA's, of which no turn can be taken.
+  bool reads_cuda_memory = false;
+  /// The last object that has a turn of this one.
+  const Record* last_reader = nullptr;
 
   /// Its copies in the contexts, and what each has yet to be sent.
   std::vector<Replica*> replicas;

@@ -33,7 +33,10 @@ void Registry::add_symbol(const Symbol& symbol) {
   symbols_.add(symbol);
   const auto found = by_storage_.find(pointer_to(symbol.handle.begin));
   if (found != by_storage_.end()) found->second->module = symbol.module;
-  if (to_adopt_.erase(symbol.handle.begin) != 0) adopt(symbol.handle.begin);
+  if (to_adopt_.erase(symbol.handle.begin) != 0) {
+    adopt(symbol.handle.begin);
+    for_each_at(symbol.handle.begin, [](Record& each) { each.was_named_early = each.is_adopted; });
+  }
   note_arrival();
 }
 
@@ -78,6 +81,8 @@ void Registry::finish_construction(Record& record) {
 
 void Registry::adopt(Address address) {
   if (by_host_.count(address) != 0 || withdrawn_.count(address) != 0) return;
+  // nvcc gives the host's copy of a constant its value.
+  if (is_read_only(address)) return;
   const Symbol* symbol = symbols_.find(pointer_to(address));
   if (symbol == nullptr) {
     to_adopt_.insert(address);
@@ -90,6 +95,8 @@ void Registry::adopt(Address address) {
                      true,
                      nullptr};
   object.is_written_by_kernels = !symbol->is_constant;
+  // Its type is unknown, so a pointer in it cannot be relocated.
+  object.is_used_by_host = object.may_hide_addresses = true;
   Record* record = add(object, nullptr);
   if (record == nullptr) return;
   --registered_;
@@ -173,7 +180,9 @@ void Registry::take_turns(Record& record) {
     }
   }
   for (Record* other : read) {
-    other->has_turn_in_another = true;
+    other->last_reader = &record;
+    for (const auto& [target, link] : other->links)
+      record.reads_cuda_memory |= link.allocation != 0;
     record.turns.push_back({other, other->value.freeze()});
   }
   take_managed_turns(record, symbols_);

@@ -46,7 +46,7 @@ class Registry {
   /// After the host constructor, if there is one.
   void finish_construction(Record& record);
   /// Adds a record for the symbol at `address` as soon as that is one, unless it has or had an
-  /// object.
+  /// object, or is a constant.
   void adopt(Address address);
   void withdraw(Record& record);
 

@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 
 #include <cstdlib>
+#include <cstring>
 
 #include "platform/loader.h"
 
@@ -26,6 +27,11 @@ std::string DynamicType::name() const {
   std::string name = plain_name != nullptr ? plain_name : type->name();
   std::free(plain_name);
   return name;
+}
+
+bool starts_shared_counts(Address word) {
+  const std::optional<DynamicType> found = DynamicType::of(word);
+  return found && std::strstr(found->type->name(), "_Sp_counted_") != nullptr;
 }
 
 std::vector<const Class*> find_classes(const CodeLists& lists, const std::type_info& type,

@@ -24,6 +24,10 @@ struct DynamicType {
   std::string name() const;
 };
 
+/// Whether `word` is the vtable pointer of the counts that `std::make_shared` puts before its
+/// object.
+bool starts_shared_counts(Address word);
+
 struct CodeList {
   /// The address of its Code.
   const void* owner;

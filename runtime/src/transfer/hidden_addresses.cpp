@@ -7,6 +7,7 @@
 #include "platform/allocations.h"
 #include "platform/cuda_calls.h"
 #include "platform/loader.h"
+#include "transfer/code_lists.h"
 
 namespace cuctor::detail {
 namespace {
@@ -61,7 +62,9 @@ std::optional<std::size_t> find_hidden_address(const Block& block, const Byte* b
   for (std::size_t at = begin; at != span.end(); ++at) {
     run = is_suspect[at - begin] ? run + 1 : 0;
     const std::size_t word = at + 1 - word_size;
-    if (run >= word_size && live.has(load_word(bytes + word), word % word_size == 0)) return word;
+    if (run < word_size || !live.has(load_word(bytes + word), word % word_size == 0)) continue;
+    // No kernel has a way to a shared pointer's counts.
+    if (word != 0 || !block.is_followed || !starts_shared_counts(load_word(bytes))) return word;
   }
   return std::nullopt;
 }

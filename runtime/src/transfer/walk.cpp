@@ -218,7 +218,8 @@ class Walk {
     if (stride == 0 || offset > range.size) return block;
 
     const std::size_t cookie = cookie_size(allocation, pointee.element, pointee.host.begin);
-    bool is_array = (range.size - cookie) % stride == 0 && (offset - cookie) % stride == 0;
+    bool is_array = (range.size - cookie) % stride == 0 && (offset - cookie) % stride == 0 &&
+                    (offset < 2 * word_size || !starts_shared_counts(load_word(range.begin)));
     for (Address at = range.begin + cookie; pointee.is_dynamic && is_array && at != range.end();
          at += stride) {
       is_array = load_word(at) == 0 || load_word(at) == load_word(pointee.host.begin);

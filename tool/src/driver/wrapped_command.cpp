@@ -32,6 +32,11 @@ llvm::Expected<WrappedCommand> WrappedCommand::read(llvm::ArrayRef<std::string> 
     auto flags = installation.link_flags();
     if (!flags) return flags.takeError();
     llvm::append_range(command.runtime_flags_, *flags);
+    // The wrapped functions are referred to weakly, which does not make a library needed.
+    if (request.links_shared_cudart) {
+      llvm::append_values(command.runtime_flags_, "-Xlinker",
+                          "--push-state,--no-as-needed,-lcudart,--pop-state");
+    }
   }
   return command;
 }

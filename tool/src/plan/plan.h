@@ -32,6 +32,8 @@ llvm::StringRef name_of(Strategy strategy);
 struct Sharing {
   bool is_used_by_host = false;
   bool is_written_by_kernels = false;
+  /// Init kernels are among those.
+  bool is_written_by_constructors = false;
   /// Device code keeps its address, so any kernel may come by it.
   bool is_reached_by_all = false;
   /// The device's value may be newer, so a use by the host must ask.

@@ -34,6 +34,7 @@ struct Request {
   bool has_inputs = false;
   /// Whether it ends with an object file for each source.
   bool makes_objects = false;
+  bool links_shared_cudart = false;
   bool runs_program = false;
   bool hides_warnings = false;
   bool fails_on_warnings = false;

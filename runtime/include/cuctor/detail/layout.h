@@ -11,13 +11,18 @@ struct cuctor_friend;  // NOLINT(readability-identifier-naming): the prefix of g
 
 namespace cuctor {
 
-// Each file has specializations of its own.
+// Each file has specializations of its own. The unnamed namespace is out of the reach of
+// `using namespace cuctor`, or nvcc's stubs could not tell it from the user's.
+namespace this_file {
 namespace {
 template <class Class>
 struct LayoutOf;
 template <class Class>
 struct CallsOf;
 }  // namespace
+}  // namespace this_file
+using this_file::CallsOf;
+using this_file::LayoutOf;
 
 struct AnyNumber;
 struct AnyPointer;

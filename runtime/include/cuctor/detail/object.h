@@ -42,6 +42,8 @@ struct Description {
   bool reads_anything = false;
   bool may_hide_addresses = false;
   bool is_written_by_kernels = false;
+  bool is_written_by_constructors = false;
+  bool is_used_by_host = false;
   bool is_always_compared = false;
   bool is_reached_by_all = false;
   bool is_manual = false;
@@ -67,6 +69,14 @@ struct Description {
 
   /// Kernels may write it, or what it owns.
   Description written_by_kernels() const { return with(&Description::is_written_by_kernels, true); }
+
+  /// So may the init kernels that read it, which must therefore run before host code names it.
+  Description written_by_constructors() const {
+    return with(&Description::is_written_by_constructors, true);
+  }
+
+  /// Host code may name it, which `written_by_kernels` implies.
+  Description used_by_host() const { return with(&Description::is_used_by_host, true); }
 
   /// The host may write it through pointers that no `write` or `keep` announces.
   Description always_compared() const { return with(&Description::is_always_compared, true); }

@@ -126,6 +126,7 @@ Request NvccCommand::request() const {
   request.output_directory = last_value("-odir").value_or("");
   request.has_inputs = has("");
   request.makes_objects = has("-c") || has("-dc");
+  request.links_shared_cudart = last_value("-cudart") == "shared";
   request.runs_program = has("-run");
   request.hides_warnings = has("-w");
   request.fails_on_warnings = llvm::is_contained(values("-Werror"), "all-warnings");
