@@ -5,7 +5,7 @@ string(REGEX REPLACE "^([0-9]+[af]?).*" "sm_\\1" architecture "${architecture}")
 set(environment "CUCTOR=$<TARGET_FILE:cuctor>" "CUDACXX=${CMAKE_CUDA_COMPILER}"
                 "CUDAARCH=${architecture}" "CUCTOR_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/header_cache")
 # Some programs link -lcuda. A toolkit from PyPI has no stub for it, so there they need the driver.
-set(unlinkable bake/driver_api lifecycle/every_context)
+set(unlinkable bake/driver_api lifecycle/every_context values/module_init_forgotten)
 if(TARGET CUDA::cuda_driver)
   set(unlinkable "")
   list(APPEND environment "LIBRARY_PATH=$<TARGET_FILE_DIR:CUDA::cuda_driver>")

@@ -358,9 +358,9 @@ TEST_F(Simulation, AFirstValueThatWasNamedBeforeCudaHadLoadedItIsRefused) {
 }
 
 TEST_F(Simulation, WhatKernelsWroteIsFetchedBeforeCudaShutsDown) {
-  const auto run = [&] {
-    int& rays =
-        define_file<int>("rays", device_symbol(0), nullptr, &Description::written_by_kernels);
+  const auto run = [&](const Refine& refine) {
+    cuctor::set_error_handler(nullptr);
+    int& rays = define_file<int>("rays", device_symbol(0), nullptr, refine);
     std::atexit([] {
       stand_in::forbid_calls();
       std::_Exit(cuctor::read(*static_cast<int*>(device_symbol(0).twin)));
@@ -368,7 +368,23 @@ TEST_F(Simulation, WhatKernelsWroteIsFetchedBeforeCudaShutsDown) {
     poke(on_device(rays), 5);
     std::exit(0);
   };
-  EXPECT_EXIT(run(), testing::ExitedWithCode(5), "");
+  const Refine for_exit = [](const Description& x) { return x.written_by_kernels().used_at_exit(); };
+  EXPECT_EXIT(run(for_exit), testing::ExitedWithCode(5), "");
+  EXPECT_DEATH(run(&Description::written_by_kernels), "'rays'.*after CUDA has shut down");
+}
+
+TEST_F(Simulation, AConstantThatOnlyPointsToWhatKernelsWriteIsNeverFetched) {
+  const Results results;
+  Mixed& mixed = define<Mixed>(
+      "mixed", constant_symbol(1), mixed_fields,
+      [&](Mixed& x) { x = {{1, 2, 3}, nullptr, results.get()}; }, &Description::written_by_kernels);
+  end_file();
+  EXPECT_EQ(in_kernel(mixed)->memory, results.get());
+  const auto name_it = [&] {
+    stand_in::forbid_calls();
+    std::_Exit(write(mixed).memory == results.get() ? 0 : 1);
+  };
+  EXPECT_EXIT(name_it(), testing::ExitedWithCode(0), "");
 }
 
 TEST_F(Simulation, AConstructorSeesCudaMemoryAsItWasAtItsTurn) {

@@ -11,7 +11,7 @@ Task using_object(const Record& record) { return {record.object.place, "use"}; }
 /// Host code with a pointer to the object has no other moment at which to get what kernels wrote.
 bool needs_fetch_after_launch(const Record& record) {
   const bool is_writable =
-      record.object.is_written_by_kernels || record.object.memory != Memory::constant;
+      record.is_written_by_name() || record.object.memory != Memory::constant;
   return record.may_be_written_by_kernels() && is_writable && record.needs_comparing() &&
          record.is_open();
 }
@@ -29,7 +29,7 @@ void check_readable(const Record& record, const Use& use, bool is_captured) {
         cudaErrorIllegalState, "a kernel that may read it was launched before its construction",
         "call cuctor::construct on it first");
   }
-  if (record.object.is_written_by_kernels) require_one_symbol(record);
+  if (record.is_written_by_name()) require_one_symbol(record);
 }
 
 }  // namespace

@@ -73,6 +73,11 @@ void bring_to_host(Registry& registry, Contexts& contexts, Record& record, Namin
   if (replica != nullptr && record.replicas.size() > 1) naming.can_repeat = false;
   if (replica != nullptr && replica->has_diverged && replica->state == Replica::State::ready) {
     if (!replica->is_ahead && record.shown == replica) return;
+    if (record.is_past_exit) {
+      throw Task{record.object.place, "read"}.failure(
+          cudaErrorIllegalState, "host code names it after CUDA has shut down",
+          "call cuctor::download on it before main returns");
+    }
     if (!replica->context.is_alive().value_or(true)) {
       contexts.drop_dead();
       return bring_to_host(registry, contexts, record, naming);
@@ -103,9 +108,8 @@ void before_naming(Registry& registry, Contexts& contexts, Naming& naming) {
 void fetch_last_values(Registry& registry, Contexts& contexts) {
   for (Record& record : registry.records()) {
     const Description& object = record.object;
-    const bool is_used = object.is_used_by_host || object.is_written_by_kernels ||
-                         ProcessState::get().is_named(record.host.begin);
-    if (!is_used || !record.is_due() || object.is_manual || record.awaits_construction ||
+    record.is_past_exit = !object.is_used_at_exit;
+    if (record.is_past_exit || !record.is_due() || object.is_manual || record.awaits_construction ||
         !has_diverged(record))
       continue;
     try {

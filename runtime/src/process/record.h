@@ -62,6 +62,8 @@ struct Record {
   /// Whether host code named it when that value could not be fetched yet.
   bool was_named_early = false;
   bool awaits_construction;
+  /// CUDA is shutting down, and takes along whatever has not been fetched.
+  bool is_past_exit = false;
 
   Value value;
   /// The serials of the allocations that its constructor made.
@@ -107,8 +109,14 @@ struct Record {
   bool is_managed() const { return object.memory == Memory::managed; }
   bool is_due() const { return stage == Stage::admitted && (module != nullptr || is_managed()); }
 
+  /// Through a constant object that owns nothing, kernels can write only other memory.
+  bool is_written_by_name() const {
+    const bool owns_memory = value.image() != nullptr && value.image()->blocks.size() > 1;
+    return object.is_written_by_kernels && (object.memory != Memory::constant || owns_memory);
+  }
+
   bool may_be_written_by_kernels() const {
-    return object.is_written_by_kernels || is_written_through || is_exposed;
+    return is_written_by_name() || is_written_through || is_exposed;
   }
 
   /// Whether the host may have pointers to its memory of which its code gave no sign.

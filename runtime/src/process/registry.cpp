@@ -96,7 +96,7 @@ void Registry::adopt(Address address) {
                      nullptr};
   object.is_written_by_kernels = !symbol->is_constant;
   // Its type is unknown, so a pointer in it cannot be relocated.
-  object.is_used_by_host = object.may_hide_addresses = true;
+  object.may_hide_addresses = true;
   Record* record = add(object, nullptr);
   if (record == nullptr) return;
   --registered_;

@@ -72,6 +72,8 @@ struct HostAccess {
   std::optional<Place> first;
   std::optional<Place> before_main;
   bool may_write = false;
+  /// A destructor uses it, or a function that may be an exit handler.
+  bool is_used_at_exit = false;
   /// Its address goes to code that is out of sight.
   bool is_handed_out = false;
   /// Host code may use it, at any time, through a pointer that no use of its name announces.

@@ -43,7 +43,7 @@ struct Description {
   bool may_hide_addresses = false;
   bool is_written_by_kernels = false;
   bool is_written_by_constructors = false;
-  bool is_used_by_host = false;
+  bool is_used_at_exit = false;
   bool is_always_compared = false;
   bool is_reached_by_all = false;
   bool is_manual = false;
@@ -75,8 +75,8 @@ struct Description {
     return with(&Description::is_written_by_constructors, true);
   }
 
-  /// Host code may name it, which `written_by_kernels` implies.
-  Description used_by_host() const { return with(&Description::is_used_by_host, true); }
+  /// A destructor or an exit handler may name it, once CUDA has shut down.
+  Description used_at_exit() const { return with(&Description::is_used_at_exit, true); }
 
   /// The host may write it through pointers that no `write` or `keep` announces.
   Description always_compared() const { return with(&Description::is_always_compared, true); }

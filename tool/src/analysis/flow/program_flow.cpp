@@ -124,6 +124,21 @@ void ProgramFlow::run_host_globals() {
   }
 }
 
+void ProgramFlow::run_exit_code() {
+  const CodeIndex& index = flows_.graph().index();
+  for (const clang::Decl* code : index.host_code) {
+    if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(code))
+      run_function(*destructor);
+  }
+  for (const clang::FunctionDecl* function : index.indirect_targets) {
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
+    if (function->param_empty() && function->getReturnType()->isVoidType() &&
+        side_of(*function, flows_.unit()) != Side::kernel &&
+        (method == nullptr || method->getParent()->isCapturelessLambda()))
+      run_function(*function);
+  }
+}
+
 void ProgramFlow::run_function(const clang::FunctionDecl& function) {
   const Flow* flow = flows_.of(function);
   if (flow == nullptr) return;
@@ -202,6 +217,8 @@ ProgramFlow::Rest ProgramFlow::run_rest() {
     memory_.run_on_device(false);
     rest.on_device = memory_.take_touches();
   } while (version != memory_.version());
+  run_exit_code();
+  rest.at_exit = memory_.take_touches();
   rest.sharing_memory = find_shared_memory();
   return rest;
 }

@@ -22,6 +22,8 @@ class ProgramFlow {
     /// The initializers of the host's own globals.
     AllTouches before_main;
     AllTouches on_host;
+    /// Of those, what destructors and possible exit handlers do.
+    AllTouches at_exit;
     AllTouches on_device;
     /// The device objects that point to memory which a host global leads to as well.
     llvm::DenseSet<const clang::VarDecl*> sharing_memory;
@@ -36,6 +38,7 @@ class ProgramFlow {
   void run(const Flow& flow, const void* origin, const clang::VarDecl* object, Effects& effects);
   void run_function(const clang::FunctionDecl& function);
   void run_host_globals();
+  void run_exit_code();
   llvm::DenseSet<const clang::VarDecl*> find_shared_memory();
 
   PointerFlow& flows_;

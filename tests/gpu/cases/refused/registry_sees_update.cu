@@ -1,5 +1,5 @@
-// A registry's pointer to a constant object leads to that object, also after it is updated.
-// or-refused: op
+// A constant object that only the device can build has no final address to put in a registry.
+// refused: op
 #include "expect.cuh"
 
 struct Op;
