@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -64,6 +65,10 @@ struct Effects {
 
   /// One for each function of the user's that decides the value, by what it means in this pass.
   std::set<uint64_t> fingerprints;
+  /// The same for code that counts only if both passes have it, by what identifies that code.
+  std::map<uint64_t, std::set<uint64_t>> versions;
+  /// The user's default constructors that it runs, by their names, and whether each is empty.
+  std::map<std::string, bool> constructors;
 };
 
 /// What host code does with an object, or with what it owns, once it is constructed.

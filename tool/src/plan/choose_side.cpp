@@ -89,6 +89,23 @@ Objection doubt_about_host(const Candidate& candidate, const Candidates& candida
   return is_doubtful ? construction.allocation : Objection();
 }
 
+bool differs_on_device(const Effects& on_host, const Effects& on_device) {
+  return !llvm::includes(on_host.fingerprints, on_device.fingerprints) ||
+         llvm::any_of(on_device.versions, [&](const auto& entry) {
+           const auto same = on_host.versions.find(entry.first);
+           return same != on_host.versions.end() && !llvm::includes(same->second, entry.second);
+         });
+}
+
+Objection find_emptied_constructor(const Object& on_host, const Object& on_device) {
+  for (const auto& [name, is_empty] : on_device.construction.constructors) {
+    const auto same = on_host.construction.constructors.find(name);
+    if (is_empty && same != on_host.construction.constructors.end() && !same->second)
+      return {{Reason::is_emptied, on_host.place, name}};
+  }
+  return {};
+}
+
 class Sides {
  public:
   Sides(Candidates& candidates, const PlanOptions& options)
@@ -103,9 +120,8 @@ class Sides {
     if (object.destruction && object.destruction->device_only)
       return object.destruction->device_only;
     if (Objection objection = against_copying(candidate, candidates_)) return objection;
-    const std::set<uint64_t>& on_host = object.construction.fingerprints;
     if (llvm::any_of(candidate.on_devices, [&](const Object* view) {
-          return !llvm::includes(on_host, view->construction.fingerprints);
+          return differs_on_device(object.construction, view->construction);
         })) {
       return {{Reason::depends_on_architecture, object.place}};
     }
@@ -123,6 +139,7 @@ class Sides {
     const Split& first = candidate.on_devices.front()->split;
     for (const Object* view : candidate.on_devices) {
       if (view->split.obstacle) return view->split.obstacle;
+      if (Objection emptied = find_emptied_constructor(object, *view)) return emptied;
       const bool is_split_alike = llvm::equal(
           view->split.arguments, first.arguments,
           [](const HostArgument& a, const HostArgument& b) { return a.span == b.span; });

@@ -7,8 +7,12 @@
 namespace cuctor {
 
 void note_fingerprint(const Step& step) {
-  const auto mix = [&](const auto& value) {
+  const auto mix_constant = [&](const auto& value) {
     step.effects.fingerprint = llvm::hash_combine(step.effects.fingerprint, value);
+  };
+  const auto mix = [&](const auto& value) {
+    step.effects.shape = llvm::hash_combine(step.effects.shape, value);
+    mix_constant(value);
   };
   // Implicit nodes are left out, as they follow from library code that may differ harmlessly.
   const auto* expression = dyn_cast<clang::Expr>(*step);
@@ -25,7 +29,7 @@ void note_fingerprint(const Step& step) {
   } else if (const auto* member = dyn_cast<clang::MemberExpr>(expression)) {
     mix(member->getMemberDecl()->getNameAsString());
   } else if (const auto* text = dyn_cast<clang::StringLiteral>(expression)) {
-    mix(text->getBytes());
+    mix_constant(text->getBytes());
   } else if (const auto* name = dyn_cast<clang::DeclRefExpr>(expression)) {
     mix(name->getDecl()->getNameAsString());
   }
@@ -35,15 +39,15 @@ void note_fingerprint(const Step& step) {
   if (variable != nullptr && ast.getBaseElementType(variable->getType()).isConstQualified() &&
       !step.unit.map.in_toolchain(*variable)) {
     if (const auto* value = constant_value(*variable))
-      mix(value->getAsString(ast, variable->getType()));
+      mix_constant(value->getAsString(ast, variable->getType()));
   }
   // Literals, enumerators, `sizeof` and traits.
   clang::Expr::EvalResult result;
   if ((expression->children().empty() || isa<clang::UnaryExprOrTypeTraitExpr>(expression)) &&
       expression->isPRValue() && expression->getType()->isScalarType() &&
       expression->EvaluateAsRValue(result, ast)) {
-    if (result.Val.isInt()) mix(llvm::hash_value(result.Val.getInt()));
-    if (result.Val.isFloat()) mix(llvm::hash_value(result.Val.getFloat()));
+    if (result.Val.isInt()) mix_constant(llvm::hash_value(result.Val.getInt()));
+    if (result.Val.isFloat()) mix_constant(llvm::hash_value(result.Val.getFloat()));
   }
 }
 

@@ -28,6 +28,10 @@ class Walker {
     if (const auto* list = dyn_cast<clang::InitListExpr>(statement)) {
       if (!list->isSemanticForm()) statement = list->getSemanticForm();
     }
+    if (const auto* name = dyn_cast<clang::DeclRefExpr>(statement)) {
+      if (const auto* part = dyn_cast<clang::BindingDecl>(name->getDecl()))
+        return walk(part->getBinding());
+    }
     // Clang leaves some expressions without a type, after an error.
     if (isa<Expr>(statement) && cast<Expr>(statement)->getType().isNull()) return;
     ancestry_.push_back(statement);
@@ -56,6 +60,17 @@ class Walker {
       walk(list->getArrayFiller());
     } else if (const auto* loop = dyn_cast<clang::ArrayInitLoopExpr>(&statement)) {
       walk(loop->getCommonExpr()->getSourceExpr());
+    } else if (const auto* declarations = dyn_cast<clang::DeclStmt>(&statement)) {
+      for (const clang::Decl* decl : declarations->decls()) walk_calls_of_get(*decl);
+    }
+  }
+
+  /// A structured binding of a tuple calls `get` for each of its names.
+  void walk_calls_of_get(const clang::Decl& decl) {
+    const auto* parts = dyn_cast<clang::DecompositionDecl>(&decl);
+    if (parts == nullptr) return;
+    for (const clang::BindingDecl* part : parts->flat_bindings()) {
+      if (const clang::VarDecl* holder = part->getHoldingVar()) walk(holder->getInit());
     }
   }
 

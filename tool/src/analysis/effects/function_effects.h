@@ -32,6 +32,8 @@ struct FunctionEffects {
   /// Where it touches the world outside, other than by a call.
   std::optional<Reason> impurity;
   uint64_t fingerprint = 0;
+  /// The fingerprint without the values of constants.
+  uint64_t shape = 0;
 
   std::optional<Reason> allocation;
   std::optional<Reason> unsized_memory;
@@ -41,6 +43,8 @@ struct FunctionEffects {
   std::vector<DoubledBraces> doubled_braces;
 
   Members read_members;
+  /// These two leave out what is plainly done to an automatic variable.
+  Members read_lasting_members;
   Members set_members;
   /// Other than by a virtual call.
   bool uses_vtable = false;

@@ -31,13 +31,52 @@ bool goes_to_atomic_update(Ancestry ancestry) {
          !name->getName().contains("Exch");
 }
 
+/// Whether an lvalue is an automatic variable, or a part of one.
+bool is_automatic(const clang::Expr& lvalue) {
+  const auto* name = dyn_cast<clang::DeclRefExpr>(&whole_of(lvalue));
+  const auto* variable = name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  return variable != nullptr && variable->hasLocalStorage() && !variable->hasAttrs() &&
+         !variable->getType()->isReferenceType();
+}
+
+/// Code may step from a member's address to the members like it on either side, as `(&x)[i]` does.
+void add_neighbours(const clang::FieldDecl& field, Members& members) {
+  const auto is_unlike = [&](const clang::FieldDecl* other) {
+    const clang::Type* a = field.getType()->getBaseElementTypeUnsafe();
+    const clang::Type* b = other->getType()->getBaseElementTypeUnsafe();
+    return !(a->isPointerType() && b->isPointerType()) &&
+           a->getCanonicalTypeUnqualified() != b->getCanonicalTypeUnqualified();
+  };
+  const auto fields = llvm::to_vector(field.getParent()->fields());
+  const auto* here = fields.begin() + field.getFieldIndex();
+  members.insert(here, std::find_if(here, fields.end(), is_unlike));
+  const auto back = std::make_reverse_iterator(here);
+  members.insert(back, std::find_if(back, std::make_reverse_iterator(fields.begin()), is_unlike));
+}
+
 void note_member(const clang::FieldDecl& field, const Step& step) {
+  FunctionEffects& effects = step.effects;
   const LvalueUse use = use_of_lvalue(step.ancestry);
-  if (use != LvalueUse::assigned) step.effects.read_members.insert(&field);
-  const bool is_writable = !cast<clang::Expr>(*step)->getType().isConstQualified();
-  if (use == LvalueUse::assigned ||
-      (use == LvalueUse::other && is_writable && !goes_to_atomic_update(step.ancestry)))
-    step.effects.set_members.insert(&field);
+  if (use != LvalueUse::assigned) effects.read_members.insert(&field);
+  const bool is_pointer = field.getType()->isPointerType();
+  if (is_address_taken(step.ancestry) || (is_pointer && use == LvalueUse::other))
+    add_neighbours(field, effects.read_members);
+  if (is_pointer && field.getParent()->isUnion() && use != LvalueUse::assigned)
+    effects.read_members.insert_range(field.getParent()->fields());
+
+  if (is_automatic(*cast<clang::Expr>(*step))) return;
+  if (use != LvalueUse::assigned) effects.read_lasting_members.insert(&field);
+  if (use == LvalueUse::assigned || (use == LvalueUse::other && !is_lent_as_const(step.ancestry) &&
+                                     !goes_to_atomic_update(step.ancestry)))
+    effects.set_members.insert(&field);
+}
+
+/// For an object, or a pointer to one, that is used as a whole or as bytes.
+void note_whole(const clang::Expr& value, bool may_set, FunctionEffects& effects) {
+  add_all(target_of(value), effects.read_members);
+  if (value.isGLValue() && is_automatic(value)) return;
+  add_all(target_of(value), effects.read_lasting_members);
+  if (may_set) add_all(target_of(value), effects.set_members);
 }
 
 }  // namespace
@@ -58,14 +97,13 @@ void note_members(const Step& step) {
       note_member(*field, step);
   } else if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(*step)) {
     if (construction->getConstructor()->isTrivial() && construction->getNumArgs() == 1)
-      add_all(construction->getType(), effects.read_members);
+      note_whole(*construction->getArg(0), /*may_set=*/false, effects);
   } else if (const auto* placement = dyn_cast<clang::CXXNewExpr>(*step)) {
     if (placement->getNumPlacementArgs() != 0)
       add_all(placement->getAllocatedType(), effects.set_members);
   } else if (const auto* selection = dyn_cast<clang::BinaryOperator>(*step)) {
     if (!selection->isPtrMemOp()) return;
-    for (Members* members : {&effects.read_members, &effects.set_members})
-      add_all(target_of(*selection->getLHS()), *members);
+    note_whole(*selection->getLHS(), /*may_set=*/true, effects);
     effects.uses_vtable |= selection->getRHS()->getType()->isMemberFunctionPointerType();
   } else if (const auto* conversion = dyn_cast<clang::CastExpr>(*step)) {
     effects.uses_vtable |=
@@ -74,19 +112,22 @@ void note_members(const Step& step) {
                              clang::CK_LValueToRValueBitCast, clang::CK_PointerToIntegral},
                             conversion->getCastKind()))
       return;
-    for (Members* members : {&effects.read_members, &effects.set_members})
-      add_all(target_of(*conversion->getSubExpr()), *members);
+    note_whole(*conversion->getSubExpr(), /*may_set=*/true, effects);
+  } else if (const auto* assembly = dyn_cast<clang::AsmStmt>(*step)) {
+    for (const clang::Stmt* operand : assembly->children())
+      note_whole(*cast<clang::Expr>(operand), /*may_set=*/true, effects);
   } else if (const auto* call = dyn_cast<clang::CallExpr>(*step)) {
     const clang::FunctionDecl* callee = call->getDirectCallee();
     if (callee == nullptr ||
         (!callee->isTrivial() && !is_opaque_library_function(*callee, step.unit)) ||
         library_role(*callee, step.unit) == LibraryRole::passes_on)
       return;
-    const auto* on_object = dyn_cast<clang::CXXMemberCallExpr>(call);
-    for (Members* members : {&effects.read_members, &effects.set_members}) {
-      for (const clang::Expr* argument : call->arguments()) add_all(target_of(*argument), *members);
-      if (on_object != nullptr) add_all(on_object->getObjectType(), *members);
+    for (const clang::Expr* argument : call->arguments()) {
+      const QualType target = target_of(*argument);
+      note_whole(*argument, !target.isNull() && !target.isConstQualified(), effects);
     }
+    if (const auto* on_object = dyn_cast<clang::CXXMemberCallExpr>(call))
+      note_whole(*on_object->getImplicitObjectArgument(), /*may_set=*/true, effects);
   }
 }
 

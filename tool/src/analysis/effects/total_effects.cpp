@@ -1,5 +1,7 @@
 #include "analysis/effects/total_effects.h"
 
+#include <llvm/ADT/SetVector.h>
+
 #include "analysis/layout/type_layout.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
@@ -65,13 +67,81 @@ void add_created_values(const Reached& code, const Unit& unit, Effects& total) {
   }
 }
 
-/// A constructor that is emptied for the device stands for the host's.
-bool decides_value(const Reached& code, const Unit& unit) {
-  const auto* constructor = dyn_cast_or_null<clang::CXXConstructorDecl>(code.function);
-  const bool is_empty =
-      constructor != nullptr && constructor->hasTrivialBody() &&
-      llvm::none_of(constructor->inits(), std::mem_fn(&clang::CXXCtorInitializer::isWritten));
-  return code.route == Route::direct && is_users_code(code.function, unit) && !is_empty;
+/// Whether it is a call operator that gives a `size_t`.
+bool is_hasher(const FunctionDecl* function) {
+  return function != nullptr && function->getOverloadedOperator() == clang::OO_Call &&
+         function->getASTContext().hasSameType(function->getReturnType(),
+                                               function->getASTContext().getSizeType());
+}
+
+/// `std::hash` makes a number of an address. A container, and the hasher that it is given, keep
+/// that number to themselves.
+void add_hashed_addresses(const Reached& code, const Unit& unit, Effects& total) {
+  if (!is_users_code(code.function, unit) || is_hasher(code.function)) return;
+  for (const auto& [callee, location, is_virtual] : code.effects->calls) {
+    if (is_hasher(callee) && unit.map.in_toolchain(*callee) && callee->getNumParams() == 1 &&
+        callee->getParamDecl(0)->getType()->isPointerType())
+      keep_first(total.address_as_number, unit.map.reason_at(location, Reason::address_as_number));
+  }
+}
+
+bool is_empty_constructor(const FunctionDecl* function) {
+  const auto* constructor = dyn_cast_or_null<clang::CXXConstructorDecl>(function);
+  return constructor != nullptr && constructor->hasTrivialBody() &&
+         llvm::none_of(constructor->inits(), std::mem_fn(&clang::CXXCtorInitializer::isWritten));
+}
+
+bool overrides(const FunctionDecl& function, const FunctionDecl& other) {
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
+  return method != nullptr && llvm::any_of(method->overridden_methods(), [&](const auto* above) {
+           return declaresSameEntity(above, &other) || overrides(*above, other);
+         });
+}
+
+/// What runs on whichever side runs the root, if a virtual call leads there.
+llvm::SetVector<const Reached*> with_overriders(llvm::ArrayRef<Reached> code, const Unit& unit) {
+  llvm::SetVector<const Reached*> found;
+  llvm::DenseMap<const FunctionDecl*, const Reached*> possible;
+  for (const Reached& each : code) {
+    if (each.route == Route::direct) {
+      found.insert(&each);
+    } else if (each.function != nullptr && has_device_version(*each.function, unit)) {
+      possible[each.function->getCanonicalDecl()] = &each;
+    }
+  }
+  for (size_t i = 0; i != found.size(); ++i) {
+    for (const auto& [callee, location, is_virtual] : found[i]->effects->calls) {
+      if (const Reached* next = possible.lookup(callee->getCanonicalDecl())) found.insert(next);
+      if (!is_virtual) continue;
+      for (const auto& [function, next] : possible) {
+        if (overrides(*function, *callee)) found.insert(next);
+      }
+    }
+  }
+  return found;
+}
+
+void add_fingerprint(const Reached& code, const Unit& unit, Effects& total) {
+  const auto& [own, function, route, entry] = code;
+  if (function != nullptr && unit.map.in_toolchain(*function)) return;
+  const bool is_users = is_users_code(function, unit);
+  const bool is_empty = is_empty_constructor(function);
+  if (is_users && route == Route::direct) {
+    if (isa_and_nonnull<clang::CXXConstructorDecl>(function) &&
+        function->getMinRequiredArguments() == 0)
+      total.constructors[display_name(*function)] = is_empty;
+    // A constructor that is emptied for the device stands for the host's.
+    if (!is_empty)
+      total.fingerprints.insert(
+          llvm::hash_combine(own->fingerprint, function ? function->getNameAsString() : ""));
+  } else if (!is_empty) {
+    // A library's other way to compute a result is trusted. The same code with other constants is
+    // not.
+    const uint64_t identity =
+        llvm::hash_combine(display_name(*function), layout_name(function->getType(), unit.ast),
+                           is_users ? 0 : own->shape);
+    total.versions[identity].insert(own->fingerprint);
+  }
 }
 
 }  // namespace
@@ -87,11 +157,11 @@ Effects total_effects(llvm::ArrayRef<Reached> code, const Unit& unit) {
         total.mentions.push_back({key_of(*object, unit), unit.map.place_of(location)});
     }
     add_created_values(each, unit, total);
-    if (route != Route::possible) add_sides(each, unit, total);
-    if (decides_value(each, unit))
-      total.fingerprints.insert(
-          llvm::hash_combine(own->fingerprint, function ? function->getNameAsString() : ""));
+    if (route == Route::possible) continue;
+    add_sides(each, unit, total);
+    add_hashed_addresses(each, unit, total);
   }
+  for (const Reached* each : with_overriders(code, unit)) add_fingerprint(*each, unit, total);
   return total;
 }
 

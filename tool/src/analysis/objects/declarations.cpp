@@ -30,6 +30,21 @@ clang::SourceLocation begin_of(const VarDecl& variable) {
   return parameters != nullptr ? parameters->getTemplateLoc() : variable.getBeginLoc();
 }
 
+/// In a template: the length of a list in which each entry is sure to be one whole element.
+std::optional<uint64_t> count_elements(const VarDecl& variable, const clang::ASTContext& ast) {
+  const auto* list = dyn_cast_or_null<clang::InitListExpr>(variable.getInit());
+  const clang::ArrayType* array = ast.getAsArrayType(variable.getType());
+  if (list == nullptr || array == nullptr) return std::nullopt;
+  const clang::QualType element = array->getElementType();
+  const auto is_element = [&](const clang::Expr* entry) {
+    return !isa<clang::PackExpansionExpr, clang::DesignatedInitExpr>(entry) &&
+           (isa<clang::InitListExpr>(entry) || element->isPointerType() ||
+            ast.hasSameUnqualifiedType(entry->getType(), element));
+  };
+  return llvm::all_of(list->inits(), is_element) ? std::optional(list->getNumInits())
+                                                 : std::nullopt;
+}
+
 /// The bound that an initializer gives an array; for a template, that all its instances agree on.
 std::optional<uint64_t> bound_of(const VarDecl& variable, const clang::ASTContext& ast) {
   const auto own_bound = [&](const VarDecl* decl) -> std::optional<uint64_t> {
@@ -37,7 +52,8 @@ std::optional<uint64_t> bound_of(const VarDecl& variable, const clang::ASTContex
     return array != nullptr ? std::optional(array->getZExtSize()) : std::nullopt;
   };
   const clang::VarTemplateDecl* primary = variable.getDescribedVarTemplate();
-  if (primary == nullptr) return own_bound(&variable);
+  if (primary == nullptr)
+    return own_bound(&variable) ? own_bound(&variable) : count_elements(variable, ast);
   std::optional<uint64_t> bound;
   for (const VarDecl* instance : primary->specializations()) {
     if (instance->getTemplateInstantiationPattern() != &variable) continue;

@@ -63,6 +63,36 @@ std::set<std::string> members_read_by(llvm::ArrayRef<Reached> code, const Unit& 
   return members;
 }
 
+/// Adds the members that code can reach from a `type`, or only those behind its pointers. False if
+/// a vtable may lead to further classes.
+bool add_reachable(const Layout& type, bool is_reached, std::set<std::string>& members,
+                   std::set<std::pair<const Layout*, bool>>& seen) {
+  if (!seen.emplace(&type, is_reached).second) return true;
+  if (is_reached && type.is_dynamic) return false;
+  if (type.element != nullptr)
+    return add_reachable(*type.element, is_reached || type.holds_address(), members, seen);
+  return llvm::all_of(type.members, [&](const Layout::Member& member) {
+    if (is_reached) members.insert(member.id);
+    return add_reachable(*member.type, is_reached, members, seen);
+  });
+}
+
+/// What other modules may read through the addresses that device code lets out. Absent for all.
+std::optional<std::set<std::string>> members_let_out(const ProgramFlow::AllTouches& all,
+                                                     const llvm::StringMap<Object*>& objects,
+                                                     const Unit& unit) {
+  std::set<std::string> members;
+  std::set<std::pair<const Layout*, bool>> seen;
+  for (const auto& [region, touches] : all) {
+    const clang::VarDecl* variable = object_of(*region, unit);
+    if (variable == nullptr || (!touches.has(Touch::unseen) && !touches.has(Touch::kept))) continue;
+    const Object* object = objects.lookup(key_of(*variable, unit));
+    if (object != nullptr && !add_reachable(*object->layout, region->depth == 0, members, seen))
+      return std::nullopt;
+  }
+  return members;
+}
+
 void note_touches(const ProgramFlow::AllTouches& all, const llvm::StringMap<Object*>& objects,
                   const Unit& unit) {
   const bool frees =
@@ -93,7 +123,8 @@ bool lets_device_free(const clang::CXXRecordDecl* record, PointerFlow& flows) {
            });
   };
   const auto holds_one = [&](const auto& part) {
-    return lets_device_free(part.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(), flows);
+    return lets_device_free(part.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(),
+                            flows);
   };
   return llvm::any_of(record->methods(), frees) || llvm::any_of(record->bases(), holds_one) ||
          llvm::any_of(llvm::make_pointee_range(record->fields()), holds_one);
@@ -104,8 +135,10 @@ void note_other_files(const ObjectIndex& index, const llvm::StringMap<Object*>& 
                       PointerFlow& flows) {
   for (const ObjectIndex::Variable& entry : index.variables) {
     const clang::VarDecl& variable = *entry.decl;
-    Object* object = variable.isTemplated() ? nullptr : objects.lookup(key_of(variable, flows.unit()));
-    if (object == nullptr || object->has_internal_linkage || object->construction.host_only) continue;
+    Object* object =
+        variable.isTemplated() ? nullptr : objects.lookup(key_of(variable, flows.unit()));
+    if (object == nullptr || object->has_internal_linkage || object->construction.host_only)
+      continue;
     object->device.frees |= lets_device_free(
         variable.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(), flows);
   }
@@ -140,7 +173,9 @@ void find_device_access(const ObjectIndex& index, const ProgramFlow::Rest& rest,
   }
 
   if (exposes_pointers(index, view, unit)) return;
-  view.code.members = members_read_by(code, unit);
+  view.code.members = members_let_out(rest.on_device, objects, unit);
+  if (!view.code.members) return;
+  view.code.members->merge(members_read_by(code, unit));
   // The device may run any initializer and destructor that it can.
   for (const ObjectIndex::Variable& entry : index.variables) {
     const clang::VarDecl& variable = *entry.decl;

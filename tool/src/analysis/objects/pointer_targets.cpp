@@ -46,9 +46,13 @@ void find_pointer_targets(const ObjectIndex& index, const Unit& unit, Layouts& l
         (method != nullptr && method->isVirtual()) || !has_device_version(*function, unit) ||
         side_of(*function, unit) == Side::device)
       continue;
-    const std::string type = layout_name(function->getType(), unit.ast);
+    // A pointer need not be `noexcept` to hold a function that is.
+    const clang::QualType type = function->getType();
+    const clang::QualType throwing = unit.ast.getFunctionTypeWithExceptionSpec(type, {});
     const std::optional<FunctionName> name = name_at_end(*function);
-    if (name && types.contains(type)) view.code.functions.push_back(*name);
+    if (name && (types.contains(layout_name(type, unit.ast)) ||
+                 types.contains(layout_name(throwing, unit.ast))))
+      view.code.functions.push_back(*name);
   }
 }
 

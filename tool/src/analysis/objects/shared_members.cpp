@@ -20,6 +20,20 @@ void list_leaves(clang::QualType type, std::vector<const clang::FieldDecl*>& lea
   }
 }
 
+/// Whether the statement at the end of `ancestry` does more with `variable` than read it.
+bool may_write(std::vector<const clang::Stmt*>& ancestry, const clang::VarDecl& variable) {
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(ancestry.back())) {
+    return name->getDecl() == &variable && use_of_lvalue(ancestry) != LvalueUse::loaded &&
+           !is_lent_as_const(ancestry);
+  }
+  return llvm::any_of(ancestry.back()->children(), [&](const clang::Stmt* child) {
+    ancestry.push_back(child);
+    const bool writes = child != nullptr && may_write(ancestry, variable);
+    ancestry.pop_back();
+    return writes;
+  });
+}
+
 }  // namespace
 
 std::optional<Reason> find_unset_member(const clang::VarDecl& variable, CallGraph& graph) {
@@ -29,6 +43,8 @@ std::optional<Reason> find_unset_member(const clang::VarDecl& variable, CallGrap
   for (const Reached& each : graph.from(root)) constructed.insert_range(each.effects->set_members);
 
   const auto* owner = cast<clang::FunctionDecl>(variable.getParentFunctionOrMethod());
+  std::vector<const clang::Stmt*> ancestry = {owner->getBody()};
+  const bool is_written = owner->getBody() == nullptr || may_write(ancestry, variable);
   Members read;
   Members set;
   for (const clang::FunctionDecl* entry : graph.index().device_entries) {
@@ -38,8 +54,8 @@ std::optional<Reason> find_unset_member(const clang::VarDecl& variable, CallGrap
       if (each.function != nullptr && unit.errors.has_error_within(each.function->getSourceRange()))
         return std::nullopt;
       if (is_constructor(each)) continue;
-      read.insert_range(each.effects->read_members);
-      set.insert_range(each.effects->set_members);
+      read.insert_range(each.effects->read_lasting_members);
+      if (is_written) set.insert_range(each.effects->set_members);
     }
   }
 

@@ -139,8 +139,13 @@ bool is_writable(const clang::VarDecl& variable) {
 
 bool has_device_version(const FunctionDecl& function, const Unit& unit) {
   const Side side = side_of(function, unit);
+  // The compiler has the bodies of the toolkit's functions, as of `sqrtf`.
+  const bool is_supplied =
+      !function.isVariadic() && llvm::any_of(function.redecls(), [&](const FunctionDecl* each) {
+        return !each->isImplicit() && unit.map.in_toolchain(*each);
+      });
   return side != Side::host && side != Side::kernel && body_side_of(function, unit) != Side::host &&
-         (function.isDefined() || function.isImplicitlyInstantiable() ||
+         (function.isDefined() || is_supplied || function.isImplicitlyInstantiable() ||
           unit.passes.is_relocatable);
 }
 

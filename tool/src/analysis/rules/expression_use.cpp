@@ -35,7 +35,23 @@ bool passes_on(const clang::Stmt* outer, const clang::Stmt* operand) {
   return binary != nullptr && binary->isCommaOp() && binary->getRHS() == operand;
 }
 
+/// Whether an operand is `this`, the address of a member or, with `or_held`, a member's value.
+bool is_from_this(const Expr* operand, bool or_held) {
+  operand = operand->IgnoreParenCasts();
+  const auto* unary = dyn_cast<clang::UnaryOperator>(operand);
+  const bool is_address = unary != nullptr && unary->getOpcode() == clang::UO_AddrOf;
+  if (!is_address && !or_held) return isa<clang::CXXThisExpr>(operand);
+  const Expr* whole = &whole_of(is_address ? *unary->getSubExpr() : *operand);
+  if (const auto* member = dyn_cast<clang::MemberExpr>(whole)) whole = member->getBase();
+  return isa<clang::CXXThisExpr>(whole->IgnoreParenCasts());
+}
+
 }  // namespace
+
+const Expr& whole_of(const Expr& part) {
+  const Expr* outer = enclosing_lvalue(&part);
+  return outer != nullptr ? whole_of(*outer) : part;
+}
 
 Ancestry through_parts(Ancestry ancestry) {
   // An element's parent is two steps up, behind the array's decay to a pointer.
@@ -65,6 +81,33 @@ LvalueUse use_of_lvalue(Ancestry ancestry) {
     if (isa<clang::FieldDecl>(member->getMemberDecl())) return LvalueUse::loaded;
   }
   return LvalueUse::other;
+}
+
+bool is_address_taken(Ancestry ancestry) {
+  for (const clang::Stmt* outer : llvm::reverse(ancestry.drop_back())) {
+    if (isa<clang::ParenExpr>(outer)) continue;
+    const auto* unary = dyn_cast<clang::UnaryOperator>(outer);
+    return unary != nullptr && unary->getOpcode() == clang::UO_AddrOf;
+  }
+  return false;
+}
+
+bool is_lent_as_const(Ancestry ancestry) {
+  ancestry = through_parts(ancestry);
+  clang::QualType target = cast<Expr>(ancestry.consume_back())->getType();
+  for (const clang::Stmt* outer : llvm::reverse(ancestry)) {
+    const auto* unary = dyn_cast<clang::UnaryOperator>(outer);
+    const auto* binary = dyn_cast<clang::BinaryOperator>(outer);
+    const auto* conversion = dyn_cast<clang::CastExpr>(outer);
+    const bool keeps_target =
+        isa<clang::ParenExpr>(outer) || (unary && unary->getOpcode() == clang::UO_AddrOf) ||
+        (binary && binary->isAdditiveOp()) ||
+        (conversion && llvm::is_contained({clang::CK_ArrayToPointerDecay, clang::CK_NoOp},
+                                          conversion->getCastKind()));
+    if (!keeps_target || !cast<Expr>(outer)->getType()->isPointerType()) break;
+    target = cast<Expr>(outer)->getType()->getPointeeType();
+  }
+  return target.isConstQualified();
 }
 
 std::pair<const clang::CallExpr*, size_t> call_taking(Ancestry ancestry) {
@@ -99,6 +142,18 @@ bool is_address_compared(Ancestry ancestry) {
   return false;
 }
 
+bool is_distance_from_this(const clang::BinaryOperator& operation) {
+  const auto leaves = [](const Expr* anchor, const Expr* other) {
+    return is_from_this(anchor, /*or_held=*/false) && !is_from_this(other, /*or_held=*/true) &&
+           other->IgnoreParenCasts()->getType()->isPointerType();
+  };
+  // Without a cast both have one type, and so lie in one array.
+  return operation.getOpcode() == clang::BO_Sub &&
+         isa<clang::ExplicitCastExpr>(operation.getRHS()->IgnoreParenImpCasts()) &&
+         (leaves(operation.getRHS(), operation.getLHS()) ||
+          leaves(operation.getLHS(), operation.getRHS()));
+}
+
 std::optional<uint64_t> address_modulus(Ancestry ancestry, const Unit& unit) {
   constexpr uint64_t largest_mask = 255;
   for (const clang::Stmt* outer : llvm::reverse(ancestry.drop_back())) {
@@ -109,6 +164,7 @@ std::optional<uint64_t> address_modulus(Ancestry ancestry, const Unit& unit) {
       const clang::QualType type = operand->IgnoreParenCasts()->getType();
       return type->isPointerType() || type->isArrayType();
     };
+    if (is_distance_from_this(*binary)) break;
     const bool has_two = is_address(binary->getLHS()) && is_address(binary->getRHS());
     if (binary->isComparisonOp() || (binary->getOpcode() == clang::BO_Sub && has_two)) return 1;
     const Expr* other = is_address(binary->getLHS()) ? binary->getRHS() : binary->getLHS();
