@@ -368,7 +368,9 @@ TEST_F(Simulation, WhatKernelsWroteIsFetchedBeforeCudaShutsDown) {
     poke(on_device(rays), 5);
     std::exit(0);
   };
-  const Refine for_exit = [](const Description& x) { return x.written_by_kernels().used_at_exit(); };
+  const Refine for_exit = [](const Description& x) {
+    return x.written_by_kernels().used_at_exit();
+  };
   EXPECT_EXIT(run(for_exit), testing::ExitedWithCode(5), "");
   EXPECT_DEATH(run(&Description::written_by_kernels), "'rays'.*after CUDA has shut down");
 }

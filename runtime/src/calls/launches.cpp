@@ -10,8 +10,7 @@ Task using_object(const Record& record) { return {record.object.place, "use"}; }
 
 /// Host code with a pointer to the object has no other moment at which to get what kernels wrote.
 bool needs_fetch_after_launch(const Record& record) {
-  const bool is_writable =
-      record.is_written_by_name() || record.object.memory != Memory::constant;
+  const bool is_writable = record.is_written_by_name() || record.object.memory != Memory::constant;
   return record.may_be_written_by_kernels() && is_writable && record.needs_comparing() &&
          record.is_open();
 }

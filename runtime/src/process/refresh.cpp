@@ -145,8 +145,8 @@ Registry::Owner Registry::find_owner(Address address, const Record* except) cons
   Owner ending;
   for (Record* record : owners_) {
     // Each file's symbol for an inline object has its own copy, with that file's code addresses.
-    if ((except != nullptr && record->host == except->host) || record->stage == Record::Stage::withdrawn ||
-        record->value.image() == nullptr)
+    if ((except != nullptr && record->host == except->host) ||
+        record->stage == Record::Stage::withdrawn || record->value.image() == nullptr)
       continue;
     const Block* block = record->value.image()->find(address);
     if (block == nullptr || block->holder == 0) continue;

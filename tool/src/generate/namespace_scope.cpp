@@ -162,7 +162,7 @@ std::string Writer::write_construction(const Site& site, const std::string& stor
 
 /// Each value that the host passes to a device constructor is an uploaded object of its own.
 std::string Writer::write_arguments(const Site& site, std::vector<Substitution>& substitutions,
- Registration& user) {
+                                    Registration& user) {
   const Decision& decision = site.variable.lead();
   std::string text;
   for (const HostArgument& argument : decision.arguments) {

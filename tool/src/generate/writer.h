@@ -63,7 +63,7 @@ class Writer {
   std::string write_host_variable(const Site& site);
   std::string write_construction(const Site& site, const std::string& storage);
   std::string write_arguments(const Site& site, std::vector<Substitution>& substitutions,
- Registration& user);
+                              Registration& user);
 
   // In a function: function_scope.cpp.
   std::string write_local(const Site& site);

@@ -17,7 +17,7 @@ void mark_unread_members(Findings& findings) {
     for (Layout::Member& member : layout.members) {
       // Nothing else knows the size of a string's text, to which another member may point.
       member.is_unread = !member.id.empty() && read.count(member.id) == 0 &&
- member.type->kind != Layout::Kind::string &&
+                         member.type->kind != Layout::Kind::string &&
                          find_address({member.type}).has_value();
     }
   }

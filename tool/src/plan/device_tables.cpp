@@ -91,7 +91,7 @@ void guard_kernels(const Findings& findings, const Candidates& candidates, Plan&
 }  // namespace
 
 void add_device_tables(const Findings& findings, const Candidates& candidates,
- const PlanOptions& options, Plan& plan) {
+                       const PlanOptions& options, Plan& plan) {
   if (!plan.has_host_code) return guard_kernels(findings, candidates, plan);
   if (may_move(Layout::Kind::vtable, plan))
     llvm::copy_if(candidates.classes, std::back_inserter(plan.classes), is_vtable_read);

@@ -7,6 +7,7 @@ namespace cuctor {
 
 /// Adds the classes, functions and kernels that the plan's objects need, and the kernels that must
 /// check for their objects.
-void add_device_tables(const Findings& findings, const Candidates& candidates, const PlanOptions& options, Plan& plan);
+void add_device_tables(const Findings& findings, const Candidates& candidates,
+                       const PlanOptions& options, Plan& plan);
 
 }  // namespace cuctor

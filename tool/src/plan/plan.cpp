@@ -38,7 +38,7 @@ void add_host_uses(const Candidate& candidate, const Variable& variable, const P
                    Plan& plan) {
   const Object& object = candidate.object();
   const bool is_foreign = !object.is_defined && options.is_relocatable &&
- (object.host.first || object.host.is_handed_out);
+                          (object.host.first || object.host.is_handed_out);
   if (!options.has_host_code || !(candidate.decision.is_registered() || is_foreign)) return;
   llvm::copy_if(variable.uses, std::back_inserter(plan.uses), [&](const Use* use) {
     return use->is_host_access() && use->object == object.key &&

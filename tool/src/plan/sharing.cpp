@@ -36,7 +36,8 @@ Sharing sharing_of(const Candidate& candidate, const Candidates& candidates,
   sharing.is_written_by_kernels = kernels_write && sharing.is_used_by_host;
   sharing.is_written_by_constructors =
       sharing.is_written_by_kernels && candidate.written_on_device_by != nullptr;
-  sharing.is_reached_by_all = device.is_kept && (sharing.is_used_by_host || sharing.is_checked || has_pointers);
+  sharing.is_reached_by_all =
+      device.is_kept && (sharing.is_used_by_host || sharing.is_checked || has_pointers);
   sharing.may_be_ahead = kernels_write || is_on_device || !object.is_defined || is_exported ||
                          host.is_symbol || host.is_handed_out;
   if (object.manual) return sharing;

@@ -21,9 +21,11 @@ bool copies_its_input(QualType type) {
 /// Whether it may let another thread go on, and so launch a kernel.
 bool synchronizes(const FunctionDecl& function) {
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
-  const clang::NamedDecl& named = method != nullptr ? *cast<clang::NamedDecl>(method->getParent()) : function;
+  const clang::NamedDecl& named =
+      method != nullptr ? *cast<clang::NamedDecl>(method->getParent()) : function;
   const llvm::StringRef name = named.getIdentifier() != nullptr ? named.getName() : "";
-  const llvm::StringRef words[] = {"atomic_flag", "barrier", "condition_variable", "latch", "mutex", "sleep", "thread"};
+  const llvm::StringRef words[] = {"atomic_flag", "barrier", "condition_variable", "latch", "mutex",
+                                   "sleep",       "thread"};
   return llvm::any_of(words, [&](llvm::StringRef word) { return name.contains(word); });
 }
 
@@ -122,7 +124,8 @@ void Evaluator::call_back(const Pointers& function, const clang::Type* type, Sou
   for (const Pointer& each : function) {
     if (each.to->kind == Region::Kind::argument) callbacks_.insert({each.to, type});
     // A constant is a function whose name has been evaluated, and which `expose` has run.
-    is_unknown |= each.to->kind != Region::Kind::argument && each.to->kind != Region::Kind::constant;
+    is_unknown |=
+        each.to->kind != Region::Kind::argument && each.to->kind != Region::Kind::constant;
   }
   if (!is_unknown) return;
   for (const FunctionDecl* target : flows_.graph().targets_of(type)) expose(*target, where);
@@ -189,8 +192,10 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
     case LibraryRole::unknown:
       return call_unseen(slots, where, types);
     case LibraryRole::allocates:
-      memory_.store(Pointer{regions_.of(Region::Kind::heap, site)}, memory_.load(argument(0)), where);
-      return memory_.store(slots[result_slot], Pointer{regions_.of(Region::Kind::heap, site)}, where);
+      memory_.store(Pointer{regions_.of(Region::Kind::heap, site)}, memory_.load(argument(0)),
+                    where);
+      return memory_.store(slots[result_slot], Pointer{regions_.of(Region::Kind::heap, site)},
+                           where);
     case LibraryRole::copies:
       memory_.touch(argument(1), Touch::read, where);
       memory_.touch(argument(0), Touch::write, where);
@@ -245,7 +250,8 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
                   where);
   }
   const llvm::StringRef name = callee.getIdentifier() != nullptr ? callee.getName() : "";
-  if (name.contains("cvta_")) memory_.store(Pointer{regions_.of(Region::Kind::untyped)}, given, where);
+  if (name.contains("cvta_"))
+    memory_.store(Pointer{regions_.of(Region::Kind::untyped)}, given, where);
   if ((is_cuda && (name.contains("Launch") || name.contains("Symbol"))) || synchronizes(callee))
     ++launches_;
 }
@@ -277,7 +283,8 @@ void Evaluator::expose(const FunctionDecl& function, SourceLocation where) {
     return;
   const Flow* flow = flows_.of(function);
   if (flow == nullptr) return;
-  const Slots slots(first_parameter_slot + function.getNumParams(), {{regions_.of(Region::Kind::outside)}});
+  const Slots slots(first_parameter_slot + function.getNumParams(),
+                    {{regions_.of(Region::Kind::outside)}});
   memory_.apply(*flow, slots, &function, where);
 }
 

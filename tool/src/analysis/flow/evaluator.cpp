@@ -124,7 +124,8 @@ void Evaluator::run_body() {
       initialize(with_field(this_, part->getAnyMember()), part->getInit());
     }
     if (constructor->getParent()->isDynamicClass())
-      memory_.store(this_, Pointer{regions_.of(Region::Kind::constant)}, constructor->getLocation());
+      memory_.store(this_, Pointer{regions_.of(Region::Kind::constant)},
+                    constructor->getLocation());
     memory_.touch(this_, Touch::write, constructor->getLocation());
   }
   run(function_->getBody());
@@ -168,8 +169,8 @@ void Evaluator::run(const Stmt* statement) {
   } else {
     const auto* handler = dyn_cast<clang::CXXCatchStmt>(statement);
     if (handler != nullptr && handler->getExceptionDecl() != nullptr)
-      memory_.store(temporary(handler->getExceptionDecl()), Pointer{regions_.of(Region::Kind::outside)},
-                    {});
+      memory_.store(temporary(handler->getExceptionDecl()),
+                    Pointer{regions_.of(Region::Kind::outside)}, {});
     const size_t outer = in_scope_.size();
     for (const Stmt* child : statement->children()) run(child);
     for (; in_scope_.size() != outer; in_scope_.pop_back()) {
@@ -316,7 +317,9 @@ Pointers Evaluator::evaluate_operator(const Expr& operation, llvm::ArrayRef<Poin
 
   Pointers all;
   for (const Pointers& operand : operands) add(all, operand);
-  if (const auto* deletion = dyn_cast<clang::CXXDeleteExpr>(&operation)) {
+  if (binary != nullptr && is_distance_from_this(*binary)) {
+    memory_.touch(all, Touch::numbered, where);
+  } else if (const auto* deletion = dyn_cast<clang::CXXDeleteExpr>(&operation)) {
     destroy(all, deletion->getDestroyedType(), where);
     for (const Touch touch : {Touch::write, Touch::freed}) memory_.touch(all, touch, where);
   } else if (isa<clang::AtomicExpr>(operation)) {

@@ -5,7 +5,6 @@
 namespace cuctor {
 namespace {
 
-
 /// All uses of a variable's name see the same pointers in it.
 const void* identity_of(const Region* region) {
   return region->variable != nullptr ? static_cast<const void*>(region->variable) : region;
@@ -36,7 +35,8 @@ const Region* Regions::argument(unsigned slot) {
 
 const Region* Regions::global(const clang::VarDecl& variable, const clang::Expr* use) {
   const clang::VarDecl* first = variable.getCanonicalDecl();
-  return intern({Region::Kind::global, use != nullptr ? static_cast<const void*>(use) : first, first, use});
+  return intern(
+      {Region::Kind::global, use != nullptr ? static_cast<const void*>(use) : first, first, use});
 }
 
 const Region* Regions::loaded(const Region* parent, const clang::FieldDecl* field, bool is_deep) {
@@ -63,7 +63,8 @@ void Touches::add(const Touches& more) {
 }
 
 size_t Flow::weight() const {
-  size_t facts = stores.size() + callbacks.size() + static_cast<int>(may_launch) + static_cast<int>(calls_unseen);
+  size_t facts = stores.size() + callbacks.size() + static_cast<int>(may_launch) +
+                 static_cast<int>(calls_unseen);
   for (const auto& [region, each] : touches) for_each_touch(each, [&](auto, auto) { ++facts; });
   return facts;
 }
@@ -107,7 +108,8 @@ void MemoryGraph::store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> valu
     if (target.to->kind == Region::Kind::constant) continue;
     for (const Pointer& value : values) {
       const bool is_from_untyped = value.to->root().kind == Region::Kind::untyped;
-      if (is_from_untyped && (target.is_untyped || target.to->kind == Region::Kind::untyped)) continue;
+      if (is_from_untyped && (target.is_untyped || target.to->kind == Region::Kind::untyped))
+        continue;
       std::vector<Store>& known = stores_[identity_of(target.to)];
       const auto is_same = [&](const Store& each) {
         return each.at == target && each.value == value;
@@ -156,7 +158,8 @@ void MemoryGraph::apply(const Flow& callee, llvm::ArrayRef<Pointers> arguments, 
   const auto translate = [&](const auto& self, const Pointer& pointer) -> Pointers {
     const Region* region = pointer.to;
     if (!known.contains(region)) {
-      Pointers here = {{region->kind == Region::Kind::heap ? regions_.of(Region::Kind::heap, site) : region}};
+      Pointers here = {
+          {region->kind == Region::Kind::heap ? regions_.of(Region::Kind::heap, site) : region}};
       if (region->kind == Region::Kind::outside) {
         here = {{regions_.of(Region::Kind::outside, side_)}};
       } else if (region->kind == Region::Kind::argument) {

@@ -30,7 +30,8 @@ void note_stores(const Flow& flow, const VarDecl* object, const Unit& unit, Effe
         (holder.kind == Region::Kind::heap || holder.variable == object))
       effects.pointer_in_bytes = unit.map.reason_at(location, Reason::pointer_in_bytes);
     if (object != nullptr && value.to->variable == object && at.to->variable != object &&
-        holder.kind != Region::Kind::outside && holder.kind != Region::Kind::untyped && !effects.address_escapes)
+        holder.kind != Region::Kind::outside && holder.kind != Region::Kind::untyped &&
+        !effects.address_escapes)
       effects.address_escapes = unit.map.reason_at(location, Reason::address_escapes);
   }
 }
@@ -45,7 +46,8 @@ const VarDecl* object_of(const Region& region, const Unit& unit) {
 void ProgramFlow::run(const Flow& flow, const void* origin) {
   // Each caller has memory of its own for its arguments.
   Regions& regions = flows_.regions();
-  const Pointers unknown = {{regions.loaded(regions.of(Region::Kind::argument, origin), nullptr, true)}};
+  const Pointers unknown = {
+      {regions.loaded(regions.of(Region::Kind::argument, origin), nullptr, true)}};
   constexpr size_t most_slots = 64;
   size_t version = 0;
   do {
@@ -150,7 +152,8 @@ void ProgramFlow::run_function(const clang::FunctionDecl& function) {
                     function.isTemplateInstantiation()))
     return;
   Regions& regions = flows_.regions();
-  const Pointer arguments{regions.loaded(regions.of(Region::Kind::argument, &function), nullptr, true)};
+  const Pointer arguments{
+      regions.loaded(regions.of(Region::Kind::argument, &function), nullptr, true)};
   const Pointers given = memory_.closure(arguments);
   memory_.touch(given, Touch::unseen, function.getLocation());
   if (function.getReturnType()->isVoidPointerType()) return;

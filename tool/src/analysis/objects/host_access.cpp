@@ -158,7 +158,8 @@ void find_host_access(const ObjectIndex& index, const ProgramFlow::Rest* rest, c
     finder.note_touches(rest->before_main, /*is_before_main=*/true);
     finder.note_touches(rest->on_host, /*is_before_main=*/false);
     for (const auto& [region, touches] : rest->at_exit) {
-      if (Object* object = finder.find(object_of(*region, unit))) object->host.is_used_at_exit = true;
+      if (Object* object = finder.find(object_of(*region, unit)))
+        object->host.is_used_at_exit = true;
     }
     finder.note_kernels_pointers(rest->on_device);
     for (const clang::VarDecl* variable : rest->sharing_memory) {

@@ -51,8 +51,7 @@ std::optional<DoubledBraces> find_doubled_braces(Ancestry ancestry, bool is_memb
       ancestry.empty() ? is_member_initializer : isa<clang::CXXNewExpr>(ancestry.back());
   const bool is_temporary = isa<clang::CXXTemporaryObjectExpr>(construction);
   const unsigned elements = list != nullptr ? list->getNumInits() : 0;
-  if (elements != 0 &&
-      (!is_affected || is_temporary || !can_make_one_element(*list, unit)))
+  if (elements != 0 && (!is_affected || is_temporary || !can_make_one_element(*list, unit)))
     return std::nullopt;
   return {{&construction, elements, is_affected || is_temporary}};
 }
