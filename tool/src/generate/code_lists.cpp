@@ -45,7 +45,7 @@ std::string write_class(const DynamicClass& described, const std::string& number
                     : value != 0 ? "(void*)" + std::to_string(value) + "L"
                                  : "nullptr");
   }
-  std::vector<std::string> points;
+  llvm::SmallVector<std::string> points;
   for (const auto& [offset, slot] : described.address_points)
     points.push_back(llvm::formatv("{{{0}, {1}}", offset, slot));
 
@@ -104,15 +104,15 @@ std::set<Position> friends_for_calls(const Plan& plan) {
 std::string code_lists(const Plan& plan,
                        llvm::function_ref<std::string(const Object&)> address_of) {
   std::string text;
-  std::vector<std::string> classes;
+  llvm::SmallVector<std::string> classes;
   for (const DynamicClass& described : plan.classes)
     classes.push_back(write_class(described, std::to_string(classes.size() + 1), text));
-  std::vector<std::string> functions;
+  llvm::SmallVector<std::string> functions;
   for (const FunctionName& function : plan.functions)
     functions.push_back(write_function(function, std::to_string(functions.size() + 1), text));
   std::vector<std::string> kernels;
   for (const auto& [function, objects] : plan.kernels) {
-    std::vector<std::string> addresses;
+    llvm::SmallVector<std::string> addresses;
     for (const Object* object : objects) addresses.push_back(address_of(*object));
     const std::string reach = write_list(
         "void* const", "cuctor_reach_" + std::to_string(kernels.size() + 1), addresses, text);

@@ -20,9 +20,9 @@ struct Outcome {
   bool is_accessed_after_start = false;
 };
 
-class Finder {
+class HostUses {
  public:
-  Finder(const ObjectIndex& index, const Unit& unit, View& view) : unit_(unit), view_(view) {
+  HostUses(const ObjectIndex& index, const Unit& unit, View& view) : unit_(unit), view_(view) {
     for (const ObjectIndex::Reference& each : index.references) {
       if (each.symbol_call != nullptr) direct_symbols_.insert(each.expression);
     }
@@ -153,21 +153,20 @@ class Finder {
 
 void find_host_access(const ObjectIndex& index, const ProgramFlow::Rest* rest, const Unit& unit,
                       View& view) {
-  Finder finder(index, unit, view);
+  HostUses uses(index, unit, view);
   if (rest != nullptr) {
-    finder.note_touches(rest->before_main, /*is_before_main=*/true);
-    finder.note_touches(rest->on_host, /*is_before_main=*/false);
+    uses.note_touches(rest->before_main, /*is_before_main=*/true);
+    uses.note_touches(rest->on_host, /*is_before_main=*/false);
     for (const auto& [region, touches] : rest->at_exit) {
-      if (Object* object = finder.find(object_of(*region, unit)))
-        object->host.is_used_at_exit = true;
+      if (Object* object = uses.find(object_of(*region, unit))) object->host.is_used_at_exit = true;
     }
-    finder.note_kernels_pointers(rest->on_device);
+    uses.note_kernels_pointers(rest->on_device);
     for (const clang::VarDecl* variable : rest->sharing_memory) {
-      if (Object* object = finder.find(variable)) object->host.shares_memory = true;
+      if (Object* object = uses.find(variable)) object->host.shares_memory = true;
     }
   }
-  for (const ObjectIndex::Reference& reference : index.references) finder.note_reference(reference);
-  if (!unit.errors.all().empty()) finder.note_lost_uses(index);
+  for (const ObjectIndex::Reference& reference : index.references) uses.note_reference(reference);
+  if (!unit.errors.all().empty()) uses.note_lost_uses(index);
 }
 
 }  // namespace cuctor

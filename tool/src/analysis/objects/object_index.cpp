@@ -20,9 +20,9 @@ bool is_decltype_auto(clang::QualType type) {
 
 using Base = clang::DynamicRecursiveASTVisitor;
 
-class Walker : public Base {
+class Indexer : public Base {
  public:
-  Walker(const Unit& unit, ObjectIndex& index) : unit_(unit), index_(index) {
+  Indexer(const Unit& unit, ObjectIndex& index) : unit_(unit), index_(index) {
     ShouldVisitTemplateInstantiations = true;
   }
 
@@ -275,7 +275,7 @@ class Walker : public Base {
 
 ObjectIndex index_unit(const Unit& unit) {
   ObjectIndex index;
-  Walker(unit, index).TraverseAST(unit.ast);
+  Indexer(unit, index).TraverseAST(unit.ast);
   return index;
 }
 

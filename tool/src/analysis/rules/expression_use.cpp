@@ -49,8 +49,9 @@ bool is_from_this(const Expr* operand, bool or_held) {
 }  // namespace
 
 const Expr& whole_of(const Expr& part) {
-  const Expr* outer = enclosing_lvalue(&part);
-  return outer != nullptr ? whole_of(*outer) : part;
+  const Expr* whole = &part;
+  while (const Expr* outer = enclosing_lvalue(whole)) whole = outer;
+  return *whole;
 }
 
 Ancestry through_parts(Ancestry ancestry) {
