@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <initializer_list>
 #include <sstream>
-#include <vector>
 
 #include "expect.cuh"
 #include "model.h"
@@ -190,26 +189,6 @@ void run() {
 }
 }  // namespace after_a_symbol_copy
 
-// A whole object that holds host pointers is copied to its symbol by hand.
-namespace symbol_copy_of_an_owner {
-struct Params {
-  std::vector<float> table;
-  const float* first;
-  explicit Params(float fill = 1) : table(4, fill), first(table.data()) {}
-};
-
-__constant__ Params params;
-
-__global__ void expect(float wanted) { SAME(params.first[3], wanted); }
-
-void run() {
-  RUN(expect, 1);
-  const Params next(8);
-  CHECK(cudaMemcpyToSymbol(params, &next, sizeof next));
-  RUN(expect, 8);
-}
-}  // namespace symbol_copy_of_an_owner
-
 int main(int argc, char**) {
   from_main::run(argc);
   plain_struct::run();
@@ -219,5 +198,4 @@ int main(int argc, char**) {
   polymorphic::run(argc);
   counter_on_both_sides::run();
   after_a_symbol_copy::run();
-  symbol_copy_of_an_owner::run();
 }

@@ -1,0 +1,4 @@
+#pragma once
+#include "expect.cuh"
+
+extern __constant__ const float weights[3];
