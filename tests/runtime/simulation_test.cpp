@@ -378,10 +378,10 @@ TEST_F(Simulation, WhatKernelsWroteIsFetchedBeforeCudaShutsDown) {
 TEST_F(Simulation, AConstantThatOnlyPointsToWhatKernelsWriteIsNeverFetched) {
   const Results results;
   Mixed& mixed = define<Mixed>(
-      "mixed", constant_symbol(1), mixed_fields,
+      "mixed", constant_symbol(0), mixed_fields,
       [&](Mixed& x) { x = {{1, 2, 3}, nullptr, results.get()}; }, &Description::written_by_kernels);
   end_file();
-  EXPECT_EQ(in_kernel(mixed)->memory, results.get());
+  EXPECT_EQ(first_int(), 1);
   const auto name_it = [&] {
     stand_in::forbid_calls();
     std::_Exit(write(mixed).memory == results.get() ? 0 : 1);

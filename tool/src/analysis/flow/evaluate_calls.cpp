@@ -1,3 +1,5 @@
+// The part of the Evaluator that follows calls.
+
 #include "analysis/flow/evaluator.h"
 #include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/execution_space.h"

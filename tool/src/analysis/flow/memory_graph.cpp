@@ -52,6 +52,13 @@ void add(Pointers& set, llvm::ArrayRef<Pointer> more) {
   }
 }
 
+Pointers with_field(Pointers pointers, const clang::FieldDecl* field) {
+  const bool is_label = field != nullptr && !field->getParent()->isUnion() &&
+                        !field->getType()->getBaseElementTypeUnsafe()->isRecordType();
+  for (Pointer& pointer : pointers) pointer.field = is_label ? field : nullptr;
+  return pointers;
+}
+
 void Touches::add(Touch touch, clang::SourceLocation location) {
   if (has(touch)) return;
   kinds_ |= 1U << static_cast<int>(touch);
@@ -85,6 +92,12 @@ Pointer MemoryGraph::seen_through(const Region* holder, Pointer value) const {
   return value;
 }
 
+/// What goes outside counts as used in every way from then on, so nothing is learned by following
+/// it back, and the graph would grow with the square of such addresses.
+llvm::ArrayRef<Store> MemoryGraph::visible_in(const Region* region) const {
+  return region->kind != Region::Kind::outside ? stores_in(region) : llvm::ArrayRef<Store>();
+}
+
 Pointers MemoryGraph::load(llvm::ArrayRef<Pointer> from) {
   Pointers values;
   for (const auto& [region, field, is_untyped] : from) {
@@ -92,7 +105,7 @@ Pointers MemoryGraph::load(llvm::ArrayRef<Pointer> from) {
       add(values, Pointer{regions_.loaded(regions_.of(Region::Kind::untyped), nullptr, true)});
       continue;
     }
-    for (const Store& store : stores_in(region)) {
+    for (const Store& store : visible_in(region)) {
       if (field == nullptr || store.at.field == nullptr || store.at.field == field)
         add(values, seen_through(region, store.value));
     }
@@ -106,6 +119,7 @@ void MemoryGraph::store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> valu
                         clang::SourceLocation where) {
   for (const Pointer& target : at) {
     if (target.to->kind == Region::Kind::constant) continue;
+    if (target.to->kind == Region::Kind::outside) touch(closure(values), Touch::unseen, where);
     for (const Pointer& value : values) {
       const bool is_from_untyped = value.to->root().kind == Region::Kind::untyped;
       if (is_from_untyped && (target.is_untyped || target.to->kind == Region::Kind::untyped))
@@ -139,7 +153,7 @@ Pointers MemoryGraph::stored_closure(llvm::ArrayRef<Pointer> from) const {
   };
   llvm::for_each(from, reach);
   for (size_t i = 0; i != all.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
-    for (const Store& store : stores_in(all[i].to)) reach(seen_through(all[i].to, store.value));
+    for (const Store& store : visible_in(all[i].to)) reach(seen_through(all[i].to, store.value));
   }
   return all;
 }
@@ -198,6 +212,8 @@ Flow MemoryGraph::summarize() {
     if (!stores.empty() && stores.front().at.to->is_external())
       external.push_back({stores.front().at.to});
   }
+  for (const Store& store : stores_in(regions_.of(Region::Kind::outside)))
+    external.push_back(store.value);
   const Pointers lasting = stored_closure(external);
   const auto as_seen = [&](const Region* region) {
     return region->kind < Region::Kind::argument ? regions_.of(Region::Kind::heap) : region;

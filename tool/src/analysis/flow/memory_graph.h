@@ -79,6 +79,9 @@ using Pointers = llvm::SmallVector<Pointer, 2>;
 
 void add(Pointers& set, llvm::ArrayRef<Pointer> more);
 
+/// Members that hold pointers of their own are told apart, but not those of a union.
+Pointers with_field(Pointers pointers, const clang::FieldDecl* field);
+
 enum class Touch {
   read,
   write,
@@ -170,6 +173,7 @@ class MemoryGraph {
   llvm::MapVector<const Region*, Touches> take_touches() { return std::exchange(touches_, {}); }
 
  private:
+  llvm::ArrayRef<Store> visible_in(const Region* region) const;
   Pointer seen_through(const Region* holder, Pointer value) const;
   Pointers stored_closure(llvm::ArrayRef<Pointer> from) const;
 
