@@ -1,5 +1,7 @@
 #include "analysis/collect_findings.h"
 
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 #include <llvm/ADT/MapVector.h>
 
 #include "analysis/objects/declarations.h"
@@ -56,6 +58,14 @@ void read_declarations(const ObjectIndex& index, const Unit& unit, View& view) {
   }
 }
 
+/// Such a file announces its host code's uses already, and hands its storage to the runtime.
+bool is_generated(const Unit& unit) {
+  const clang::Preprocessor& preprocessor = unit.sema.getPreprocessor();
+  const clang::MacroInfo* mark =
+      preprocessor.getMacroInfo(preprocessor.getIdentifierInfo("CUCTOR_GENERATED"));
+  return mark != nullptr && unit.map.source_of(mark->getDefinitionLoc()) == main_source;
+}
+
 }  // namespace
 
 llvm::Error collect_findings(const ObjectIndex& index, const Unit& unit, bool is_host_pass,
@@ -71,6 +81,7 @@ llvm::Error collect_findings(const ObjectIndex& index, const Unit& unit, bool is
   }
   read_declarations(index, unit, view);
   llvm::append_range(view.uses, find_uses(view.objects, index, unit));
+  if (is_generated(unit)) return llvm::Error::success();
   if (!index.covers_all_code) {
     find_host_access(index, nullptr, unit, view);
     return llvm::Error::success();

@@ -10,6 +10,11 @@ const void* identity_of(const Region* region) {
   return region->variable != nullptr ? static_cast<const void*>(region->variable) : region;
 }
 
+Store::Key key_of_store(const Store& store) {
+  const auto& [at, value, location] = store;
+  return {at.to, at.field, value.to, value.field, 2 * at.is_untyped + value.is_untyped};
+}
+
 template <class Visit>
 void for_each_touch(const Touches& touches, Visit visit) {
   for (const int kind : llvm::seq(Touches::count)) {
@@ -124,14 +129,8 @@ void MemoryGraph::store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> valu
       const bool is_from_untyped = value.to->root().kind == Region::Kind::untyped;
       if (is_from_untyped && (target.is_untyped || target.to->kind == Region::Kind::untyped))
         continue;
-      std::vector<Store>& known = stores_[identity_of(target.to)];
-      const auto is_same = [&](const Store& each) {
-        return each.at == target && each.value == value;
-      };
-      if (llvm::none_of(known, is_same)) {
-        known.push_back({target, value, where});
-        ++version_;
-      }
+      if (known_.insert(key_of_store({target, value})).second)
+        stores_[identity_of(target.to)].push_back({target, value, where});
       if (!target.is_untyped) continue;
       touch(target, Touch::hides_pointer, where);
       store(Pointer{regions_.of(Region::Kind::untyped)}, value, where);
@@ -220,7 +219,7 @@ Flow MemoryGraph::summarize() {
   };
 
   Flow flow;
-  llvm::DenseSet<std::tuple<const void*, const void*, const void*, const void*, int>> listed;
+  llvm::DenseSet<Store::Key> listed;
   llvm::SmallDenseSet<const void*> done;
   for (const Pointer& holder : lasting) {
     if (!done.insert(identity_of(holder.to)).second) continue;
@@ -228,11 +227,7 @@ Flow MemoryGraph::summarize() {
       auto& [at, value, location] = store;
       at.to = as_seen(at.to);
       value.to = as_seen(value.to);
-      if (listed
-              .insert(
-                  {at.to, at.field, value.to, value.field, 2 * at.is_untyped + value.is_untyped})
-              .second)
-        flow.stores.push_back(store);
+      if (listed.insert(key_of_store(store)).second) flow.stores.push_back(store);
     }
   }
   for (const auto& [region, touches] : touches_) {

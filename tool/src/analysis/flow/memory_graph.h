@@ -2,7 +2,9 @@
 // It ignores the order of statements, and errs only toward more pointers and more accesses.
 #pragma once
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <array>
 #include <deque>
@@ -122,6 +124,8 @@ class Touches {
 };
 
 struct Store {
+  using Key = std::tuple<const void*, const void*, const void*, const void*, int>;
+
   Pointer at;
   Pointer value;
   clang::SourceLocation location;
@@ -167,7 +171,7 @@ class MemoryGraph {
   Flow summarize();
 
   /// Changes whenever a pointer is added.
-  size_t version() const { return version_; }
+  size_t version() const { return known_.size(); }
   llvm::ArrayRef<Store> stores_in(const Region* region) const;
   const llvm::MapVector<const void*, std::vector<Store>>& stores() const { return stores_; }
   llvm::MapVector<const Region*, Touches> take_touches() { return std::exchange(touches_, {}); }
@@ -184,7 +188,7 @@ class MemoryGraph {
   const void* side_ = nullptr;
   llvm::MapVector<const void*, std::vector<Store>> stores_;
   llvm::MapVector<const Region*, Touches> touches_;
-  size_t version_ = 0;
+  llvm::DenseSet<Store::Key> known_;
 };
 
 }  // namespace cuctor
