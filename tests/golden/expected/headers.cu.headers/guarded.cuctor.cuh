@@ -9,9 +9,9 @@
 typedef Twice cuctor_type_guarded;
 // 'guarded' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_guarded {
-struct Pod { CUCTOR_BYTES(cuctor_type_guarded); };
-static_assert(cuctor::v1::is_pod<Pod>, "storage must be a POD");
-extern "C" { __constant__ Pod guarded; }
+struct cuctor_pod { CUCTOR_BYTES(cuctor_type_guarded); };
+static_assert(::cuctor::is_pod<cuctor_pod>, "storage must be a POD");
+extern "C" { __constant__ cuctor_pod guarded; }
 CUCTOR_REFERENCE(cuctor_type_guarded, guarded, cuctor_storage_guarded::guarded);
 }
 using cuctor_storage_guarded::cuctor_name::guarded;
@@ -19,8 +19,8 @@ static void cuctor_init_guarded(void* cuctor_at) {
 #line 7
   ::new (cuctor_at) cuctor_type_guarded(plain_half);
 }
-static const cuctor::v1::Object cuctor_object_guarded(cuctor::v1::built_on_host<cuctor_type_guarded>(
-    {"guarded", __FILE__, 7}, cuctor::v1::constant_memory, &cuctor_storage_guarded::guarded, cuctor_init_guarded));
+static const ::cuctor::Object cuctor_object_guarded(::cuctor::built_on_host<cuctor_type_guarded>(
+    {"guarded", __FILE__, 7}, ::cuctor::constant_memory, &cuctor_storage_guarded::guarded, cuctor_init_guarded));
 #line 8
 
 #endif

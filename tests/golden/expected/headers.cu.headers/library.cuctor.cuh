@@ -7,9 +7,9 @@
 typedef Twice cuctor_type_in_library;
 // 'in_library' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_in_library {
-struct Pod { CUCTOR_BYTES(cuctor_type_in_library); };
-static_assert(cuctor::v1::is_pod<Pod>, "storage must be a POD");
-extern "C" { CUCTOR_INTERNAL __constant__ Pod in_library; }
+struct cuctor_pod { CUCTOR_BYTES(cuctor_type_in_library); };
+static_assert(::cuctor::is_pod<cuctor_pod>, "storage must be a POD");
+extern "C" { CUCTOR_INTERNAL __constant__ cuctor_pod in_library; }
 CUCTOR_REFERENCE(cuctor_type_in_library, in_library, cuctor_storage_in_library::in_library);
 }
 using cuctor_storage_in_library::cuctor_name::in_library;
@@ -17,6 +17,6 @@ static void cuctor_init_in_library(void* cuctor_at) {
 #line 5
   ::new (cuctor_at) cuctor_type_in_library(guarded.value);
 }
-static const cuctor::v1::Object cuctor_object_in_library(cuctor::v1::built_on_host<cuctor_type_in_library>(
-    {"in_library", __FILE__, 5}, cuctor::v1::constant_memory, &cuctor_storage_in_library::in_library, cuctor_init_in_library));
+static const ::cuctor::Object cuctor_object_in_library(::cuctor::built_on_host<cuctor_type_in_library>(
+    {"in_library", __FILE__, 5}, ::cuctor::constant_memory, &cuctor_storage_in_library::in_library, cuctor_init_in_library));
 #line 6

@@ -3,9 +3,9 @@
 typedef Twice cuctor_type_repeated;
 // 'repeated' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
 namespace cuctor_storage_repeated {
-struct Pod { CUCTOR_BYTES(cuctor_type_repeated); };
-static_assert(cuctor::v1::is_pod<Pod>, "storage must be a POD");
-extern "C" { __constant__ Pod _ZN3one8repeatedE; }
+struct cuctor_pod { CUCTOR_BYTES(cuctor_type_repeated); };
+static_assert(::cuctor::is_pod<cuctor_pod>, "storage must be a POD");
+extern "C" { __constant__ cuctor_pod _ZN3one8repeatedE; }
 CUCTOR_REFERENCE(cuctor_type_repeated, repeated, cuctor_storage_repeated::_ZN3one8repeatedE);
 }
 using cuctor_storage_repeated::cuctor_name::repeated;
@@ -13,7 +13,7 @@ static void cuctor_init_repeated(void* cuctor_at) {
 #line 1
   ::new (cuctor_at) cuctor_type_repeated(HALF);
 }
-static const cuctor::v1::Object cuctor_object_repeated(cuctor::v1::built_on_host<cuctor_type_repeated>(
-    {"one::repeated", __FILE__, 1}, cuctor::v1::constant_memory, &cuctor_storage_repeated::_ZN3one8repeatedE, cuctor_init_repeated));
+static const ::cuctor::Object cuctor_object_repeated(::cuctor::built_on_host<cuctor_type_repeated>(
+    {"one::repeated", __FILE__, 1}, ::cuctor::constant_memory, &cuctor_storage_repeated::_ZN3one8repeatedE, cuctor_init_repeated));
 #line 2
 #undef HALF
