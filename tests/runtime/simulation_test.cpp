@@ -377,14 +377,20 @@ TEST_F(Simulation, WhatKernelsWroteIsFetchedBeforeCudaShutsDown) {
 
 TEST_F(Simulation, AConstantThatOnlyPointsToWhatKernelsWriteIsNeverFetched) {
   const Results results;
-  Mixed& mixed = define<Mixed>(
-      "mixed", constant_symbol(0), mixed_fields,
-      [&](Mixed& x) { x = {{1, 2, 3}, nullptr, results.get()}; }, &Description::written_by_kernels);
+  struct Output {
+    int count;
+    const void* to;
+  };
+  static constexpr Field fields[] = {Field::scalars(0, 1, 4), Field::pointer(".to", 8, untyped),
+                                     Field::end()};
+  Output& output = define<Output>(
+      "output", constant_symbol(0), fields, [&](Output& x) { x = {1, results.get()}; },
+      &Description::written_by_kernels);
   end_file();
   EXPECT_EQ(first_int(), 1);
   const auto name_it = [&] {
     stand_in::forbid_calls();
-    std::_Exit(write(mixed).memory == results.get() ? 0 : 1);
+    std::_Exit(write(output).to == results.get() ? 0 : 1);
   };
   EXPECT_EXIT(name_it(), testing::ExitedWithCode(0), "");
 }

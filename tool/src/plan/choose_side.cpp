@@ -81,8 +81,7 @@ Objection doubt_about_host(const Candidate& candidate, const Candidates& candida
     return construction.unnamed_function;
   const auto hides_type = [&](const Part& part) {
     return part.type->kind == Kind::pointer && !part.type->element->is_dynamic &&
-           (part.type->element->kind == Kind::incomplete ||
-            construction.upcasts.count(part.type->element->name) != 0 ||
+           (construction.upcasts.count(part.type->element->name) != 0 ||
             find_hidden_pointer({part.type->element}));
   };
   const bool is_doubtful = !candidates.knows_device_code || find_followed(whole, hides_type);

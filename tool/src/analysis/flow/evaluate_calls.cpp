@@ -116,6 +116,10 @@ void Evaluator::call_indirectly(const Pointers& function, const clang::Type* typ
     Flow flow = *whole;
     flow.touches.remove_if(
         [](const auto& entry) { return entry.first->root().kind == Region::Kind::global; });
+    llvm::erase_if(flow.stores, [](const Store& store) {
+      return store.at.to->root().kind > Region::Kind::argument &&
+             store.value.to->root().kind == Region::Kind::global;
+    });
     apply(flow, slots, site, where);
   }
   call_back(function, type, where);

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringMap.h>
 
+#include "analysis/layout/type_layout.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
 
@@ -26,6 +27,12 @@ void note_stores(const Flow& flow, const VarDecl* object, const Unit& unit, Effe
   for (const auto& [at, value, location] : flow.stores) {
     const Region& holder = at.to->root();
     effects.may_hide_address |= holder.kind == Region::Kind::untyped;
+    if (at.field != nullptr && value.to->kind == Region::Kind::heap) {
+      const clang::QualType pointee =
+          unit.ast.getBaseElementType(at.field->getType())->getPointeeType();
+      if (!pointee.isNull() && pointee->isIncompleteType())
+        effects.upcasts.insert(layout_name(pointee.getUnqualifiedType(), unit.ast));
+    }
     if (at.is_untyped && !effects.pointer_in_bytes &&
         (holder.kind == Region::Kind::heap || holder.variable == object))
       effects.pointer_in_bytes = unit.map.reason_at(location, Reason::pointer_in_bytes);
