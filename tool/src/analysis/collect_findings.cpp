@@ -58,7 +58,7 @@ void read_declarations(const ObjectIndex& index, const Unit& unit, View& view) {
   }
 }
 
-/// Such a file announces its host code's uses already, and hands its storage to the runtime.
+/// Such a file has no objects left to rewrite, only their storage.
 bool is_generated(const Unit& unit) {
   const clang::Preprocessor& preprocessor = unit.sema.getPreprocessor();
   const clang::MacroInfo* mark =
@@ -70,6 +70,7 @@ bool is_generated(const Unit& unit) {
 
 llvm::Error collect_findings(const ObjectIndex& index, const Unit& unit, bool is_host_pass,
                              View& view) {
+  if (is_generated(unit)) return llvm::Error::success();
   CallGraph graph(unit, index.code);
   Layouts layouts(unit, view.layouts);
   PointerFlow flows(graph, /*sees_all_code=*/!is_host_pass && !unit.passes.is_relocatable);
@@ -81,7 +82,6 @@ llvm::Error collect_findings(const ObjectIndex& index, const Unit& unit, bool is
   }
   read_declarations(index, unit, view);
   llvm::append_range(view.uses, find_uses(view.objects, index, unit));
-  if (is_generated(unit)) return llvm::Error::success();
   if (!index.covers_all_code) {
     find_host_access(index, nullptr, unit, view);
     return llvm::Error::success();
