@@ -328,10 +328,11 @@ TEST_F(Simulation, AConstantOfAnotherFileIsReadInPlace) {
   static const int weights[] = {1, 2};
   static const int* const relocated[] = {weights};
   load(const_cast<int*>(weights), sizeof weights);
-  load(const_cast<const int**>(relocated), sizeof relocated);
+  load(static_cast<void*>(const_cast<const int**>(relocated)), sizeof relocated);
   EXPECT_EQ(logged_by([] {
               cuctor::detail::access(weights, cuctor::detail::Access::read, true);
-              cuctor::detail::access(relocated, cuctor::detail::Access::read, true);
+              cuctor::detail::access(static_cast<const void*>(relocated),
+                                     cuctor::detail::Access::read, true);
             }),
             "");
 }
@@ -340,8 +341,8 @@ TEST_F(Simulation, AHostAddressInAVariableOfAnotherFileIsRefused) {
   static const int* active[2];
   define_int("gain", constant_symbol(0), 42);
   end_file();
-  load(active, sizeof active[0], "active");
-  cuctor::detail::access(active, cuctor::detail::Access::read, true);
+  load(static_cast<void*>(active), sizeof active[0], "active");
+  cuctor::detail::access(static_cast<void*>(active), cuctor::detail::Access::read, true);
   write(active)[0] = plain_table();
   EXPECT_CONTAINS(refusal(), "'active' holds a host address");
 }

@@ -36,6 +36,7 @@ std::string version_of(llvm::StringRef code, bool is_followed) {
 void expect_to_work(const std::vector<Advice>& table, const PlanOptions& options = {}) {
   for (const bool is_followed : {false, true}) {
     std::vector<Snippet> snippets;
+    snippets.reserve(table.size());
     for (const auto& [kind, code] : table) {
       snippets.push_back({ways_out[kind], version_of(code, is_followed)});
     }

@@ -43,7 +43,7 @@ struct Effects {
   std::optional<Reason> allocation;
   /// Where it allocates memory whose size the runtime cannot learn.
   std::optional<Reason> unsized_memory;
-  /// The classes to which it converts a pointer to a larger, derived one.
+  /// The bases, and incomplete types, to which it converts a pointer to a larger object.
   std::set<std::string> upcasts;
   /// Each has as its subject a class with a vtable that it makes.
   std::vector<Reason> dynamic_classes;
