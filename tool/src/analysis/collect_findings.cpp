@@ -1,7 +1,5 @@
 #include "analysis/collect_findings.h"
 
-#include <clang/Lex/Preprocessor.h>
-#include <clang/Sema/Sema.h>
 #include <llvm/ADT/MapVector.h>
 
 #include "analysis/objects/declarations.h"
@@ -60,10 +58,8 @@ void read_declarations(const ObjectIndex& index, const Unit& unit, View& view) {
 
 /// Such a file has no objects left to rewrite, only their storage.
 bool is_generated(const Unit& unit) {
-  const clang::Preprocessor& preprocessor = unit.sema.getPreprocessor();
-  const clang::MacroInfo* mark =
-      preprocessor.getMacroInfo(preprocessor.getIdentifierInfo("CUCTOR_GENERATED"));
-  return mark != nullptr && unit.map.source_of(mark->getDefinitionLoc()) == main_source;
+  const clang::SourceManager& manager = unit.map.manager();
+  return manager.getBufferData(manager.getMainFileID()).contains("\n#define CUCTOR_GENERATED ");
 }
 
 }  // namespace
