@@ -40,16 +40,18 @@ struct Table : GenericOptTable {
 template <class T>
 using Members = std::map<unsigned, T Options::*>;
 
-const Members<bool> switches = {{OPT_help, &Options::help},     {OPT_version, &Options::version},
-                                {OPT_libs, &Options::libs},     {OPT_cflags, &Options::cflags},
-                                {OPT_bake, &Options::bake},     {OPT_keep, &Options::keep},
-                                {OPT_shared, &Options::shared}, {OPT_check, &Options::check},
-                                {OPT_clangd, &Options::clangd}};
+const Members<bool> switches = {
+    {OPT_help, &Options::help},     {OPT_version, &Options::version},
+    {OPT_libs, &Options::libs},     {OPT_cflags, &Options::cflags},
+    {OPT_bake, &Options::bake},     {OPT_keep, &Options::keep},
+    {OPT_shared, &Options::shared}, {OPT_check, &Options::check},
+    {OPT_clangd, &Options::clangd}, {OPT_device_only, &Options::device_only}};
 const Members<std::string> paths = {{OPT_output, &Options::output},
                                     {OPT_out_dir, &Options::output_directory},
                                     {OPT_build_dir, &Options::build_directory},
                                     {OPT_depfile, &Options::depfile},
-                                    {OPT_compiler, &Options::compiler}};
+                                    {OPT_compiler, &Options::compiler},
+                                    {OPT_no_runtime, &Options::upload_function}};
 
 llvm::Error unknown_option(llvm::StringRef word) {
   if (std::string nearest; Table().findNearest(word, nearest) <= 2) {

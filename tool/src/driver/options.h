@@ -35,6 +35,9 @@ struct Options {
   std::string build_directory;
   std::string depfile;
   std::string compiler;
+  /// Under --no-runtime, the function that uploads the objects.
+  std::string upload_function;
+  bool device_only = false;
   bool check = false;
   unsigned jobs = 0;
   Arguments compiler_flags;

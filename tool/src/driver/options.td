@@ -35,6 +35,9 @@ let Group = rewriting in {
   defm output : Valued<"-", "o", "OUT", "Write to OUT, not standard output; headers go to OUT.headers/">;
   defm out_dir : Valued<"--", "out-dir", "DIR", "Write each file to DIR, under its own name">;
   def check : Switch<"check", "Write nothing; print a diff and exit 1 if an output is out of date">;
+  defm no_runtime : Valued<"--", "no-runtime", "FUNCTION",
+                           "Need no runtime: the output defines FUNCTION, which uploads the objects">;
+  def device_only : Switch<"device-only", "Write no host code, and bake every object, as for NVRTC">;
   defm depfile : Valued<"--", "depfile", "FILE", "Write the files that were read, in Make syntax">;
   defm build_dir : Valued<"-", "p", "BUILD_DIR",
                           "Take each file's flags from BUILD_DIR/compile_commands.json">;

@@ -54,7 +54,10 @@ class Pipeline {
         setup_(setup),
         request_(setup.toolchain.request()) {
     planning_.construct_shared = setup.options.shared;
-    planning_.has_host_code = request_.product != Product::device_code;
+    planning_.has_host_code =
+        request_.product != Product::device_code && !setup.options.device_only;
+    planning_.is_device_only = setup.options.device_only;
+    planning_.upload_function = setup.options.upload_function;
     planning_.bake = setup.options.bake;
   }
 

@@ -141,6 +141,10 @@ struct PlanOptions {
   bool is_relocatable = true;
   /// False for a cubin or PTX, in which all that the host could construct is baked.
   bool has_host_code = true;
+  /// Whether the output must do without host code and without cuctor's headers, as for NVRTC.
+  bool is_device_only = false;
+  /// If given, the output does without cuctor, and defines this function to upload its objects.
+  std::string upload_function;
   /// By an object's key: what went wrong when it was evaluated.
   std::map<std::string, Reason> failed_bakes;
 };
