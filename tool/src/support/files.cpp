@@ -127,6 +127,19 @@ std::string relative(llvm::StringRef path, llvm::StringRef directory) {
   return target.lexically_relative(resolve(directory)).string();
 }
 
+std::string common_folder(llvm::StringRef first, llvm::StringRef second) {
+  std::filesystem::path folder = resolve(llvm::sys::path::parent_path(first));
+  const std::string other = resolve(llvm::sys::path::parent_path(second));
+  while (!is_within(other, folder.string()) && folder.has_relative_path())
+    folder = folder.parent_path();
+  return folder.string();
+}
+
+std::string name_from(llvm::StringRef directory, llvm::StringRef path) {
+  const bool is_outside = common_folder(join_path(directory, "."), path) == "/";
+  return is_outside ? "/" + relative(path, "/") : relative(path, directory);
+}
+
 bool is_within(llvm::StringRef path, llvm::StringRef directory) {
   return !directory.empty() && path.consume_front(directory.rtrim('/')) &&
          (path.empty() || path.front() == '/');

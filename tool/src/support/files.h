@@ -35,6 +35,13 @@ std::string resolve(llvm::StringRef path);
 /// header's own includes are found beside the link to it, not beside its target.
 std::string relative(llvm::StringRef path, llvm::StringRef directory);
 
+/// The deepest folder that holds both files.
+std::string common_folder(llvm::StringRef first, llvm::StringRef second);
+
+/// A name for `path` that survives a move of the tree around `directory`: the way from there, or
+/// the absolute path if the two share only the root.
+std::string name_from(llvm::StringRef directory, llvm::StringRef path);
+
 /// Whether `path` is `directory` or lies under it, by their text.
 bool is_within(llvm::StringRef path, llvm::StringRef directory);
 
