@@ -145,6 +145,8 @@ struct PlanOptions {
   bool is_device_only = false;
   /// If given, the output does without cuctor, and defines this function to upload its objects.
   std::string upload_function;
+  /// The folder of the runtime's headers, from which such outputs copy what they need.
+  std::string runtime_headers;
   /// By an object's key: what went wrong when it was evaluated.
   std::map<std::string, Reason> failed_bakes;
 };
