@@ -59,6 +59,10 @@ using SymbolCopy = cudaError_t(void* to, void* from, std::size_t size, std::size
                                cudaMemcpyKind direction, cudaStream_t stream);
 
 cudaError_t copy(SymbolCopy* real, Use use) {
+  if (is_uploading) {
+    return real(const_cast<void*>(use.subject), use.copy.buffer, use.copy.size, use.copy.offset,
+                use.copy.direction, use.stream);
+  }
   std::uint64_t epoch = 0;
   cudaError_t error = noted(before_use(use, epoch));
   if (error != cudaSuccess) return error;

@@ -52,6 +52,9 @@ inline bool is_kernel_fault(cudaError_t error) {
 /// An error for cudaGetLastError to give, of which this binary's CUDA runtime has no record.
 inline thread_local cudaError_t unreported_error = cudaSuccess;
 
+/// Whether this thread is in a generated upload function, whose copy is the runtime's own.
+inline thread_local bool is_uploading = false;
+
 /// Never used again, even after a reset.
 using ContextId = unsigned long long;
 
