@@ -112,7 +112,7 @@ TEST(NvccCommand, ReadsNestedOptionsFilesFromItsDirectory) {
   const NvccCommand command = nvcc("--options-file outer", scratch.path());
   EXPECT_EQ(command.request().sources, Arguments{"a b.cu"});
   EXPECT_EQ(command.request().options_files.size(), 2U);
-  EXPECT_FALSE(nvcc("-optf endless", scratch.path()).request().has_inputs);
+  EXPECT_FALSE(nvcc("-optf endless", scratch.path()).request().links_cuda);
 }
 
 TEST(NvccCommand, KnowsEveryOptionInTheHelp) {

@@ -28,14 +28,15 @@ llvm::Expected<WrappedCommand> WrappedCommand::read(llvm::ArrayRef<std::string> 
 
   command.runtime_flags_ = installation.compile_flags();
   const Request& request = command.toolchain_->request();
-  if (request.product == Product::binary && request.has_inputs) {
+  if (request.links_cuda) {
     auto flags = installation.link_flags();
     if (!flags) return flags.takeError();
     llvm::append_range(command.runtime_flags_, *flags);
     // The wrapped functions are referred to weakly, which does not make a library needed.
-    if (request.links_shared_cudart) {
-      llvm::append_values(command.runtime_flags_, "-Xlinker",
-                          "--push-state,--no-as-needed,-lcudart,--pop-state");
+    if (!request.cudart.empty()) {
+      for (const char* flag :
+           {"--push-state", "--no-as-needed", request.cudart.c_str(), "--pop-state"})
+        llvm::append_values(command.runtime_flags_, "-Xlinker", flag);
     }
   }
   return command;

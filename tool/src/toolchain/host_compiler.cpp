@@ -105,6 +105,22 @@ Arguments keep_parsing_flags(llvm::ArrayRef<std::string> words, const std::strin
   return flags;
 }
 
+std::vector<PrefixMap> combine_maps(llvm::ArrayRef<PrefixMap> names,
+                                    llvm::ArrayRef<PrefixMap> maps) {
+  std::vector<PrefixMap> combined;
+  for (const PrefixMap& name : names) {
+    combined.push_back(name);
+    for (const PrefixMap& map : maps) {
+      if (llvm::StringRef rest = name.to; rest.consume_front(map.from)) {
+        combined.push_back({name.from, map.to + rest.str(), map.use});
+      } else if (rest = map.from; rest.consume_front(name.to) && !rest.starts_with("/")) {
+        combined.push_back({name.from + rest.str(), map.to, map.use});
+      }
+    }
+  }
+  return combined;
+}
+
 bool is_cxx_library(llvm::StringRef directory) { return directory.contains("/c++"); }
 
 bool is_compiler_private(const std::string& directory) {

@@ -1,6 +1,7 @@
 // Flags in GCC's spelling, and the defaults of the compiler that takes them.
 #pragma once
 
+#include "support/files.h"
 #include "toolchain/passes.h"
 
 namespace cuctor {
@@ -14,6 +15,10 @@ llvm::Expected<Arguments> expand_command(llvm::StringRef line, const std::string
 /// Completes `passes` with what only the compiler that runs `preprocess` knows.
 llvm::Error add_host_defaults(const Arguments& preprocess, const std::string& directory,
                               Passes& passes);
+
+/// Only one map applies to a name. These have the effect of `names` followed by the user's `maps`.
+std::vector<PrefixMap> combine_maps(llvm::ArrayRef<PrefixMap> names,
+                                    llvm::ArrayRef<PrefixMap> maps);
 
 bool is_cxx_library(llvm::StringRef directory);
 /// Whether it holds a compiler's own headers: intrinsics and <stddef.h>, which suit no other.

@@ -21,7 +21,15 @@ struct Passes {
   std::vector<std::string> toolkit_paths;
   /// The macros by which the host compiler identifies itself, such as `__GNUC__`.
   std::map<std::string, std::string> compiler_macros;
+  /// Whose rules say which device objects are taken, and which of those come out wrong.
+  enum class Rules { nvcc, clang } rules = Rules::nvcc;
+  /// Whether device code may call any `constexpr` function, and any lambda, that has no mark.
   bool relaxed_constexpr = false;
+  bool relaxed_lambdas = false;
+  /// Whether a `__host__` and a `__device__` function may have the same name and parameters.
+  bool overloads_by_side = false;
+  /// Whether host code finds the value of a `const` device variable at that variable's address.
+  bool host_has_constants = true;
   /// Whether the host compiler evaluates a call's arguments from the last to the first.
   bool evaluates_right_to_left = false;
   /// Whether device code is compiled separately, as by -rdc=true.

@@ -31,10 +31,12 @@ struct Request {
   std::string output, output_directory;
   /// The option, if any, under which no kernel of cuctor's could run.
   std::string option_against_kernels;
-  bool has_inputs = false;
+  /// Whether it links a program or a library with CUDA's runtime, and so needs cuctor's.
+  bool links_cuda = false;
+  /// How the linker is told of CUDA's runtime, if that must be repeated after cuctor's.
+  std::string cudart;
   /// Whether it ends with an object file for each source.
   bool makes_objects = false;
-  bool links_shared_cudart = false;
   bool runs_program = false;
   bool hides_warnings = false;
   bool fails_on_warnings = false;
@@ -53,6 +55,9 @@ struct CommandChanges {
   std::vector<PrefixMap> names;
   /// Whether to leave out the run of the program.
   bool only_builds = false;
+  /// Whether device code that uses a host variable or function is an error, where the compiler
+  /// would only warn.
+  bool fails_on_host_use = false;
 };
 
 /// What the messages of a failed compile say.
@@ -61,6 +66,8 @@ struct Report {
   std::vector<Place> refused;
   /// Whether it does so anywhere, even at a place that cannot be read.
   bool concerns_objects = false;
+  /// Whether device code uses a host variable or function.
+  bool concerns_host_use = false;
   /// Whether it could not read its command line or a file.
   bool is_fatal = false;
   /// The errors that no rewrite is meant to cure.

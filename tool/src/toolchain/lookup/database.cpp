@@ -28,16 +28,16 @@ llvm::Expected<std::unique_ptr<Toolchain>> Database::toolchain_for(
   for (const std::string& listed : commands_->getAllFiles()) {
     if (!llvm::sys::fs::equivalent(listed, source)) continue;
     for (const clang::tooling::CompileCommand& entry : commands_->getCompileCommands(listed)) {
-      const auto nvcc = llvm::find_if(entry.CommandLine, [](llvm::StringRef word) {
-        return llvm::sys::path::filename(word).starts_with("nvcc");
+      const auto compiler = llvm::find_if(entry.CommandLine, [](llvm::StringRef word) {
+        return llvm::sys::path::filename(word).starts_with("nvcc") || is_compiler(word);
       });
-      if (nvcc == entry.CommandLine.end()) continue;
-      Arguments arguments(nvcc + 1, entry.CommandLine.end());
+      if (compiler == entry.CommandLine.end()) continue;
+      Arguments arguments(compiler + 1, entry.CommandLine.end());
       llvm::append_range(arguments, extra_flags);
-      return make_toolchain(*nvcc, arguments, entry.Directory);
+      return make_toolchain(*compiler, arguments, entry.Directory);
     }
   }
-  return input_error(quote(path_) + " has no nvcc command for " + quote(source),
+  return input_error(quote(path_) + " has no nvcc or Clang command for " + quote(source),
                      "add the file to the build, or give its flags after '--' instead of -p");
 }
 

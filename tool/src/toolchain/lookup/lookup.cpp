@@ -4,12 +4,24 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Regex.h>
 
+#include "toolchain/clang/clang.h"
 #include "toolchain/nvcc/nvcc.h"
 
 namespace cuctor {
+namespace {
 
-bool is_compiler(llvm::StringRef program) { return llvm::sys::path::filename(program) == "nvcc"; }
+bool is_clang(llvm::StringRef program) {
+  static const llvm::Regex name(R"(^(.+-)?clang(\+\+)?(-[0-9.]+)?$)");
+  return name.match(llvm::sys::path::filename(program));
+}
+
+}  // namespace
+
+bool is_compiler(llvm::StringRef program) {
+  return llvm::sys::path::filename(program) == "nvcc" || is_clang(program);
+}
 
 llvm::Expected<std::string> find_compiler(const std::string& requested) {
   const auto variable = [](llvm::StringRef name) {
@@ -30,6 +42,9 @@ llvm::Expected<std::string> find_compiler(const std::string& requested) {
 
 std::unique_ptr<Toolchain> make_toolchain(const std::string& compiler, const Arguments& arguments,
                                           const std::string& directory) {
+  // A link such as `c++` may lead to Clang.
+  if (is_clang(compiler) || is_clang(resolve(compiler)))
+    return std::make_unique<ClangCuda>(compiler, arguments, directory);
   return std::make_unique<Nvcc>(compiler, arguments, directory);
 }
 

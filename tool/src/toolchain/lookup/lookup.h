@@ -7,7 +7,8 @@
 
 namespace cuctor {
 
-/// Whether `program` has the name of a CUDA compiler.
+/// Whether `program` has the name of a CUDA compiler: `nvcc`, or one of Clang's, such as
+/// `clang++-22`.
 bool is_compiler(llvm::StringRef program);
 
 /// `requested` if that is not empty, else $CUDACXX, or nvcc on the PATH or in a toolkit's home.

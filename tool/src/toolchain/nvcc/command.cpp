@@ -124,9 +124,9 @@ Request NvccCommand::request() const {
   request.options_files = options_files_;
   request.output = last_value("-o").value_or("");
   request.output_directory = last_value("-odir").value_or("");
-  request.has_inputs = has("");
+  request.links_cuda = request.product == Product::binary && has("");
+  request.cudart = last_value("-cudart") == "shared" ? "-lcudart" : "";
   request.makes_objects = has("-c") || has("-dc");
-  request.links_shared_cudart = last_value("-cudart") == "shared";
   request.runs_program = has("-run");
   request.hides_warnings = has("-w");
   request.fails_on_warnings = llvm::is_contained(values("-Werror"), "all-warnings");

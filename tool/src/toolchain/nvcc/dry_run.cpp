@@ -1,12 +1,10 @@
 // What `nvcc --dryrun` tells about a command.
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
-#include <llvm/Support/Regex.h>
 
 #include "toolchain/host_compiler.h"
 #include "toolchain/nvcc/nvcc.h"
+#include "toolchain/toolkit.h"
 
 namespace cuctor {
 namespace {
@@ -19,27 +17,6 @@ llvm::StringRef setting_in(llvm::ArrayRef<std::string> lines, const std::string&
   return "";
 }
 
-/// Debian's nvcc names no directory, since its headers lie among all the others in /usr/include.
-void find_shared_toolkit(Passes& passes) {
-  const llvm::Regex name(
-      "^(cccl|cooperative_groups.*|crt|cub|cuda.*|nv|nvtx3|thrust|"
-      "(cu(blas|fft|rand|solver|sparse|Complex)|(device|driver|sm|surface|texture|vector)_).*\\.h("
-      "pp)?|"
-      "(builtin_types|channel_descriptor|common_functions|host_config|host_defines|library_types|"
-      "math_constants|math_functions|mma)\\.h)$");
-  for (const std::string& directory : passes.default_directories) {
-    if (!llvm::sys::fs::exists(join_path(directory, "cuda_runtime.h"))) continue;
-    std::error_code error;
-    for (llvm::sys::fs::directory_iterator entry(directory, error), end; !error && entry != end;
-         entry.increment(error)) {
-      if (name.match(llvm::sys::path::filename(entry->path()))) {
-        passes.toolkit_paths.push_back(resolve(entry->path()));
-      }
-    }
-    return;
-  }
-}
-
 void find_toolkit(llvm::ArrayRef<std::string> lines, Passes& passes) {
   // `-I"/cuda/include" "-isystem" "/cuda/include/cccl"` names two directories.
   for (const char* variable : {"INCLUDES", "SYSTEM_INCLUDES"}) {
@@ -48,11 +25,7 @@ void find_toolkit(llvm::ArrayRef<std::string> lines, Passes& passes) {
       if (!path.starts_with("-")) passes.toolkit_directories.push_back(resolve(path));
     }
   }
-  llvm::copy_if(passes.toolkit_directories, std::back_inserter(passes.toolkit_paths),
-                [&](const std::string& directory) {
-                  return !llvm::is_contained(passes.default_directories, directory);
-                });
-  find_shared_toolkit(passes);
+  add_toolkit_paths(passes);
 }
 
 }  // namespace

@@ -1,10 +1,12 @@
 #include "toolchain/nvcc/nvcc.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <filesystem>
 
 #include "support/files.h"
+#include "toolchain/host_compiler.h"
 
 namespace cuctor {
 namespace {
@@ -59,16 +61,17 @@ std::string Nvcc::depfile_for(const std::string& source) const {
 Arguments Nvcc::command(const CommandChanges& changes) const {
   Arguments added;
   if (!changes.added_depfile.empty()) added = {"-MD", "-MF", changes.added_depfile};
-  for (const PrefixMap& name : changes.names) {
-    added.push_back(flag_for(name));
-    // Only one map applies to a name, so the user's own must be repeated on top of this one.
-    for (const PrefixMap& map : request_.prefix_maps) {
-      if (llvm::StringRef rest = name.to; rest.consume_front(map.from)) {
-        added.push_back(flag_for({name.from, map.to + rest.str(), map.use}));
-      } else if (rest = map.from; rest.consume_front(name.to) && !rest.starts_with("/")) {
-        added.push_back(flag_for({name.from + rest.str(), map.to, map.use}));
-      }
-    }
+  for (const PrefixMap& map : combine_maps(changes.names, request_.prefix_maps))
+    added.push_back(flag_for(map));
+  // NVIDIA's wheels lack the link `lib64`, where their nvcc looks for its own libraries.
+  const auto top = std::filesystem::path(resolve(program_)).parent_path().parent_path();
+  if (!request_.makes_objects && !llvm::sys::fs::exists((top / "lib64").string()) &&
+      llvm::sys::fs::exists((top / "lib/libcudadevrt.a").string())) {
+    added.push_back("-L" + (top / "lib").string());
+  }
+  if (changes.fails_on_host_use) {
+    for (const char* warning : {"20011", "20013", "20014", "20015", "20091", "20094"})
+      llvm::append_values(added, "-Xcudafe", std::string("--diag_error=") + warning);
   }
   const bool is_as_given = changes.paths.empty() &&
                            !(changes.only_builds && request_.runs_program) &&
