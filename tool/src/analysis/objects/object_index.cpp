@@ -55,7 +55,9 @@ class Indexer : public Base {
 
   bool TraverseLambdaExpr(clang::LambdaExpr* lambda) override {
     const FunctionDecl* function = lambda->getCallOperator();
-    if (!function->isTemplated() && body_side_of(*function, unit_) == Side::host) {
+    const Side side = body_side_of(*function, unit_);
+    if (!function->isTemplated() &&
+        (side == Side::host || (side == Side::both && unit_.passes.relaxed_lambdas))) {
       index_.code.indirect_targets.push_back(function);
     }
     index_.bodies.push_back(lambda->getSourceRange());

@@ -3,8 +3,10 @@
 #include <clang/Basic/DiagnosticAST.h>
 #include <clang/Sema/Sema.h>
 
+#include "analysis/rules/clang_rules.h"
 #include "analysis/rules/constant_values.h"
 #include "analysis/rules/execution_space.h"
+#include "analysis/rules/large_arrays.h"
 #include "analysis/source/names.h"
 
 namespace cuctor {
@@ -98,27 +100,6 @@ bool is_static_scalar(const APValue& value, const VarDecl& owner, const Unit& un
          object->getCanonicalDecl() != owner.getCanonicalDecl();
 }
 
-/// Clang folds a few library calls that nvcc does not, such as `fabsf` and `std::fmax`.
-bool is_folded_only_by_clang(const clang::FunctionDecl& function) {
-  if (function.getIdentifier() == nullptr || function.isImplicit()) return false;
-  if (function.isExternC() && function.getReturnType()->isFloatingType()) return true;
-  const llvm::StringRef name = function.getName();
-  return (function.isExternC() || function.isInStdNamespace()) &&
-         (name.starts_with("isless") || name.starts_with("isgreater") ||
-          llvm::is_contained(
-              {"fmax", "fmin", "fpclassify", "isunordered", "memcmp", "strcmp", "strncmp"}, name));
-}
-
-bool calls_library(const clang::Stmt* statement) {
-  if (statement == nullptr) return false;
-  if (const auto* call = dyn_cast<clang::CallExpr>(statement)) {
-    const clang::FunctionDecl* callee = call->getDirectCallee();
-    if (callee != nullptr && is_folded_only_by_clang(*callee)) return true;
-  }
-  return !isa<clang::UnaryExprOrTypeTraitExpr>(statement) &&
-         llvm::any_of(statement->children(), calls_library);
-}
-
 /// In C++20 Clang takes a constructor that leaves members alone for `constexpr`. nvcc does not.
 bool initializes_all_members(const clang::CXXConstructorDecl& constructor) {
   const CXXRecordDecl& record = *constructor.getParent();
@@ -179,13 +160,7 @@ bool calls_plain_constructor(const clang::Stmt* statement, bool is_listed, const
 
 /// Whether Clang would run out of steps, which says nothing of nvcc.
 bool is_beyond_clang(const VarDecl& variable, const Unit& unit) {
-  constexpr uint64_t most_bits = uint64_t{8} << 20;
-  const CXXRecordDecl* record = class_of(variable.getType());
-  if (record != nullptr && record->hasNonTrivialDefaultConstructor() &&
-      !variable.getType()->isIncompleteType() &&
-      unit.ast.getTypeSize(variable.getType()) > most_bits)
-    return true;
-  if (variable.evaluateValue() != nullptr) return false;
+  if (variable.evaluateValue() != nullptr || is_large(variable.getType(), unit.ast)) return false;
   llvm::SmallVector<clang::PartialDiagnosticAt> notes;
   APValue value;
   variable.getInit()->EvaluateAsInitializer(value, unit.ast, &variable, notes,
@@ -205,7 +180,8 @@ std::optional<bool> is_static_initializer(const VarDecl& variable, const Unit& u
   const CXXRecordDecl* record = class_of(variable.getType());
   const bool sets_volatile =
       record != nullptr && record->hasVolatileMember() && sole_construction(initializer) != nullptr;
-  if (initializer->isValueDependent() || sets_volatile || calls_library(initializer) ||
+  if (initializer->isValueDependent() || sets_volatile ||
+      calls_folded_library_function(initializer) ||
       calls_plain_constructor(initializer, false, unit)) {
     return false;
   }
@@ -275,6 +251,7 @@ bool has_empty_destructor(QualType type, const Unit& unit) {
 }
 
 bool is_miscompiled(const VarDecl& variable, const Unit& unit) {
+  if (unit.passes.rules == Passes::Rules::clang) return is_constructed_without_lock(variable, unit);
   return variable.hasInit() && default_constructs_rows(*variable.getInit(), unit) &&
          !is_empty_construction(sole_construction(variable.getInit()), unit);
 }
@@ -286,6 +263,10 @@ std::optional<Reason> rejection_of(const VarDecl& variable, Memory memory, const
     return unit.map.reason_at(variable.getLocation(), kind,
                               display_name(unit.ast.getBaseElementType(type), unit.ast));
   };
+  if (unit.passes.rules == Passes::Rules::clang) {
+    const std::optional<Reason::Kind> kind = rejection_by_clang(variable, memory, unit);
+    return kind ? std::optional(because(*kind)) : std::nullopt;
+  }
   const Expr* initializer = variable.getInit();
   const CXXConstructExpr* construction =
       initializer != nullptr ? sole_construction(initializer) : nullptr;

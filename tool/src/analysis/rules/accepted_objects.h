@@ -1,5 +1,5 @@
-// nvcc's rule for which device objects it takes. It is not Clang's, nor quite the documented one;
-// the property tests hold it to nvcc's behaviour.
+// Which device objects the compiler takes. nvcc's rule is not quite the documented one; the
+// property tests hold it to nvcc's behaviour. Clang's is in clang_rules.h.
 #pragma once
 
 #include <optional>
@@ -9,11 +9,12 @@
 
 namespace cuctor {
 
-/// Why nvcc refuses a variable's definition, or skips its constructor. Absent if it does neither.
+/// Why the compiler refuses a variable's definition, or skips its constructor. Absent if it does
+/// neither.
 std::optional<Reason> rejection_of(const clang::VarDecl& variable, Memory memory, const Unit& unit);
 
-/// For a variable that nvcc accepts: whether it leaves part of it at zero. It default-constructs
-/// only the first row of an array of arrays.
+/// Whether a variable may come out wrong where the compiler takes it. nvcc default-constructs only
+/// the first row of an array of arrays.
 bool is_miscompiled(const clang::VarDecl& variable, const Unit& unit);
 
 /// Whether destroying an object of this type runs no statement.

@@ -52,7 +52,29 @@ bool is_fixed_throughout(const VarDecl& variable, llvm::DenseSet<const VarDecl*>
          all_scalars(*value, leads_to_fixed);
 }
 
+/// Clang folds a few library calls in host code that no CUDA compiler folds in device code, such as
+/// `fabsf` and `std::fmax`.
+bool is_folded_only_by_clang(const clang::FunctionDecl& function) {
+  if (function.getIdentifier() == nullptr || function.isImplicit()) return false;
+  if (function.isExternC() && function.getReturnType()->isFloatingType()) return true;
+  const llvm::StringRef name = function.getName();
+  return (function.isExternC() || function.isInStdNamespace()) &&
+         (name.starts_with("isless") || name.starts_with("isgreater") ||
+          llvm::is_contained(
+              {"fmax", "fmin", "fpclassify", "isunordered", "memcmp", "strcmp", "strncmp"}, name));
+}
+
 }  // namespace
+
+bool calls_folded_library_function(const clang::Stmt* statement) {
+  if (statement == nullptr) return false;
+  if (const auto* call = dyn_cast<clang::CallExpr>(statement)) {
+    const clang::FunctionDecl* callee = call->getDirectCallee();
+    if (callee != nullptr && is_folded_only_by_clang(*callee)) return true;
+  }
+  return !isa<clang::UnaryExprOrTypeTraitExpr>(statement) &&
+         llvm::any_of(statement->children(), calls_folded_library_function);
+}
 
 const APValue* constant_value(const VarDecl& variable) {
   const VarDecl* initialized = nullptr;

@@ -10,6 +10,9 @@ namespace cuctor {
 /// What a variable is initialized to, or null if Clang cannot compute that.
 const clang::APValue* constant_value(const clang::VarDecl& variable);
 
+/// Whether it calls a function that Clang evaluates here, but that is not `constexpr` on a GPU.
+bool calls_folded_library_function(const clang::Stmt* statement);
+
 /// Whether every scalar in a value, at any depth, passes a test.
 bool all_scalars(const clang::APValue& value,
                  llvm::function_ref<bool(const clang::APValue&)> passes);

@@ -39,7 +39,8 @@ std::optional<DoubledBraces> find_doubled_braces(Ancestry ancestry, bool is_memb
                                                  const Unit& unit) {
   const auto& construction = *cast<clang::CXXConstructExpr>(ancestry.consume_back());
   const clang::SourceManager& manager = unit.map.manager();
-  if (!construction.isStdInitListInitialization()) return std::nullopt;
+  if (unit.passes.rules != Passes::Rules::nvcc || !construction.isStdInitListInitialization())
+    return std::nullopt;
   const clang::SourceLocation open = braces_of(construction).getBegin();
   // What braces leave out has none of its own.
   if (open.isInvalid() || *manager.getCharacterData(manager.getSpellingLoc(open)) != '{')

@@ -51,6 +51,48 @@ bool is_on_both_sides_by_decree(const FunctionDecl& function, const Unit& unit) 
   return is_device_math(function, unit);
 }
 
+/// Whether a template's argument may be, or hold, the type of a lambda.
+bool may_hold_closure(const clang::TemplateArgument& argument) {
+  if (argument.getKind() == clang::TemplateArgument::Pack)
+    return llvm::any_of(argument.pack_elements(), may_hold_closure);
+  if (argument.getKind() != clang::TemplateArgument::Type) return false;
+  const clang::CXXRecordDecl* record = argument.getAsType()
+                                           .getNonReferenceType()
+                                           ->getPointeeOrArrayElementType()
+                                           ->getAsCXXRecordDecl();
+  return record != nullptr && (record->isLambda() || record->isLocalClass() != nullptr ||
+                               record->getTemplateInstantiationPattern() != nullptr);
+}
+
+/// Whether code may hand a lambda to a kernel. That takes a template, and not one of the C++
+/// library's.
+bool may_launch_lambda(const clang::Stmt* code) {
+  if (code == nullptr) return false;
+  const clang::Decl* used = nullptr;
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(code)) used = name->getDecl();
+  if (const auto* member = dyn_cast<clang::MemberExpr>(code)) used = member->getMemberDecl();
+  if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(code))
+    used = construction->getConstructor();
+  const auto* function = dyn_cast_or_null<FunctionDecl>(used);
+  if (function != nullptr && !function->getEnclosingNamespaceContext()->isStdNamespace()) {
+    const clang::TemplateArgumentList* own = function->getTemplateSpecializationArgs();
+    const auto* owner = dyn_cast<clang::ClassTemplateSpecializationDecl>(function->getParent());
+    if ((own != nullptr && llvm::any_of(own->asArray(), may_hold_closure)) ||
+        (owner != nullptr && llvm::any_of(owner->getTemplateArgs().asArray(), may_hold_closure)))
+      return true;
+  }
+  return llvm::any_of(code->children(), may_launch_lambda);
+}
+
+/// For a lambda with no mark, in the host function `outer` or in none.
+Side side_of_host_lambda(const FunctionDecl* outer, const Unit& unit) {
+  const bool may_leave =
+      unit.passes.relaxed_lambdas &&
+      (outer == nullptr || outer->getDeclaredReturnType()->getContainedAutoType() != nullptr ||
+       may_launch_lambda(outer->getBody()));
+  return may_leave ? Side::both : Side::host;
+}
+
 }  // namespace
 
 llvm::StringRef mark_of(const clang::Attr& attribute) {
@@ -97,10 +139,11 @@ Side body_side_of(const FunctionDecl& function, const Unit& unit) {
   const Side side = side_of(function, unit);
   if (side != Side::inferred) return side;
   if (has_mark(function, "device")) return has_mark(function, "host") ? Side::both : Side::device;
-  if (const auto* outer = dyn_cast_or_null<FunctionDecl>(function.getParentFunctionOrMethod())) {
-    return body_side_of(*outer, unit);
-  }
-  return clang::isLambdaCallOperator(&function) ? Side::host : Side::both;
+  const auto* outer = dyn_cast_or_null<FunctionDecl>(function.getParentFunctionOrMethod());
+  const bool is_lambda = clang::isLambdaCallOperator(&function);
+  if (outer == nullptr) return is_lambda ? side_of_host_lambda(outer, unit) : Side::both;
+  const Side around = body_side_of(*outer, unit);
+  return is_lambda && around == Side::host ? side_of_host_lambda(outer, unit) : around;
 }
 
 bool is_users_code(const FunctionDecl* function, const Unit& unit) {

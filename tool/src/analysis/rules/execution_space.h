@@ -26,7 +26,8 @@ enum class Side {
 
 Side side_of(const clang::FunctionDecl& function, const Unit& unit);
 
-/// The side on which a function's body is compiled. A lambda's is that of the function around it.
+/// The side on which a function's body is compiled. A lambda's is that of the function around it,
+/// unless the compiler lets it go to a kernel with no mark.
 Side body_side_of(const clang::FunctionDecl& function, const Unit& unit);
 
 /// Library code differs between the sides by design, and is trusted to give the same results. Null

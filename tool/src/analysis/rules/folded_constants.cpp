@@ -70,7 +70,10 @@ bool is_usable_on_device(const clang::VarDecl& variable, Ancestry ancestry, cons
   const clang::CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
   if (record != nullptr && record->hasDefinition() && record->isEmpty()) return true;
   const clang::APValue* value = constant_value(variable);
-  return value != nullptr && is_folded(variable, *value, ancestry, unit);
+  if (value == nullptr) return false;
+  // Clang gives the device a copy of each `constexpr` variable.
+  if (unit.passes.rules == Passes::Rules::clang && variable.isConstexpr()) return true;
+  return is_folded(variable, *value, ancestry, unit);
 }
 
 }  // namespace cuctor
