@@ -63,7 +63,9 @@ llvm::Expected<Probe> Probe::build(const Sources& sources, const Plan& plan,
   auto directory = ScratchDirectory::create();
   if (!directory) return directory.takeError();
   Probe probe(std::move(*directory), setup.seconds);
-  auto output = generate(sources, plan, {probe.path_of(source_name), setup.paths});
+  Placement placement{probe.path_of(source_name), setup.paths};
+  placement.root = setup.root;
+  auto output = generate(sources, plan, placement);
   if (!output) return output.takeError();
 
   std::string& text = output->files.front().text;

@@ -21,6 +21,8 @@ struct ProbeSetup {
   Placement::Paths paths = Placement::Paths::portable;
   /// Processor time for each object.
   unsigned seconds = 10;
+  /// As in `Placement`, so that a baked `__FILE__` is that of the output.
+  std::string root;
 };
 
 constexpr uint64_t probe_memory_limit = uint64_t{2} << 30;

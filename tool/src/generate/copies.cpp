@@ -19,6 +19,7 @@ std::string header_name(const std::string& relative_path, const std::string& tar
 }
 
 std::string name_in(const Placement& placement, const std::string& file) {
+  if (!placement.root.empty()) return name_from(placement.root, file);
   const bool is_moved = placement.paths == Placement::Paths::relative && path::is_absolute(file);
   return is_moved ? relative(file, ".") : file;
 }
@@ -105,6 +106,7 @@ llvm::Error Copies::redirect_includes(std::set<SourceId> edited, Editor& editor)
       const bool keeps_path =
           !is_copy && placement_.paths == Placement::Paths::in_place && path::is_absolute(*target);
       std::string way = keeps_path ? *target : relative(*target, directory);
+      if (!placement_.root.empty()) way = name_from(directory, *target);
       if (!is_copy && !keeps_path && !placement_.way_back.empty()) {
         way = join_path(id == main_source ? "" : "..", placement_.way_back) +
               (path::is_absolute(*target) ? relative(*target, ".") : *target);

@@ -31,6 +31,8 @@ struct Placement {
   /// If not empty, what leads from the output's folder to the current one, ending in a slash.
   /// Headers are included by this and their own relative paths, so a prefix map can take it off.
   std::string way_back;
+  /// If not empty, files are named from this folder, however the command line spelled them.
+  std::string root;
 };
 
 /// A baked object's key, and what names its storage and init function at the end of the source.
