@@ -1,5 +1,5 @@
-add_executable(unit_tests advice_test.cpp command_line_test.cpp flow_test.cpp plan_test.cpp
-               skim_test.cpp snippets.cpp text_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(unit_tests ${sources})
 cuctor_project_settings(unit_tests)
 # Speed is not under test, and the tests build in half the time without the optimizer.
 target_compile_options(unit_tests PRIVATE -O0)

@@ -13,9 +13,10 @@ llvm::Expected<WrappedCommand> WrappedCommand::read(llvm::ArrayRef<std::string> 
                                                     const Installation& installation) {
   WrappedCommand command;
   // A compiler with an unknown name follows the launchers that are known.
+  const size_t known = without_launchers(words).size();
   command.launchers_ =
-      llvm::any_of(words, is_compiler)
-          ? words.take_until(is_compiler)
+      known != 0
+          ? words.drop_back(known)
           : words.drop_back().take_while([](llvm::StringRef w) { return w.ends_with("ccache"); });
   words = words.drop_front(command.launchers_.size());
   auto compiler = find_compiler(words.front());

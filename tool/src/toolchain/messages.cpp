@@ -88,15 +88,23 @@ std::optional<Quotation> read_quotation(llvm::ArrayRef<llvm::StringRef> lines, u
   return found;
 }
 
-std::string quote_instead(const Quotation& quoted, llvm::StringRef own) {
+std::string quote_instead(const Quotation& quoted, llvm::StringRef own,
+                          std::optional<size_t> column) {
   std::string text = quoted.margin + own.str() + "\n";
-  if (const std::optional<size_t> column =
-          follow_column(quoted.text, quoted.marks.find('^'), own)) {
+  if (column) {
     for (const char c : quoted.margin) text += llvm::isDigit(c) ? ' ' : c;
     for (const char c : own.take_front(*column)) text += c == '\t' ? c : ' ';
     text += "^\n";
   }
   return text;
+}
+
+/// Gives the last message that is at `place` another column, if it has one.
+void move_headline(std::string& messages, const Place& place, size_t column) {
+  const std::string line = place.file + ":" + std::to_string(place.line) + ":";
+  const std::string old = std::to_string(place.column) + ":";
+  if (const size_t at = messages.rfind(line + old); at != std::string::npos)
+    messages.replace(at + line.size(), old.size(), std::to_string(column) + ":");
 }
 
 }  // namespace
@@ -131,7 +139,9 @@ std::string with_users_lines(llvm::StringRef messages) {
     // GCC names the function that a message is about.
     const llvm::StringRef scope = lines.front().split(": In ").second;
     if (own && pieces_of(*own) != pieces_of(quoted->text)) {
-      result += quote_instead(*quoted, *own);
+      const auto column = follow_column(quoted->text, quoted->marks.find('^'), *own);
+      if (column) move_headline(result, headline->place, *column + 1);
+      result += quote_instead(*quoted, *own, column);
       lines = lines.drop_front(quoted->height);
     } else if (scope.contains("cuctor_") || scope.contains("cuctor::")) {
       lines = lines.drop_front();

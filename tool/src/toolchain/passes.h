@@ -30,6 +30,8 @@ struct Passes {
   bool overloads_by_side = false;
   /// Whether host code finds the value of a `const` device variable at that variable's address.
   bool host_has_constants = true;
+  /// Whether `__managed__` means anything.
+  bool has_managed_memory = true;
   /// Whether the host compiler evaluates a call's arguments from the last to the first.
   bool evaluates_right_to_left = false;
   /// Whether device code is compiled separately, as by -rdc=true.

@@ -157,6 +157,7 @@ std::optional<Memory> memory_of(const clang::VarDecl& variable, const Unit& unit
   if (isa<clang::ParmVarDecl>(variable)) return std::nullopt;
   const clang::VarDecl* pattern = variable.getTemplateInstantiationPattern();
   for (const Memory memory : {Memory::shared, Memory::managed, Memory::constant, Memory::device}) {
+    if (memory == Memory::managed && !unit.passes.has_managed_memory) continue;
     if (has_mark(variable, name_of(memory)) ||
         (pattern != nullptr && has_mark(*pattern, name_of(memory)))) {
       return memory;

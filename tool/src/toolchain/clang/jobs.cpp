@@ -104,6 +104,7 @@ llvm::Expected<Passes> ClangCuda::passes() const {
   passes.relaxed_lambdas = true;
   passes.overloads_by_side = true;
   passes.host_has_constants = false;
+  passes.has_managed_memory = false;
   passes.is_relocatable = llvm::is_contained(host_job, "-fgpu-rdc");
 
   const Arguments standard = keep_parsing_flags(command_.select({OPT_std_EQ, OPT_ansi}), "");

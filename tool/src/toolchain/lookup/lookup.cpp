@@ -20,7 +20,17 @@ bool is_clang(llvm::StringRef program) {
 }  // namespace
 
 bool is_compiler(llvm::StringRef program) {
-  return llvm::sys::path::filename(program) == "nvcc" || is_clang(program);
+  return !program.starts_with("-") &&
+         (llvm::sys::path::filename(program) == "nvcc" || is_clang(program));
+}
+
+llvm::ArrayRef<std::string> without_launchers(llvm::ArrayRef<std::string> command) {
+  for (size_t i = 0; i < command.size(); ++i) {
+    // What follows is the host's compiler, for an nvcc under another name.
+    if (command[i] == "-ccbin" || command[i] == "--compiler-bindir") break;
+    if (is_compiler(command[i])) return command.drop_front(i);
+  }
+  return {};
 }
 
 llvm::Expected<std::string> find_compiler(const std::string& requested) {

@@ -11,6 +11,9 @@ namespace cuctor {
 /// `clang++-22`.
 bool is_compiler(llvm::StringRef program);
 
+/// `command` from the compiler's name on. Empty if it has no such name.
+llvm::ArrayRef<std::string> without_launchers(llvm::ArrayRef<std::string> command);
+
 /// `requested` if that is not empty, else $CUDACXX, or nvcc on the PATH or in a toolkit's home.
 llvm::Expected<std::string> find_compiler(const std::string& requested);
 
