@@ -1,4 +1,4 @@
-#define CUCTOR_GENERATED 2
+#define CUCTOR_GENERATED 3
 #include <cuctor/generated.h>
 
 #include <array>
@@ -12,12 +12,11 @@ using cuctor::Memory;
 using cuctor::Step;
 
 template <std::size_t Size>
-struct Pod {
-  struct alignas(16) Type {
-    char bytes[Size];
-  };
-  CUCTOR_BYTES(Type);
+struct alignas(16) Block {
+  char bytes[Size];
 };
+template <std::size_t Size>
+using Pod = cuctor::Storage<Block<Size>>;
 
 template <int Index>
 __constant__ Pod<symbol_size> constant;
@@ -42,7 +41,7 @@ Symbol large_symbol() { return {&large, Memory::device}; }
 Symbol managed_symbol() { return {&managed, Memory::managed}; }
 const int* plain_table() { return static_cast<const int*>(static_cast<const void*>(&table)); }
 
-__device__ int load_first() { return *reinterpret_cast<const int*>(constant<0>.cuctor_bytes); }
+__device__ int load_first() { return *reinterpret_cast<const int*>(constant<0>.object().bytes); }
 
 __global__ void read_first_kernel(int* result) { *result = load_first(); }
 
@@ -78,11 +77,11 @@ __global__ void construct_counting_kernel(void* at) {
 }
 
 __global__ void construct_from_managed_kernel(void* at) {
-  *static_cast<int*>(at) = *reinterpret_cast<int*>(managed.cuctor_bytes);
+  *static_cast<int*>(at) = *reinterpret_cast<int*>(managed.object().bytes);
 }
 
 __global__ void construct_counted_kernel(void* at) {
-  *static_cast<int*>(at) = ++*reinterpret_cast<int*>(first_device.cuctor_bytes);
+  *static_cast<int*>(at) = ++*reinterpret_cast<int*>(first_device.object().bytes);
 }
 
 __global__ void crash_kernel(void* at) { **static_cast<int* volatile*>(at) = 1; }

@@ -1,6 +1,6 @@
 // A library with two objects, written out as cuctor would generate them, and marked with VALUE.
 
-#define CUCTOR_GENERATED 2
+#define CUCTOR_GENERATED 3
 #include <cuctor/cuctor.h>
 #include <cuctor/generated.h>
 

@@ -1,12 +1,13 @@
 // What generated code is written against.
 #pragma once
 
-#if !defined(CUCTOR_GENERATED) || CUCTOR_GENERATED != 2
+#if !defined(CUCTOR_GENERATED) || CUCTOR_GENERATED != 3
 #error "this file was written by another version of cuctor: generate it again"
 #endif
 
 #include <new>
 
+#include "detail/baked.h"
 #include "detail/code.h"
 #include "detail/fields.h"
 #include "detail/function_scope.h"
@@ -15,6 +16,7 @@
 #include "detail/lifetime.h"
 #include "detail/module_object.h"
 #include "detail/object.h"
+#include "detail/reference.h"
 #include "detail/storage.h"
 
 // Host code may read and write device variables, since the runtime keeps both sides at one value.
@@ -30,10 +32,11 @@ constexpr Memory device_memory = Memory::device;
 constexpr Memory managed_memory = Memory::managed;
 
 /// An object that `init` constructs on the host, or that needs no construction if `init` is null.
-/// Each context gets its bytes through cudaMemcpyToSymbolAsync; a managed object is used in place.
+/// Each context gets its bytes through `upload`; a managed object is used in place.
 template <class T>
-Description built_on_host(Place place, Memory memory, void* storage, Step init) {
-  return {place, memory, storage, sizeof(T), false, init};
+Description built_on_host(Place place, Memory memory, void* storage, Step init,
+                          Upload upload = nullptr) {
+  return {place, memory, storage, sizeof(T), false, init, upload};
 }
 
 /// An object that the kernel `init` constructs in each context before first use.

@@ -14,6 +14,16 @@ namespace {
 /// image.
 constexpr std::size_t direct_size = std::size_t{64} << 10;
 
+cudaError_t upload(const Description& object, const Byte* from, cudaStream_t stream) {
+  if (object.upload == nullptr)
+    return real::copy_to_symbol(object.storage, from, object.size, 0, cudaMemcpyHostToDevice,
+                                stream);
+  is_uploading = true;
+  const cudaError_t error = object.upload(from, stream);
+  is_uploading = false;
+  return error;
+}
+
 class Transfer {
  public:
   /// `bytes` are laid out as those of `image`.
@@ -171,9 +181,7 @@ class Transfer {
       if (direct != nullptr && to.size >= direct_size && is_zero(from, to.size)) {
         task_.check(cudaMemsetAsync(pointer_to(to.begin), 0, to.size, stream), "cudaMemsetAsync");
       } else if (is_whole_symbol) {
-        task_.check(real::copy_to_symbol(replica_.record.object.storage, from, to.size, 0,
-                                         cudaMemcpyHostToDevice, stream),
-                    "cudaMemcpyToSymbolAsync");
+        task_.check(upload(replica_.record.object, from, stream), "cudaMemcpyToSymbolAsync");
       } else {
         task_.check(Driver::get()->copy_to_device(to.begin, from, to.size, stream),
                     "cuMemcpyHtoDAsync");

@@ -45,11 +45,17 @@ struct Block {
 
 inline bool is_container(Field::Kind kind) { return kind >= Field::Kind::vector; }
 
+/// Whether a field is made of elements that lie in place.
+inline bool has_elements(Field::Kind kind) {
+  return kind == Field::Kind::array || kind == Field::Kind::record;
+}
+
 /// How many bytes a field covers. Containers are libstdc++'s.
 inline std::size_t size_of(const Field& field) {
   switch (field.kind) {
     case Field::Kind::scalars:
     case Field::Kind::array:
+    case Field::Kind::record:
       return field.count * field.element.size;
     case Field::Kind::vector:
       return 3 * word_size;
@@ -77,7 +83,7 @@ inline bool has_pointers(const Field* table, const Element& element) {
   if (element.first_row < 0) return element.first_row == dynamic;
   for (const Field* row = table + element.first_row; row->kind != Field::Kind::end; ++row) {
     if (row->kind == Field::Kind::scalars) continue;
-    if (row->kind != Field::Kind::array || has_pointers(table, row->element)) return true;
+    if (!has_elements(row->kind) || has_pointers(table, row->element)) return true;
   }
   return false;
 }
@@ -99,7 +105,7 @@ void for_each_field_in(const Field* table, const Element& element, Range element
     for (const Field* row = table + element.first_row; row->kind != Field::Kind::end; ++row) {
       const Range covered{at + row->offset, size_of(*row)};
       if (!WithScalars && row->kind == Field::Kind::scalars) continue;
-      if (row->kind == Field::Kind::scalars || row->kind == Field::Kind::array) {
+      if (row->kind == Field::Kind::scalars || has_elements(row->kind)) {
         for_each_field_in<WithScalars>(table, row->element, covered, window, visit);
       } else if (covered.overlaps(window)) {
         visit(*row, covered.begin);
@@ -108,8 +114,9 @@ void for_each_field_in(const Field* table, const Element& element, Range element
   }
 }
 
-/// Calls `visit(field, offset)` for each field that overlaps the offsets in `window`. Arrays are
-/// taken apart, runs of scalars are cut to those that overlap, and untyped bytes count as scalars.
+/// Calls `visit(field, offset)` for each field that overlaps the offsets in `window`. Arrays and
+/// records are taken apart, runs of scalars are cut to those that overlap, and untyped bytes count
+/// as scalars.
 template <class Visit>
 void for_each_field(const Block& block, Range window, Visit visit) {
   constexpr Element byte{1, 1, plain};

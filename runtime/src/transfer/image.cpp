@@ -17,8 +17,8 @@ void append_field(std::string& path, const Field* table, const Element& element,
     const std::size_t inside = offset - row->offset;
     if (inside >= size_of(*row)) continue;
     path += row->path;
-    if (row->kind != Field::Kind::array) return;
-    path += format("[%zu]", inside / row->element.size);
+    if (!has_elements(row->kind)) return;
+    if (row->kind == Field::Kind::array) path += format("[%zu]", inside / row->element.size);
     return append_field(path, table, row->element, inside % row->element.size);
   }
 }

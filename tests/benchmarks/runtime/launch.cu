@@ -1,4 +1,4 @@
-#define CUCTOR_GENERATED 2
+#define CUCTOR_GENERATED 3
 #include <cuctor/generated.h>
 
 #include "benchmark.h"

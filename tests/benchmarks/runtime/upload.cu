@@ -1,4 +1,4 @@
-#define CUCTOR_GENERATED 2
+#define CUCTOR_GENERATED 3
 #include <cuctor/cuctor.h>
 #include <cuctor/generated.h>
 

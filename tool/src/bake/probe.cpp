@@ -63,9 +63,13 @@ llvm::Expected<Probe> Probe::build(const Sources& sources, const Plan& plan,
   auto directory = ScratchDirectory::create();
   if (!directory) return directory.takeError();
   Probe probe(std::move(*directory), setup.seconds);
+  // The probe constructs each object in its storage, with the init function of an ordinary output.
+  Plan ordinary = plan;
+  ordinary.is_device_only = false;
+  for (Decision& decision : ordinary.decisions) decision.is_folded = false;
   Placement placement{probe.path_of(source_name), setup.paths};
   placement.root = setup.root;
-  auto output = generate(sources, plan, placement);
+  auto output = generate(sources, ordinary, placement);
   if (!output) return output.takeError();
 
   std::string& text = output->files.front().text;

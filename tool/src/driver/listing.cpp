@@ -61,6 +61,7 @@ void write_json(const ListedFile& file, llvm::json::OStream& json) {
         text("memory", name_of(object.memory));
         json.attribute("size", object.layout->size);
         text("strategy", name_of(decision.strategy));
+        json.attribute("folded", decision.is_folded);
         text("reason", describe(decision));
       });
     }

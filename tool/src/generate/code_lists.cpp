@@ -4,7 +4,6 @@
 #include <llvm/Support/FormatVariadic.h>
 
 #include "generate/copies.h"
-#include "generate/field_table.h"
 #include "generate/snippets.h"
 
 namespace cuctor {
@@ -33,7 +32,7 @@ std::string write_call(const VirtualCall& call, const std::string& name) {
 
 /// Adds the class's definitions to `text`, and returns its entry in the list.
 std::string write_class(const DynamicClass& described, const std::string& number,
-                        std::string& text) {
+                        FieldTables& tables, std::string& text) {
   const Layout& layout = *described.layout;
   const std::string type = "cuctor_dynamic_" + number;
   std::string calls;
@@ -63,11 +62,11 @@ std::string write_class(const DynamicClass& described, const std::string& number
       number, llvm::join(slots, ",\n    "), llvm::join(points, ", "));
   Part whole{&layout};
   whole.skips_unread = true;
-  text += field_table("cuctor_members_" + number, whole);
   return llvm::formatv(
-      "{{&typeid({0}), {1}, {2}, {3}, cuctor_members_{4}, cuctor_vtables_{4}, cuctor_points_{4}, "
+      "{{&typeid({0}), {1}, {2}, {3}, {6}, cuctor_vtables_{4}, cuctor_points_{4}, "
       "{5}}",
-      type, string_literal(layout.name), layout.size, layout.alignment, number, points.size());
+      type, string_literal(layout.name), layout.size, layout.alignment, number, points.size(),
+      tables.name_of(whole));
 }
 
 std::string write_function(const FunctionName& function, const std::string& number,
@@ -101,12 +100,12 @@ std::set<Position> friends_for_calls(const Plan& plan) {
   return places;
 }
 
-std::string code_lists(const Plan& plan,
+std::string code_lists(const Plan& plan, FieldTables& tables,
                        llvm::function_ref<std::string(const Object&)> address_of) {
   std::string text;
   llvm::SmallVector<std::string> classes;
   for (const DynamicClass& described : plan.classes)
-    classes.push_back(write_class(described, std::to_string(classes.size() + 1), text));
+    classes.push_back(write_class(described, std::to_string(classes.size() + 1), tables, text));
   llvm::SmallVector<std::string> functions;
   for (const FunctionName& function : plan.functions)
     functions.push_back(write_function(function, std::to_string(functions.size() + 1), text));

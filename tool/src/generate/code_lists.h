@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 
+#include "generate/field_table.h"
 #include "plan/plan.h"
 
 namespace cuctor {
@@ -15,6 +16,7 @@ namespace cuctor {
 std::set<Position> friends_for_calls(const Plan& plan);
 
 /// For the end of the main source. `address_of` names the host's object there.
-std::string code_lists(const Plan& plan, llvm::function_ref<std::string(const Object&)> address_of);
+std::string code_lists(const Plan& plan, FieldTables& tables,
+                       llvm::function_ref<std::string(const Object&)> address_of);
 
 }  // namespace cuctor

@@ -2,12 +2,9 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include "generate/snippets.h"
+
 namespace cuctor {
-namespace {
-
-std::string line_directive(unsigned line) { return "\n#line " + std::to_string(line) + "\n"; }
-
-}  // namespace
 
 void append_code(std::string& code, llvm::StringRef more) {
   if (!code.empty() && !more.empty()) {
@@ -80,7 +77,7 @@ void Editor::replace(const Span& span, std::string text) {
         llvm::StringRef(sources_[span.end.source].text).substr(span.end.offset);
     const bool ends_line =
         span.end.inner == 0 && (rest.starts_with("\n") || rest.starts_with("\r\n"));
-    text += line_directive(span.end.line + (ends_line ? 1 : 0));
+    text += "\n" + line_directive(span.end.line + (ends_line ? 1 : 0));
     if (ends_line) text.pop_back();
   }
   if (!span.empty()) {

@@ -1,7 +1,7 @@
 // Applies edits to sources, also inside macro expansions, and keeps line numbers as they were.
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <map>
 #include <optional>
@@ -27,6 +27,9 @@ class Editor {
 
   /// Why the edits since the last call cannot be made, if so.
   std::optional<Reason> take_obstacle() { return std::exchange(obstacle_, std::nullopt); }
+
+  /// The text of each edit.
+  auto replacements() const { return llvm::make_second_range(edits_); }
 
   bool has_edits(SourceId source) const;
   /// The whole of a source, edited.

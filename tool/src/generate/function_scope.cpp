@@ -11,25 +11,29 @@ std::string Writer::write_local(const Site& site) {
   const Decision& decision = variable.lead();
   const std::string& name = decision.object->identifier;
   const std::string type = variable.names.type();
-  const std::string storage = "::cuctor::Storage<" + type + ">";
+  const unsigned line = Spelling::line_of(declarator);
+  const auto own = [&](const std::string& code) { return macros_.shield(code, line); };
+  const std::string storage = own("::cuctor::Storage<" + type + ">");
   if (decision.strategy == Strategy::storage)
     return spelling.redeclared_as(storage, declarator) + ";";
 
   const std::string init =
       "[&](void* cuctor_at) { " +
-      construct_statement(type, declarator.form, spelling.initializer(declarator),
+      construct_statement(type, {declarator.form, spelling.initializer(declarator), line}, macros_,
                           /*in_function=*/true) +
       " }";
   if (decision.strategy == Strategy::first_pass) {
-    return llvm::formatv("{0}static ::cuctor::Static<{1}> {2}; {2}.construct_once({3});",
-                         spelling.attributes(declarator), type, name, init);
+    return spelling.attributes(declarator) +
+           own(llvm::formatv("static ::cuctor::Static<{0}> {1}; {1}.construct_once(", type, name)) +
+           init + ");";
   }
-  std::string text = llvm::formatv("{0}; ::cuctor::construct_per_block({1}, {2});",
-                                   spelling.redeclared_as(storage, declarator), name, init);
+  std::string text =
+      llvm::formatv("{0}; {1}({2}, {3});", spelling.redeclared_as(storage, declarator),
+                    own("::cuctor::construct_per_block"), name, init);
   if (llvm::any_of(variable.decisions,
                    [](const Decision* d) { return d->object->destruction.has_value(); })) {
-    text += llvm::formatv(" const ::cuctor::DestroyPerBlock<{0}> {1}{{{2}};", type,
-                          variable.names.object(), name);
+    text += own(llvm::formatv(" const ::cuctor::DestroyPerBlock<{0}> {1}{{{2}};", type,
+                              variable.names.object(), name));
   }
   return text;
 }
@@ -42,9 +46,10 @@ std::string Writer::move_out_of_function(const Site& site, const std::string& al
   std::string name = names.storage() + "::";
   if (object.memory == Memory::managed) {
     name += object.identifier;
-    text += llvm::formatv("{0}namespace {1} {{ static __managed__ ::cuctor::Storage<{2}> {3}; }\n",
-                          comment_on(site.variable.lead()), names.storage(), names.type(),
-                          object.identifier);
+    text += comment_on(site.variable.lead()) +
+            macros_.shield(llvm::formatv("namespace {0} {{ static __managed__ {1} {2}; }\n",
+                                         names.storage(), storage_type_of(site.variable),
+                                         object.identifier));
     text += write_construction(site, name);
   } else {
     name += "cuctor_name::" + object.identifier;

@@ -6,6 +6,7 @@
 #include "generate/code_lists.h"
 #include "generate/copies.h"
 #include "generate/layout_checks.h"
+#include "generate/pasted_headers.h"
 #include "generate/writer.h"
 
 namespace cuctor {
@@ -31,9 +32,43 @@ struct Task {
   const Declaration* declaration = nullptr;
 };
 
+/// What goes in front of a use's text, and what follows it.
+std::pair<std::string, std::string> wrapping_of(const Use& use) {
+  switch (use.kind) {
+    case Use::Kind::name:
+      return {"", ".object()"};
+    case Use::Kind::declared_type:
+      return {"::cuctor::Declared<", ">"};
+    case Use::Kind::compared_address:
+      return {"::cuctor::opaque(", ")"};
+    case Use::Kind::constant_call:
+      return {"static_cast<decltype(", ")>(" + std::to_string(use.value) + ")"};
+    case Use::Kind::host_read:
+      return {"::cuctor::read(", ")"};
+    case Use::Kind::host_write:
+      return {"::cuctor::write(", ")"};
+    case Use::Kind::host_keep:
+      return {"::cuctor::keep(", ")"};
+    case Use::Kind::empty_braces:
+      return {use.replacement, ""};
+    case Use::Kind::listed_braces:
+      return {"(", ")"};
+    case Use::Kind::unpreservable:
+      break;
+  }
+  llvm_unreachable("the plan lists only uses that need an edit");
+}
+
+std::string rewritten(const Use& use, const std::string& text, const Macros& macros) {
+  const auto [before, after] = wrapping_of(use);
+  return macros.shield(before, use.span.begin.line) +
+         (use.kind == Use::Kind::empty_braces ? "" : text) +
+         macros.shield(after, use.span.end.line);
+}
+
 /// A use in a macro's argument is edited there, which keeps the macro, unless another edit
-/// replaces that invocation with its expansion.
-std::vector<Task> list_tasks(const Plan& plan, const Insertions& insertions) {
+/// replaces that invocation with its expansion, or the edit needs directives.
+std::vector<Task> list_tasks(const Plan& plan, const Insertions& insertions, const Macros& macros) {
   std::vector<Task> tasks;
   std::map<Position, Position> declared;
   for (const Declaration* declaration : plan.declarations) {
@@ -52,7 +87,9 @@ std::vector<Task> list_tasks(const Plan& plan, const Insertions& insertions) {
     const Position invocation = invocation_of(*use);
     const auto next = declared.upper_bound(invocation);
     const bool is_in_declaration = next != declared.begin() && invocation < std::prev(next)->second;
-    if (!use->in_argument || is_in_declaration) opened.insert(invocation);
+    const auto [before, after] = wrapping_of(*use);
+    if (!use->in_argument || is_in_declaration || macros.may_disturb(before + after))
+      opened.insert(invocation);
   }
   for (const Use* use : plan.uses) {
     const bool is_opened = opened.count(invocation_of(*use)) != 0;
@@ -79,32 +116,6 @@ std::vector<Task> list_tasks(const Plan& plan, const Insertions& insertions) {
   return tasks;
 }
 
-std::string rewritten(const Use& use, const std::string& text) {
-  switch (use.kind) {
-    case Use::Kind::name:
-      return text + ".object()";
-    case Use::Kind::declared_type:
-      return "::cuctor::Declared<" + text + ">";
-    case Use::Kind::compared_address:
-      return "::cuctor::opaque(" + text + ")";
-    case Use::Kind::constant_call:
-      return "static_cast<decltype(" + text + ")>(" + std::to_string(use.value) + ")";
-    case Use::Kind::host_read:
-      return "::cuctor::read(" + text + ")";
-    case Use::Kind::host_write:
-      return "::cuctor::write(" + text + ")";
-    case Use::Kind::host_keep:
-      return "::cuctor::keep(" + text + ")";
-    case Use::Kind::empty_braces:
-      return use.replacement;
-    case Use::Kind::listed_braces:
-      return "(" + text + ")";
-    case Use::Kind::unpreservable:
-      break;
-  }
-  llvm_unreachable("the plan lists only uses that need an edit");
-}
-
 }  // namespace
 
 llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
@@ -113,7 +124,8 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
 
   const LayoutChecks layouts(plan);
   const Insertions insertions = list_insertions(plan, layouts);
-  const std::vector<Task> tasks = list_tasks(plan, insertions);
+  const Macros macros(sources);
+  const std::vector<Task> tasks = list_tasks(plan, insertions, macros);
   std::set<SourceId> edited;
   for (const auto& [position, text] : insertions) edited.insert(position.source);
   for (const Task& task : tasks) {
@@ -127,10 +139,10 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
   if (auto error = copies.redirect_includes(std::move(edited), editor)) return error;
 
   for (const auto& [position, text] : insertions) editor.insert(position, text);
-  Writer writer(plan, copies, editor);
+  Writer writer(plan, copies, macros, editor);
   for (const auto& [span, use, declaration] : tasks) {
     if (use != nullptr) {
-      editor.replace(span, rewritten(*use, editor.text(span)));
+      editor.replace(span, rewritten(*use, editor.text(span), macros));
     } else {
       writer.rewrite(*declaration);
     }
@@ -144,8 +156,16 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
           std::vector{explain(Diagnostic::Severity::error, headline, *obstacle)});
     }
   }
-  Output output =
-      copies.finish(editor, writer.prologue(), writer.epilogue() + layouts.write(copies));
+  const std::string epilogue = writer.epilogue(layouts);
+  std::string prologue = writer.prologue();
+  const auto is_forced = [](const Source& source) { return !source.forced_as.empty(); };
+  if (llvm::any_of(sources, is_forced)) prologue = macros.shield(prologue);
+  std::vector<llvm::StringRef> code = {prologue, epilogue};
+  llvm::append_range(code, editor.replacements());
+  auto support = plan.has_runtime() ? std::string("#include <cuctor/generated.h>\n")
+                                    : paste_headers(code, plan.runtime_headers);
+  if (!support) return support.takeError();
+  Output output = copies.finish(editor, *support + prologue, epilogue);
   output.baked = writer.baked_sites();
   return output;
 }

@@ -1,20 +1,42 @@
 #include "generate/layout_checks.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include "generate/field_table.h"
+#include "generate/snippets.h"
 
 namespace cuctor {
 namespace {
 
 using Kind = Layout::Kind;
 
-/// What `cuctor::is_like` takes for a member's type.
-std::string model_of(const Layout* type) {
-  while (type->kind == Kind::array) type = type->element;
-  if (type->kind >= Kind::integer && type->kind < Kind::array) return "::cuctor::AnyNumber";
-  if (type->holds_address() && !type->is_container()) return "::cuctor::AnyPointer";
-  return type->spelling.empty() ? "::cuctor::AnyClass" : type->spelling;
+std::string condition_for(const Layout::Member& member, const Pod& pod) {
+  const auto is_twin = [&](const PodField& field) {
+    return field.member == &member && field.type.is_alike;
+  };
+  if (llvm::any_of(pod.fields, is_twin)) return "CUCTOR_FIELD(" + member.name + ")";
+  return llvm::formatv("CUCTOR_FIELD_AT({0}, {1}, {2})", member.name, member.offset,
+                       member.type->size);
+}
+
+std::string assertions_for(const Layout& type, const Pod& pod, const Object& object) {
+  llvm::SmallVector<std::string> visible;
+  llvm::SmallVector<std::string> hidden;
+  for (const Layout::Member& member : type.members) {
+    if (member.name.empty() || member.bits != 0 || member.is_reference || member.type->size == 0)
+      continue;
+    (member.is_public || type.friend_at ? visible : hidden).push_back(condition_for(member, pod));
+  }
+  const std::string names = string_literal(object.name) + ", " + pod.name;
+  std::string text =
+      filled(llvm::formatv("CUCTOR_ASSERT_LAYOUT({0}, ({1}), {2});", names, type.spelling,
+                           visible.empty() ? "true" : llvm::join(visible, " && ")));
+  if (!hidden.empty()) {
+    text += filled(llvm::formatv("CUCTOR_ASSERT_PRIVATE_LAYOUT({0}, {1});", names,
+                                 llvm::join(hidden, " && ")));
+  }
+  return text;
 }
 
 }  // namespace
@@ -54,35 +76,18 @@ std::set<Position> LayoutChecks::friends() const {
   return places;
 }
 
-std::string LayoutChecks::write(const Copies& copies) const {
+std::string LayoutChecks::write(const Copies& copies, Pods& pods) const {
+  for (const auto& [type, object] : classes_) pods.of(*type);
   std::string text;
-  for (const auto& [index, entry] : llvm::enumerate(classes_)) {
-    const auto& [type, object] = entry;
-    const std::string name = "cuctor_class_" + std::to_string(index + 1);
-    std::string visible = llvm::formatv("sizeof({0}) == {1}", name, type->size);
-    std::string hidden;
-    for (const Layout::Member& member : type->members) {
-      if (member.name.empty() || member.bits != 0 || member.is_reference || member.type->size == 0)
-        continue;
-      std::string& checks = member.is_public || type->friend_at ? visible : hidden;
-      checks += llvm::formatv("{0}\n    CUCTOR_MEMBER({1}, {2}, {3}, {4}, {5})",
-                              checks.empty() ? "" : " &&", name, member.name, member.offset,
-                              member.type->size, model_of(member.type));
-    }
-    std::string assertion =
-        llvm::formatv("CUCTOR_ASSERT_LAYOUT({0}, {1}, {2});", string_literal(quote(object->name)),
-                      string_literal(quote(type->name)), visible);
-    if (type->friend_at)
-      assertion = llvm::formatv(
-          "template <> struct cuctor_friend<::cuctor::LayoutOf<{0}>> {{ {1} };", name, assertion);
-    text += llvm::formatv("typedef {0} {1};\n#line {2} {3}\n{4}\n", type->spelling, name,
-                          object->place.line, copies.path_literal(object->place.file), assertion);
-    if (!hidden.empty())
-      text += llvm::formatv("template struct ::cuctor::Unchanged<{0},{1}>;\n", name, hidden);
+  // An assertion relies on those of its members' classes.
+  for (const Layout* type : pods.classes()) {
+    const Object* object = classes_.lookup(type);
+    if (object == nullptr) continue;
+    text += llvm::formatv("#line {0} {1}\n", object->place.line,
+                          copies.path_literal(object->place.file));
+    text += assertions_for(*type, pods.of(*type), *object);
   }
-  if (text.empty()) return text;
-  return "// Both compilers must lay these classes out as cuctor did.\nCUCTOR_BEGIN_LAYOUTS\n" +
-         text + "CUCTOR_END_LAYOUTS\n";
+  return text;
 }
 
 }  // namespace cuctor

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "generate/copies.h"
+#include "generate/pods.h"
 
 namespace cuctor {
 
@@ -18,8 +19,8 @@ class LayoutChecks {
   /// Where generated code must be made a friend of a class.
   std::set<Position> friends() const;
 
-  /// For the end of the main source.
-  std::string write(const Copies& copies) const;
+  /// For the end of the main source. Each class is compared with its POD.
+  std::string write(const Copies& copies, Pods& pods) const;
 
  private:
   void add(const Part& part, const Object& object, bool follows_pointers);

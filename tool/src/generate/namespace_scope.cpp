@@ -1,4 +1,4 @@
-// Objects at namespace scope: a POD, a name for it, an init function and a registration.
+// Objects at namespace scope: a POD, a name for it, init and upload functions, and a registration.
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -7,28 +7,38 @@
 namespace cuctor {
 namespace {
 
-std::string pod_struct(const Names& names) {
-  return "struct cuctor_pod { CUCTOR_BYTES(" + names.type() + "); };\n" +
-         pod_assertion("cuctor_pod");
-}
-
-std::string reference_to(const Names& names, const std::string& identifier,
-                         const std::string& symbol) {
-  return llvm::formatv("CUCTOR_REFERENCE({0}, {1}, {2}::{3});\n", names.type(), identifier,
-                       names.storage(), symbol);
-}
-
-/// An object whose value depends on the low bits of its address gets the same ones on both sides.
-std::string alignment_of(const Object& object) {
-  const uint64_t alignment = object.construction.alignment;
-  return alignment > object.layout->alignment ? "alignas(" + std::to_string(alignment) + ") " : "";
-}
-
 std::string in_namespace(const Names& names, const std::string& text) {
   return "namespace " + names.storage() + " {\n" + text + "}\n";
 }
 
+std::string guarded(const Literal& pod) {
+  return "::cuctor::Guarded<" + pod.type.qualified() + ">";
+}
+
+/// What gives the storage its name where that is first declared, and checks its size where it is
+/// defined.
+std::string reference_to(const std::string& symbol, const Names& names, const Object& object,
+                         bool is_first, bool is_definition) {
+  if (!is_first && !is_definition) return "";
+  const char* macro = !is_first ? "ASSERT_SIZE" : is_definition ? "REFERENCE" : "FORWARD_REFERENCE";
+  return filled(llvm::formatv("CUCTOR_{0}({1}, {2}, {3}::{4});", macro, names.type(),
+                              object.identifier, names.storage(), symbol));
+}
+
+std::string using_name(const Names& names, const Object& object) {
+  return "using " + names.storage() + "::cuctor_name::" + object.identifier + ";\n";
+}
+
 }  // namespace
+
+/// An object whose value depends on the low bits of its address gets the same ones on both sides.
+std::string Writer::attributes_of(const Site& site) {
+  const Object& object = *site.variable.lead().object;
+  const uint64_t alignment = std::max(object.construction.alignment, object.layout->alignment);
+  const bool is_aligned = alignment <= pod_of(site.variable).type.alignment;
+  return (is_aligned ? "" : "alignas(" + std::to_string(alignment) + ") ") +
+         site.spelling.attributes(site.declarator);
+}
 
 std::string Writer::write_global(const Site& site) {
   const auto& [declaration, declarator, spelling, variable] = site;
@@ -42,11 +52,11 @@ std::string Writer::write_global(const Site& site) {
     if (declarator.is_definition) text += write_construction(site, storage);
     return within_namespaces(declarator, text);
   }
-  const std::string pod = "::cuctor::Storage<" + variable.names.type() + ">";
-  const std::string text = comment + spelling.redeclared_as(pod, declarator);
+  const std::string text =
+      comment + spelling.redeclared_as(macros_.shield(storage_type_of(variable)), declarator);
   if (!declarator.is_definition) return text + ";\n";
   // With `extern`, only an initializer makes it a definition.
-  return text + (object.memory == Memory::shared ? ";\n" : "{};\n") + pod_assertion(pod) +
+  return text + (object.memory == Memory::shared ? ";\n" : "{};\n") +
          within_namespaces(declarator, write_construction(site, storage));
 }
 
@@ -59,22 +69,19 @@ std::string Writer::write_host_variable(const Site& site) {
   // Each file must give the storage the same name, and none the variable's own.
   const std::string symbol =
       "cuctor_symbol_" + (object.symbol.empty() ? object.identifier : object.symbol);
-  std::string storage = declarator.is_definition ? pod_struct(names) : "struct cuctor_pod;\n";
-  storage += llvm::formatv("extern \"C\" {{ {0}{1}{2} {3} cuctor_pod {4}; }\n",
-                           alignment_of(object), spelling.attributes(declarator),
-                           declarator.is_definition ? "CUCTOR_INLINE" : "extern",
-                           keyword_of(object.memory), symbol);
   const bool is_first = &declaration == variable.first_declaration;
-  if (is_first) {
-    storage += reference_to(names, object.identifier, symbol);
-    global_names_ += "using " + object.scope + names.storage() + "::" + symbol + ";\n";
-  }
+  const std::string storage =
+      "extern \"C\" { " + attributes_of(site) +
+      macros_.shield(llvm::formatv("{0} {1} {2} {3}; }\n",
+                                   declarator.is_definition ? "CUCTOR_INLINE" : "extern",
+                                   keyword_of(object.memory), guarded(pod_of(variable)), symbol)) +
+      reference_to(symbol, names, object, is_first, declarator.is_definition);
+  if (is_first) global_names_ += "using " + object.scope + names.storage() + "::" + symbol + ";\n";
   std::string text = in_namespace(names, storage) + "#ifdef __CUDA_ARCH__\n";
-  if (is_first) text += "using " + names.storage() + "::cuctor_name::" + object.identifier + ";\n";
+  if (is_first) text += using_name(names, object);
   text +=
-      llvm::formatv("#else\n#line {0}\n{1}{2}{3} {4} {5}{6};\n#endif\n",
-                    Spelling::line_of(declarator), alignment_of(object),
-                    spelling.attributes(declarator), declarator.is_definition ? "inline" : "extern",
+      llvm::formatv("#else\n#line {0}\n{1}{2} {3} {4}{5};\n#endif\n", Spelling::line_of(declarator),
+                    attributes_of(site), declarator.is_definition ? "inline" : "extern",
                     names.type(), object.identifier, editor_.text(declarator.tail));
   if (declarator.is_definition) {
     Registration registration = registration_of(variable.lead(), names);
@@ -89,11 +96,22 @@ std::string Writer::write_host_variable(const Site& site) {
 /// the user's scope goes to a reference.
 std::string Writer::write_referenced_storage(const Site& site, std::string& storage) {
   const auto& [declaration, declarator, spelling, variable] = site;
-  const Object& object = *variable.lead().object;
+  const Decision& decision = variable.lead();
+  const Object& object = *decision.object;
   const Names& names = variable.names;
-  const bool keeps_symbol = !object.symbol.empty();
+  // Folded storage is declared `extern`, so only a namespace can keep it from other files.
+  const bool keeps_symbol = !object.symbol.empty() && !(decision.is_folded && plan_.is_relocatable);
   const std::string symbol = keeps_symbol ? object.symbol : object.identifier;
+  const bool is_first = &declaration == variable.first_declaration;
   storage = names.storage() + "::" + symbol;
+  if (is_first && keeps_symbol && (object.scope != "::" || symbol != object.identifier))
+    global_names_ += "using " + object.scope + storage + ";\n";
+  const std::string name = is_first && !object.local ? using_name(names, object) : "";
+  if (decision.is_folded) {
+    return in_namespace(names, (keeps_symbol ? "extern \"C\" {\n" : "namespace {\n") +
+                                   write_folded(site, symbol) + "}\n") +
+           name;
+  }
 
   std::string linkage;
   if (!declarator.is_definition) {
@@ -103,25 +121,27 @@ std::string Writer::write_referenced_storage(const Site& site, std::string& stor
   } else if (object.is_inline) {
     linkage = "CUCTOR_INLINE ";
   }
-  const Decision& decision = variable.lead();
-  const bool is_baked = declarator.is_definition && decision.strategy == Strategy::bake;
-  std::string pod = alignment_of(object) + spelling.attributes(declarator) + linkage +
-                    keyword_of(object.memory) + " cuctor_pod " + symbol +
-                    (is_baked ? " = cuctor_value;" : ";");
-  if (keeps_symbol) pod = "extern \"C\" { " + pod + " }";
-  std::string text = declarator.is_definition ? pod_struct(names) : "struct cuctor_pod;\n";
-  if (is_baked)
-    text +=
-        "static constexpr cuctor_pod cuctor_value = " + byte_initializer(decision.bytes) + ";\n";
-  text += pod + "\n";
-  if (&declaration != variable.first_declaration) return in_namespace(names, text);
+  const Literal& pod = pod_of(variable);
+  const std::string front = (keeps_symbol ? "extern \"C\" { " : "") + attributes_of(site);
+  std::string text = linkage + keyword_of(object.memory) + " " + guarded(pod) + " " + symbol;
+  if (declarator.is_definition && !pod.text.empty())
+    text += "\n    CUCTOR_EQUALS(" + symbol + ") " + pod.text;
+  text = front + macros_.shield(filled(text + (keeps_symbol ? "; }" : ";")));
+  return in_namespace(names, text + reference_to(symbol, names, object, is_first,
+                                                 declarator.is_definition)) +
+         name;
+}
 
-  text = in_namespace(names, text + reference_to(names, object.identifier, symbol));
-  if (keeps_symbol && (object.scope != "::" || symbol != object.identifier)) {
-    global_names_ += "using " + object.scope + storage + ";\n";
-  }
-  if (object.local) return text;
-  return text + "using " + names.storage() + "::cuctor_name::" + object.identifier + ";\n";
+std::string Writer::write_folded(const Site& site, const std::string& symbol) {
+  const Object& object = *site.variable.lead().object;
+  const Names& names = site.variable.names;
+  const Literal& pod = pod_of(site.variable);
+  return macros_.shield(llvm::formatv("typedef {0} cuctor_guarded;\n", guarded(pod))) +
+         llvm::formatv("CUCTOR_FOLDED({0}, {1}, cuctor_guarded, {2}, {3},\n    {4}{5}) =\n",
+                       names.type(), object.identifier, names.storage(), symbol,
+                       attributes_of(site), keyword_of(object.memory))
+             .str() +
+         macros_.shield(filled("    " + pod.text + ";"));
 }
 
 std::string Writer::write_construction(const Site& site, const std::string& storage) {
@@ -136,22 +156,25 @@ std::string Writer::write_construction(const Site& site, const std::string& stor
   std::string text = register_prerequisites(decision);
   text += write_arguments(site, substitutions, registration);
   registration.is_parallel &= declarator.form == Declarator::Form::none;
-  std::string statement =
-      registration.is_parallel
-          ? construct_element_statement(registration.type)
-          : construct_statement(registration.type, declarator.form,
-                                spelling.initializer(declarator, std::move(substitutions)));
-  if (!registration.is_parallel)
-    statement.insert(0, null_member_statements(*decision.object->layout));
   const unsigned line = Spelling::line_of(declarator);
+  const std::string statement =
+      registration.is_parallel
+          ? macros_.shield(construct_element_statement(registration.type), line)
+          : macros_.shield(null_member_statements(*decision.object->layout), line) +
+                construct_statement(
+                    registration.type,
+                    {declarator.form, spelling.initializer(declarator, std::move(substitutions)),
+                     line},
+                    macros_);
   if (decision.strategy == Strategy::bake) {
+    if (plan_.is_device_only) return "";
     const std::string& scope = decision.object->scope;
     baked_sites_.push_back({decision.object->key, scope + storage, scope + registration.init});
-    return llvm::formatv(
-        "{0}{1}static const ::cuctor::HostCopy {2}(&{3}, {4}::cuctor_value);\n",
-        init_function("__attribute__((unused)) void " + registration.init, line, statement),
-        decision.is_early ? early_attribute : "", variable.names.object(), storage,
-        variable.names.storage());
+    const auto [space, symbol] = llvm::StringRef(storage).split("::");
+    return init_function("__attribute__((__unused__)) void " + registration.init, line, statement) +
+           (decision.is_early ? early_attribute.str() : "") +
+           filled(llvm::formatv("CUCTOR_HOST_COPY({0}, {1}, {2});", variable.names.object(), space,
+                                symbol));
   }
   const char* space = decision.strategy != Strategy::device ? ""
                       : plan_.has_host_code                 ? "__global__ "
@@ -169,28 +192,31 @@ std::string Writer::write_arguments(const Site& site, std::vector<Substitution>&
     const Names names = pool_.take(site.variable.names.stem + "_argument");
     const std::string expression = editor_.text(argument.span);
     const std::string value = names.storage();
-    const std::string line = "#line " + std::to_string(argument.span.begin.line) + "\n";
+    const unsigned line = argument.span.begin.line;
+    const auto own = [&](const std::string& code) { return macros_.shield(code, line); };
     std::string statement;
-    std::string use = value + ".object()";
+    std::string use = own(value + ".object()");
     if (argument.is_lvalue) {
-      text += llvm::formatv("{0}typedef ::cuctor::Declared<decltype(({1}))> {2};\n", line,
-                            expression, names.type());
-      statement = "::cuctor::copy_argument(cuctor_at, " + expression + ");";
+      text += llvm::formatv("{0}typedef {1}<decltype(({2}))> {3};\n", line_directive(line),
+                            own("::cuctor::Declared"), expression, names.type());
+      statement = own("::cuctor::copy_argument(cuctor_at, ") + expression + ");";
     } else {
       const std::string evaluate = "cuctor_evaluate_" + names.stem;
       text += llvm::formatv("{0}static auto {1}() {{ return {2}; }\ntypedef decltype({1}()) {3};\n",
-                            line, evaluate, expression, names.type());
-      statement = construct_statement(names.type(), Declarator::Form::value, evaluate + "()");
+                            line_directive(line), evaluate, expression, names.type());
+      statement = construct_statement(names.type(),
+                                      {Declarator::Form::value, evaluate + "()", line}, macros_);
       use = llvm::formatv("static_cast<{0}&&>({1})", names.type(), use);
     }
     if (!argument.converted_to.empty())
       use = llvm::formatv("static_cast<{0}>({1})", argument.converted_to, use);
     substitutions.emplace_back(argument.span, use);
-    text += "static __device__ ::cuctor::Storage<" + names.type() + "> " + value + ";\n";
-    text += init_function("void " + names.init(), argument.span.begin.line, statement);
+    text += macros_.shield("static __device__ ::cuctor::Storage<" + names.type() + "> " + value +
+                           ";\n");
+    text += init_function("void " + names.init(), line, statement);
 
     Object object{"", "", decision.object->name + " (argument)"};
-    object.place.line = argument.span.begin.line;
+    object.place.line = line;
     object.memory = Memory::device;
     object.layout = argument.layout;
     if (find_container(object.whole())) object.destruction.emplace();
@@ -198,7 +224,8 @@ std::string Writer::write_arguments(const Site& site, std::vector<Substitution>&
     Registration registration = registration_of(upload, names);
     registration.storage = value;
     user.arguments.push_back(registration.host_address());
-    text += register_statement(registration);
+    text +=
+        macros_.shield(upload_definition(registration) + register_statement(registration, tables_));
   }
   return text;
 }

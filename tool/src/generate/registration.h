@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "generate/field_table.h"
 #include "generate/snippets.h"
 
 namespace cuctor {
@@ -10,10 +11,11 @@ namespace cuctor {
 struct Registration {
   const Decision* decision;
   Names names;
-  /// The expressions for the object's type, its storage, its init function and its file.
+  /// The expressions for the object's type, its storage, its functions and its file.
   std::string type;
   std::string storage;
   std::string init;
+  std::string upload;
   std::string file = "__FILE__";
   /// What qualifies those at the end of the source.
   std::string scope;
@@ -29,6 +31,11 @@ struct Registration {
 };
 
 Registration registration_of(const Decision& decision, const Names& names);
-std::string register_statement(const Registration& registration);
+
+/// The function that copies an object to its symbol, if it needs one.
+std::string upload_definition(const Registration& registration);
+std::string register_statement(const Registration& registration, FieldTables& tables);
+/// What takes the place of that in an output that does without the runtime.
+std::string construction_statement(const Registration& registration);
 
 }  // namespace cuctor

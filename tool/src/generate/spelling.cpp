@@ -33,7 +33,7 @@ std::string Spelling::as_typedef(llvm::ArrayRef<std::string> aliases, bool is_co
       const std::string printed = declarator.deduced_type.value_or("");
       const auto [before, after] = llvm::StringRef(printed).rsplit('@');
       typedefs.push_back(printed.empty() ? std::string(is_const ? "typedef const " : "typedef ") +
-                                               "::cuctor::Deduced<decltype(" +
+                                               macros_.shield("::cuctor::Deduced") + "<decltype(" +
                                                initializer(declarator) + ")> " + alias + ";"
                                          : ("typedef " + before + alias + after + ";").str());
     }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "generate/editor.h"
+#include "generate/macros.h"
 #include "model/declaration.h"
 
 namespace cuctor {
@@ -15,8 +16,8 @@ using Substitution = std::pair<Span, std::string>;
 
 class Spelling {
  public:
-  Spelling(const Declaration& declaration, Editor& editor)
-      : declaration_(declaration), editor_(editor) {}
+  Spelling(const Declaration& declaration, const Macros& macros, Editor& editor)
+      : declaration_(declaration), macros_(macros), editor_(editor) {}
 
   /// The declaration as a typedef, with no initializers. Declarators take the names `aliases`.
   std::string as_typedef(llvm::ArrayRef<std::string> aliases, bool is_const);
@@ -40,6 +41,7 @@ class Spelling {
   std::string words(llvm::ArrayRef<Span> spans);
 
   const Declaration& declaration_;
+  const Macros& macros_;
   Editor& editor_;
 };
 

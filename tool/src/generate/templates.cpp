@@ -43,9 +43,9 @@ std::string Writer::write_template(const Site& site) {
   std::string recipe = llvm::formatv(
       "namespace {{ {0} struct {1}{2} {{ {3}\n", header, variable.names.recipe(), arguments,
       spelling.as_typedef({"cuctor_type"}, variable.lead().object->is_const));
-  const std::string statement =
-      construct_statement("cuctor_type", declarator.form, spelling.initializer(declarator));
   const unsigned line = Spelling::line_of(declarator);
+  const std::string statement = construct_statement(
+      "cuctor_type", {declarator.form, spelling.initializer(declarator), line}, macros_);
   if (on_host) recipe += init_function("void cuctor_init", line, statement);
   if (on_device) recipe += init_function("__device__ void cuctor_device_init", line, statement);
   recipe += "}; }\n";
@@ -58,7 +58,7 @@ std::string Writer::write_template(const Site& site) {
                                             variable.names.recipe(), declaration.own_arguments);
   return recipe + comment_on(variable.lead()) + "#line " +
          std::to_string(declaration.whole.begin.line) + "\n" + header + " " +
-         spelling.redeclared_as(storage, declarator) + ";\n";
+         spelling.redeclared_as(macros_.shield(storage, line), declarator) + ";\n";
 }
 
 std::string Writer::register_instance(const Object& instance) {
@@ -79,8 +79,7 @@ std::string Writer::register_instance(const Object& instance) {
   registration.scope.clear();
   registration.file = copies_.path_literal(instance.place.file);
   // Its prerequisites must be registered first.
-  std::string text = register_prerequisites(*decision);
-  text += pod_assertion("::cuctor::Storage<" + registration.type + ">");
+  const std::string text = register_prerequisites(*decision);
   return text + register_object(registration);
 }
 

@@ -17,13 +17,15 @@ std::string within_namespaces(const Declarator& declarator, std::string text) {
 
 std::string init_function(const llvm::Twine& signature, unsigned line,
                           const std::string& statement) {
-  return ("static " + signature + "(void* cuctor_at) {\n#line " + llvm::Twine(line) + "\n  " +
-          statement + "\n}\n")
-      .str();
+  const std::string head = ("static " + signature + "(void* cuctor_at) {").str();
+  const std::string whole = head + " " + statement + " }";
+  if (whole.size() <= line_width && whole.find('\n') == std::string::npos)
+    return line_directive(line) + whole + "\n";
+  return head + "\n" + line_directive(line) + "  " + statement + "\n}\n";
 }
 
-Writer::Writer(const Plan& plan, const Copies& copies, Editor& editor)
-    : plan_(plan), copies_(copies), editor_(editor) {
+Writer::Writer(const Plan& plan, const Copies& copies, const Macros& macros, Editor& editor)
+    : plan_(plan), copies_(copies), macros_(macros), editor_(editor) {
   for (const Decision& decision : plan.decisions) {
     const Object& object = *decision.object;
     if (!decision.is_rewritten()) continue;
@@ -60,7 +62,7 @@ void Writer::rewrite(const Declaration& declaration) {
   if (declaration.kind == Declaration::Kind::explicit_instantiation) {
     return editor_.replace(declaration.whole, "");
   }
-  Spelling spelling(declaration, editor_);
+  Spelling spelling(declaration, macros_, editor_);
   std::vector<Site> sites;
   std::vector<std::string> aliases;
   const Decision& lead = lead_of(declaration);
@@ -114,49 +116,76 @@ std::string Writer::list_inputs(Registration& registration) const {
       is_complete = false;
     }
   }
-  if (!is_complete) registration.inputs = "\n    .reading_anything()";
+  if (!is_complete) registration.inputs = ".reading_anything()";
   if (addresses.empty()) return "";
   const std::string name = "cuctor_inputs_" + registration.names.stem;
-  registration.inputs += "\n    .reading(" + name + ", " + std::to_string(addresses.size()) + ")";
-  return "static const void* const " + name + "[] = {" + llvm::join(addresses, ", ") + "};\n";
+  registration.inputs += ".reading(" + name + ", " + std::to_string(addresses.size()) + ")";
+  return filled("static const void* const " + name + "[] = {" + llvm::join(addresses, ", ") + "};");
+}
+
+const Literal& Writer::pod_of(const Variable& variable) {
+  if (variable.pod) return *variable.pod;
+  const Decision& decision = variable.lead();
+  const Object& object = *decision.object;
+  if (decision.strategy == Strategy::bake)
+    return variable.pod.emplace(
+        literal_of(*object.layout, decision.bytes, variable.names.stem, pods_));
+  if (decision.has_one_layout) return variable.pod.emplace(Literal{pods_.type_of(*object.layout)});
+  return variable.pod.emplace(
+      Literal{{"::cuctor::Bytes<" + variable.names.type() + ">", "", object.layout->alignment}});
+}
+
+std::string Writer::storage_type_of(const Variable& variable) {
+  const std::string pod =
+      variable.lead().has_one_layout ? ", " + pod_of(variable).type.qualified() : "";
+  return "::cuctor::Storage<" + variable.names.type() + pod + ">";
 }
 
 std::string Writer::register_object(Registration registration) {
   if (!plan_.has_host_code) {
-    module_objects_.push_back(registration);
+    listed_objects_.push_back(registration);
     return "";
   }
-  const std::string inputs = list_inputs(registration);
+  std::string text = upload_definition(registration);
+  if (!plan_.has_runtime()) {
+    listed_objects_.push_back(registration);
+    return macros_.shield(text + construction_statement(registration));
+  }
+  text += list_inputs(registration);
   host_addresses_[registration.decision->object] = registration.host_address(registration.scope);
-  return inputs + register_statement(registration);
+  return macros_.shield(text + register_statement(registration, tables_));
 }
 
 std::string Writer::prologue() const {
+  std::string text = pods_.write() + tables_.text();
   if (!plan_.guarded_kernels.empty())
-    return "static __device__ inline void cuctor_require_module_init();\n";
+    text += "static __device__ inline void cuctor_require_module_init();\n";
   // C++ constructs such a variable before the runtime hears of it.
   const bool records_early = llvm::any_of(plan_.decisions, [](const Decision& decision) {
     return decision.keeps_host_variable() && has_followed_pointer(decision.whole());
   });
-  return records_early
-             ? "#ifndef CUCTOR_RECORDS\n#define CUCTOR_RECORDS\n" + early_attribute.str() +
-                   "static const ::cuctor::RecordAllocations cuctor_records;\n#endif\n"
-             : "";
+  if (records_early && plan_.has_runtime())
+    text += early_attribute.str() + "static const ::cuctor::RecordAllocations cuctor_records;\n";
+  return text;
 }
 
-std::string Writer::epilogue() {
+std::string Writer::epilogue(const LayoutChecks& layouts) {
+  std::string instances;
+  for (const Decision& decision : plan_.decisions) instances += register_instance(*decision.object);
   std::string text;
-  if (!global_names_.empty()) {
-    text += "// nvcc looks for a symbol with C linkage in the global namespace.\n" + global_names_;
+  if (!global_names_.empty())
+    text = "// nvcc looks for a symbol with C linkage in the global namespace.\n" + global_names_;
+  if (!plan_.has_host_code) {
+    text += module_entries();
+  } else if (!plan_.has_runtime()) {
+    text += upload_function();
+  } else {
+    text += code_lists(plan_, tables_,
+                       [&](const Object& object) { return host_addresses_.lookup(&object); });
+    if (llvm::any_of(plan_.decisions, std::mem_fn(&Decision::is_registered)))
+      text += "static const ::cuctor::EndOfConstruction cuctor_end_of_construction;\n";
   }
-  for (const Decision& decision : plan_.decisions) text += register_instance(*decision.object);
-  if (!plan_.has_host_code) return text + module_entries();
-  text += code_lists(plan_, [&](const Object& object) { return host_addresses_.lookup(&object); });
-  if (llvm::any_of(plan_.decisions,
-                   [](const Decision& decision) { return decision.is_registered(); })) {
-    text += "static const ::cuctor::EndOfConstruction cuctor_end_of_construction;\n";
-  }
-  return text;
+  return instances + macros_.shield(text + layouts.write(copies_, pods_));
 }
 
 }  // namespace cuctor

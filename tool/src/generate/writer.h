@@ -9,6 +9,8 @@
 
 #include "generate/copies.h"
 #include "generate/editor.h"
+#include "generate/layout_checks.h"
+#include "generate/literals.h"
 #include "generate/registration.h"
 #include "generate/spelling.h"
 #include "plan/plan.h"
@@ -17,14 +19,14 @@ namespace cuctor {
 
 class Writer {
  public:
-  Writer(const Plan& plan, const Copies& copies, Editor& editor);
+  Writer(const Plan& plan, const Copies& copies, const Macros& macros, Editor& editor);
 
   void rewrite(const Declaration& declaration);
 
-  /// What goes in front of the user's code.
-  std::string prologue() const;
   /// What goes at the end of the main source, once every declaration is rewritten.
-  std::string epilogue();
+  std::string epilogue(const LayoutChecks& layouts);
+  /// What goes in front of the user's code, once all else is written.
+  std::string prologue() const;
   const std::vector<BakedSite>& baked_sites() const { return baked_sites_; }
 
   const Object& object_of(llvm::StringRef variable) const;
@@ -37,6 +39,8 @@ class Writer {
     Names names;
     const Declaration* first_declaration = nullptr;
     bool is_redeclared = false;
+    /// The type of its storage, and any baked value. See `pod_of`.
+    mutable std::optional<Literal> pod;
 
     const Decision& lead() const { return *decisions.front(); }
   };
@@ -52,7 +56,12 @@ class Writer {
   /// The decision for the first object that a declaration has rewritten.
   const Decision& lead_of(const Declaration& declaration);
 
-  /// The statement that registers an object. A module's objects are listed at the end instead.
+  const Literal& pod_of(const Variable& variable);
+  /// For a variable whose storage takes its name.
+  std::string storage_type_of(const Variable& variable);
+
+  /// An object's upload function, and the statement that registers it. Without a runtime to tell,
+  /// objects are listed at the end instead.
   std::string register_object(Registration registration);
   /// Lists the objects that an init kernel reads, and tells `registration` of the list.
   std::string list_inputs(Registration& registration) const;
@@ -61,6 +70,8 @@ class Writer {
   std::string write_global(const Site& site);
   std::string write_referenced_storage(const Site& site, std::string& storage);
   std::string write_host_variable(const Site& site);
+  std::string write_folded(const Site& site, const std::string& symbol);
+  std::string attributes_of(const Site& site);
   std::string write_construction(const Site& site, const std::string& storage);
   std::string write_arguments(const Site& site, std::vector<Substitution>& substitutions,
                               Registration& user);
@@ -78,10 +89,16 @@ class Writer {
   // With no host code: module.cpp.
   std::string module_entries();
 
+  // With no runtime: upload_function.cpp.
+  std::string upload_function();
+
   const Plan& plan_;
   const Copies& copies_;
+  const Macros& macros_;
   Editor& editor_;
   NamePool pool_;
+  Pods pods_;
+  FieldTables tables_;
   llvm::StringMap<Variable> variables_;
   llvm::DenseMap<const Object*, const Decision*> decisions_;
   /// The instances of templates that are still to be registered.
@@ -90,7 +107,7 @@ class Writer {
   llvm::DenseMap<const Object*, std::string> host_addresses_;
   std::string global_names_;
   std::vector<BakedSite> baked_sites_;
-  std::vector<Registration> module_objects_;
+  std::vector<Registration> listed_objects_;
 };
 
 /// `text` inside the namespaces of a qualified declarator.

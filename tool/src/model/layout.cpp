@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
+#include <map>
 #include <set>
 
 namespace cuctor {
@@ -59,20 +60,30 @@ std::optional<std::string> compare(const Layout& a, const Layout& b, const std::
   return std::nullopt;
 }
 
-void mark_value(const Layout& type, uint8_t* mask) {
+using Mask = std::vector<uint8_t>;
+
+const Mask& mask_of(const Layout& type, std::map<const Layout*, Mask>& known) {
+  const auto [entry, is_new] = known.try_emplace(&type);
+  Mask& mask = entry->second;
+  if (!is_new) return mask;
+  const bool is_class = type.kind == Kind::record || type.kind == Kind::union_of;
+  mask.assign(type.size, is_class || type.kind == Kind::array ? 0 : 0xFF);
+  const auto add = [&](const Mask& part, uint64_t offset) {
+    // A base's size counts its virtual bases, which lie elsewhere.
+    for (uint64_t i = 0; i != part.size() && offset + i < type.size; ++i)
+      mask[offset + i] |= part[i];
+  };
   if (type.kind == Kind::array) {
-    for (const uint64_t i : llvm::seq(type.count)) {
-      mark_value(*type.element, mask + i * type.element->size);
-    }
-  } else if (type.kind != Kind::record && type.kind != Kind::union_of) {
-    std::fill_n(mask, type.size, 0xFF);
+    const Mask& element = mask_of(*type.element, known);
+    for (const uint64_t i : llvm::seq(type.count)) add(element, i * element.size());
   }
   for (const Layout::Member& member : type.members) {
-    if (member.bits == 0) mark_value(*member.type, mask + member.offset);
+    if (member.bits == 0) add(mask_of(*member.type, known), member.offset);
     for (const unsigned bit : llvm::seq(member.first_bit, member.first_bit + member.bits)) {
       mask[member.offset + bit / 8] |= 1U << (bit % 8);
     }
   }
+  return mask;
 }
 
 }  // namespace
@@ -132,9 +143,8 @@ std::optional<std::string> find_difference(const Layout& a, const Layout& b) {
 
 std::vector<uint8_t> value_bits_of(const Layout& type) {
   if (type.kind == Kind::array) return value_bits_of(*type.element);
-  std::vector<uint8_t> mask(type.size);
-  mark_value(type, mask.data());
-  return mask;
+  std::map<const Layout*, Mask> known;
+  return mask_of(type, known);
 }
 
 }  // namespace cuctor

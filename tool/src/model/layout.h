@@ -13,7 +13,19 @@
 
 namespace cuctor {
 
+constexpr uint64_t word_size = 8;
 constexpr const char* vtable_member_id = "vtable";
+
+/// A fundamental type that all compilers have, on both sides.
+struct Number {
+  enum class Kind { boolean, signed_integer, unsigned_integer, real };
+
+  Kind kind = Kind::unsigned_integer;
+  std::string name = "unsigned char";
+  uint64_t size = 1;
+  /// False if it only has the bits of a type such as `_Float16` or `__int128`.
+  bool is_exact = false;
+};
 
 struct Layout {
   /// The kinds from `pointer` on hold an address, and those from `vector` on own what it leads to.
@@ -69,6 +81,8 @@ struct Layout {
   uint64_t count = 0;
   std::vector<Member> members;
   bool is_dynamic = false;
+  /// For a number: the fundamental type that it is, or that it is made of.
+  Number number;
   /// For a class outside the toolchain: what names it at the end of the file, if anything does.
   std::string spelling;
   /// Where to make generated code a friend of a class that needs it to check its layout: one whose

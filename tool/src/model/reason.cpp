@@ -11,6 +11,7 @@ constexpr struct {
   llvm::StringRef way_out;
 } wording[] = {
 #define CUCTOR_REASON(kind, text, way_out) {text, way_out},
+#include "model/output_reasons.def"
 #include "model/reasons.def"
 #undef CUCTOR_REASON
 };

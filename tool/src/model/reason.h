@@ -12,6 +12,7 @@ namespace cuctor {
 struct Reason {
   enum Kind {
 #define CUCTOR_REASON(kind, text, way_out) kind,
+#include "model/output_reasons.def"
 #include "model/reasons.def"
 #undef CUCTOR_REASON
   };

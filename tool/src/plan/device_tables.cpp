@@ -1,6 +1,7 @@
 #include "plan/device_tables.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringMap.h>
 
 namespace cuctor {
 namespace {
@@ -32,14 +33,18 @@ void add_functions(const Findings& findings, Plan& plan) {
   }
 }
 
+/// A device pass's kernels, by their names and types.
+using KernelIndex = llvm::StringMap<const Kernel*>;
+
+std::string key_of(const FunctionName& function) { return function.name + function.pointer_type; }
+
 /// Absent if the kernel may reach any object.
 std::optional<std::set<std::string>> reach_of(const FunctionName& function,
-                                              const Findings& findings) {
+                                              llvm::ArrayRef<KernelIndex> passes) {
   std::set<std::string> objects;
-  for (const View& view : findings.devices) {
-    const auto kernel = llvm::find_if(
-        view.code.kernels, [&](const Kernel& each) { return each.function == function; });
-    if (kernel == view.code.kernels.end() || !kernel->objects) return std::nullopt;
+  for (const KernelIndex& pass : passes) {
+    const Kernel* kernel = pass.lookup(key_of(function));
+    if (kernel == nullptr || !kernel->objects) return std::nullopt;
     objects.insert(kernel->objects->begin(), kernel->objects->end());
   }
   return objects;
@@ -49,20 +54,31 @@ void add_kernels(const Findings& findings, Plan& plan) {
   const auto is_updated = [](const Decision& each) {
     return each.is_registered() && each.sharing.is_used_by_host;
   };
-  if (llvm::none_of(plan.decisions, is_updated)) return;
+  const auto updated = llvm::count_if(plan.decisions, is_updated);
+  if (updated == 0) return;
+  llvm::StringMap<const Decision*> registered;
+  for (const Decision& decision : plan.decisions) {
+    if (decision.is_registered()) registered[decision.object->key] = &decision;
+  }
+  std::vector<KernelIndex> passes;
+  for (const View& view : findings.devices) {
+    KernelIndex& index = passes.emplace_back();
+    for (const Kernel& kernel : view.code.kernels) {
+      if (kernel.function) index.try_emplace(key_of(*kernel.function), &kernel);
+    }
+  }
   for (const Kernel& kernel : findings.host.code.kernels) {
-    const auto objects = kernel.function ? reach_of(*kernel.function, findings) : std::nullopt;
+    const auto objects = kernel.function ? reach_of(*kernel.function, passes) : std::nullopt;
     if (!objects) continue;
     Plan::KernelReach reach{*kernel.function};
-    bool saves_work = false;
-    for (const Decision& decision : plan.decisions) {
-      if (objects->count(decision.object->key) == 0) {
-        saves_work |= is_updated(decision);
-      } else if (decision.is_registered()) {
-        reach.objects.push_back(decision.object);
-      }
+    auto unreached = updated;
+    for (const std::string& key : *objects) {
+      const Decision* decision = registered.lookup(key);
+      if (decision == nullptr) continue;
+      reach.objects.push_back(decision->object);
+      unreached -= is_updated(*decision) ? 1 : 0;
     }
-    if (saves_work) plan.kernels.push_back(std::move(reach));
+    if (unreached != 0) plan.kernels.push_back(std::move(reach));
   }
 }
 

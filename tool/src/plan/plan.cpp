@@ -9,8 +9,10 @@
 #include "plan/checks.h"
 #include "plan/choose_side.h"
 #include "plan/device_tables.h"
+#include "plan/folding.h"
 #include "plan/selection.h"
 #include "plan/sharing.h"
+#include "plan/without_runtime.h"
 
 namespace cuctor {
 namespace {
@@ -39,7 +41,8 @@ void add_host_uses(const Candidate& candidate, const Variable& variable, const P
   const Object& object = candidate.object();
   const bool is_foreign = !object.is_defined && options.is_relocatable &&
                           (object.host.first || object.host.is_handed_out);
-  if (!options.has_host_code || !(candidate.decision.is_registered() || is_foreign)) return;
+  if (!plan.has_host_code || !plan.has_runtime()) return;
+  if (!(candidate.decision.is_registered() || is_foreign)) return;
   llvm::copy_if(variable.uses, std::back_inserter(plan.uses), [&](const Use* use) {
     return use->is_host_access() && use->object == object.key &&
            is_announced(*use, candidate.decision);
@@ -53,6 +56,10 @@ void collect(Candidates& candidates, const PlanOptions& options, Plan& plan) {
   for (const Candidate& candidate : candidates) {
     if (candidate.object().in_toolchain) continue;
     plan.decisions.push_back(candidate.decision);
+    plan.decisions.back().has_one_layout =
+        candidate.decision.is_rewritten() && candidate.is_in_every_pass && !check_layout(candidate);
+    if (auto refused = check_without_runtime(candidate.decision, options))
+      plan.warnings.push_back(*refused);
     const Variable& variable = candidates.variable_of(candidate);
     add_host_uses(candidate, variable, options, plan);
     if (!candidate.decision.is_rewritten() || !rewritten.insert(candidate.object().variable).second)
@@ -92,16 +99,14 @@ llvm::StringRef name_of(Strategy strategy) {
 }
 
 std::string describe(const Decision& decision) {
-  const Sharing& sharing = decision.sharing;
-  const bool is_compared = decision.is_registered() && sharing.is_compared_at_each_launch;
-  return describe(decision.reason) +
-         (is_compared
-              ? "; " +
-                    describe(Reason{
-                        Reason::compared_at_each_launch, {}, "", "", decision.object->layout->size})
-              : "") +
-         (decision.not_baked ? "; " + describe(decision.not_baked->leads_to(Reason::not_baked))
-                             : "");
+  std::string text = describe(decision.reason);
+  const auto add = [&](const Reason& reason) { text += "; " + describe(reason); };
+  if (decision.is_registered() && decision.sharing.is_compared_at_each_launch)
+    add({Reason::compared_at_each_launch, {}, "", "", decision.object->layout->size});
+  if (decision.not_baked) add(decision.not_baked->leads_to(Reason::not_baked));
+  if (decision.is_folded) add({Reason::folded});
+  if (decision.not_folded) add(decision.not_folded->leads_to(Reason::not_folded));
+  return text;
 }
 
 bool Decision::has_table() const {
@@ -130,12 +135,17 @@ llvm::Expected<Plan> make_plan(const Findings& findings, const PlanOptions& opti
   Candidates candidates(findings, options);
   Plan plan;
   plan.has_host_code = options.has_host_code;
+  plan.is_relocatable = options.is_relocatable;
+  plan.is_device_only = options.is_device_only;
+  plan.upload_function = options.upload_function;
+  plan.runtime_headers = options.runtime_headers;
   plan.warnings = select_objects(candidates, options);
   for (Candidate& candidate : candidates)
     candidate.decision.sharing = sharing_of(candidate, candidates, options);
   if (options.bake || !options.has_host_code) bake_uploads(candidates, options);
+  fold_constants(candidates, options);
   collect(candidates, options, plan);
-  add_device_tables(findings, candidates, options, plan);
+  if (plan.has_runtime()) add_device_tables(findings, candidates, options, plan);
   plan.constant_bytes = constant_bytes_of(plan.decisions);
   if (auto overflow = check_constant_bank(plan.decisions)) plan.warnings.push_back(*overflow);
 

@@ -53,6 +53,11 @@ struct Decision {
   Reason reason;
   /// For an upload, where baking was asked for.
   std::optional<Reason> not_baked;
+  /// For the bake strategy: whether kernels may take its value for a literal, or else why not.
+  bool is_folded = false;
+  std::optional<Reason> not_folded;
+  /// Whether all passes lay it out alike, so that one POD serves them.
+  bool has_one_layout = false;
   /// C++ initializes it statically, so it must have its value before any constructor runs.
   bool is_early = false;
   /// For the device strategy: what the host evaluates.
@@ -123,9 +128,18 @@ struct Plan {
 
   uint64_t constant_bytes = 0;
 
+  /// As in the options.
   bool has_host_code = true;
+  bool is_relocatable = true;
+  bool is_device_only = false;
+  std::string upload_function;
+  std::string runtime_headers;
 
-  bool changes_nothing() const { return declarations.empty() && uses.empty(); }
+  /// Whether the output may use the runtime's library and headers.
+  bool has_runtime() const { return !is_device_only && upload_function.empty(); }
+  bool changes_nothing() const {
+    return declarations.empty() && uses.empty() && upload_function.empty();
+  }
   /// Whether an object is rewritten only because Clang could not tell if the compiler takes it.
   bool is_unsure() const;
   /// The size of all the objects together.

@@ -3,12 +3,24 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 #include <typeinfo>
 
 #include "fields.h"
 #include "unit.h"
 
+#define CUCTOR_FORWARD(parameter) static_cast<decltype(parameter)&&>(parameter)
+
 namespace cuctor {
+
+#ifdef __CUDACC__
+/// The part of an object at `offset` from `self`. `Reference` has the qualifiers of its method.
+template <class Reference>
+__device__ Reference subobject(char* self, std::ptrdiff_t offset) {
+  return static_cast<Reference>(
+      *reinterpret_cast<std::remove_reference_t<Reference>*>(self + offset));
+}
+#endif
 
 /// The vtable pointer at `offset` in a whole object gets the address of `table[index]`.
 struct AddressPoint {

@@ -1,9 +1,10 @@
 // What device code may use of an object, as the tool read it from the type's layout.
 //
 // A table is an array of rows, in no order. The rows from index 0 to the first `end()` describe the
-// object. A row for an array, a container or a pointer gives the index where its element's rows
-// start in the same table, so a table can describe a recursive type. No two rows overlap. Bytes
-// that no row covers are copied once, as they are, and never followed, checked or compared.
+// object. A row for an array, a record, a container or a pointer gives the index where its
+// element's rows start in the same table, so a table can describe a recursive type. No two rows
+// overlap. Bytes that no row covers are copied once, as they are, and never followed, checked or
+// compared.
 #pragma once
 
 #include <cstddef>
@@ -11,9 +12,9 @@
 namespace cuctor {
 
 /// In place of a row index: the element is one arithmetic scalar.
-constexpr int plain = -1;
+constexpr int plain __attribute__((unused)) = -1;
 /// In place of a row index: the element starts with a vtable pointer, which tells its `Class`.
-constexpr int dynamic = -2;
+constexpr int dynamic __attribute__((unused)) = -2;
 
 struct Element {
   std::size_t size;
@@ -30,6 +31,7 @@ struct Field {
     function,      ///< A pointer to a function, or the first word of one to a member function.
     vtable,        ///< A pointer to a table of virtual functions.
     array,         ///< `count` elements in place.
+    record,        ///< A member or a base with rows of its own.
     vector,        ///< Pointers to the first element, past the last, and past the capacity.
     bit_vector,    ///< Two (word pointer, bit offset) pairs, then a pointer past the capacity.
     string,        ///< A pointer to the characters, their count, then 16 bytes for short strings.
@@ -65,6 +67,11 @@ struct Field {
   static constexpr Field array(const char* path, std::size_t offset, std::size_t count,
                                Element element) {
     return {Kind::array, path, offset, count, element};
+  }
+  /// `size` ends with its last row: what follows may lie in its padding.
+  static constexpr Field record(const char* path, std::size_t offset, std::size_t size,
+                                int first_row) {
+    return {Kind::record, path, offset, 1, {size, 1, first_row}};
   }
   static constexpr Field vector(const char* path, std::size_t offset, Element element) {
     return {Kind::vector, path, offset, 0, element};

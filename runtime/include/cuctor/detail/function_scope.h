@@ -19,14 +19,16 @@ struct Static {
 
   __host__ __device__ T& object() { return storage.object(); }
 
+#ifdef __NVCC__
 #pragma nv_exec_check_disable
+#endif
   template <class Init>
   __host__ __device__ void construct_once(Init init) {
     // The winner constructs inside the loop: before Volta, a warp leaves a loop only as a whole.
 #ifdef __CUDA_ARCH__
     while (*static_cast<volatile unsigned*>(&state) != ready) {
       if (atomicCAS(&state, empty, busy) != empty) continue;
-      init(storage.cuctor_bytes);
+      init(&storage.cuctor_pod);
       __threadfence();
       atomicExch(&state, ready);
     }
@@ -39,7 +41,7 @@ struct Static {
         unsigned outcome;
         ~Attempt() { __atomic_store_n(state, outcome, __ATOMIC_RELEASE); }
       } attempt{&state, empty};
-      init(storage.cuctor_bytes);
+      init(&storage.cuctor_pod);
       attempt.outcome = ready;
     }
 #endif
@@ -52,9 +54,9 @@ __device__ void construct_per_block(Storage<T>& storage, Init init) {
   const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
   const unsigned threads = blockDim.x * blockDim.y * blockDim.z;
   // Static storage starts at zero in C++, and constructors may rely on it.
-  for (std::size_t i = thread; i < sizeof(T); i += threads) storage.cuctor_bytes[i] = 0;
+  for (std::size_t i = thread; i < sizeof(T); i += threads) storage.cuctor_pod.cuctor_bytes[i] = 0;
   __syncthreads();
-  if (thread == 0) init(storage.cuctor_bytes);
+  if (thread == 0) init(&storage.cuctor_pod);
   __syncthreads();
 }
 
@@ -65,7 +67,7 @@ struct DestroyPerBlock {
 
   __device__ ~DestroyPerBlock() {
     __syncthreads();
-    if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) destroy_in_kernel<T>(storage.cuctor_bytes);
+    if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) destroy_in_kernel<T>(&storage.cuctor_pod);
   }
 };
 

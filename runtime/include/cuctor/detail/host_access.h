@@ -16,7 +16,7 @@ namespace detail {
 enum class Access : unsigned char { read, write, keep };
 
 /// Only with separate compilation can a file name a variable that no `Object` will register.
-#ifdef __CUDACC_RDC__
+#if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
 constexpr bool may_be_unregistered = true;
 #else
 constexpr bool may_be_unregistered = false;
@@ -74,5 +74,10 @@ CUCTOR_DETAIL_BOTH_SIDES T& keep(T& object) noexcept {
   return object;
 }
 // NOLINTEND(bugprone-multi-level-*, bugprone-return-const-ref-*)
+
+/// For an object that host code may use through a pointer, at any time.
+struct KeptOpen {
+  explicit KeptOpen(const void* object) { keep(*static_cast<const char*>(object)); }
+};
 
 }  // namespace cuctor

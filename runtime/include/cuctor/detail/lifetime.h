@@ -2,14 +2,20 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <new>
 #include <type_traits>
 
-#include "host_access.h"
-#include "storage.h"
-
 namespace cuctor {
+
+/// `Holder<T>{e}` copy-initializes a `T` in place, as `T x = e` does.
+template <class T>
+struct Holder {
+  T value;
+};
+
+/// The type that `auto` deduces from an expression of type `T`.
+template <class T>
+using Deduced = typename std::decay<T>::type;
 
 template <class T>
 using ElementOf = typename std::remove_all_extents<T>::type;
@@ -61,10 +67,10 @@ void copy_argument(void* at, const T (&values)[Count]) {
 }
 
 /// Static storage starts with a null value in each pointer to a data member, which is not zero.
-inline __host__ __device__ void set_null_member(void* at, std::size_t offset) {
+inline __host__ __device__ void set_null_member(char* at) {
   // The optimizer would drop a plain store that comes before a constructor.
   for (std::size_t i = 0; i != sizeof(std::ptrdiff_t); ++i) {
-    static_cast<volatile unsigned char*>(at)[offset + i] = 0xFF;
+    static_cast<volatile char*>(at)[i] = static_cast<char>(-1);
   }
 }
 
@@ -74,19 +80,6 @@ struct Destruction {
   void* at;
 
   ~Destruction() { destroy_on_host<T>(at); }
-};
-
-/// For an object that host code may use through a pointer, at any time.
-struct KeptOpen {
-  explicit KeptOpen(const void* object) { keep(*static_cast<const char*>(object)); }
-};
-
-/// Gives host code the value of a baked object, which needs no upload and no runtime library.
-struct HostCopy {
-  template <class Pod>
-  HostCopy(Pod* storage, const Pod& value) {
-    std::memcpy(storage, &value, sizeof value);
-  }
 };
 
 }  // namespace cuctor

@@ -1,6 +1,8 @@
 // How generated code hands an object to the runtime library.
 #pragma once
 
+#include <driver_types.h>
+
 #include <cstddef>
 
 #include "fields.h"
@@ -20,6 +22,9 @@ struct Place {
 /// Builds or destroys an object at an address: a host function, or the host stub of a kernel.
 using Step = void (*)(void* at);
 
+/// Copies a whole object's bytes to its symbol.
+using Upload = cudaError_t (*)(const void* from, cudaStream_t stream);
+
 /// Everything the runtime knows about an object. Generated code makes one with the functions in
 /// <cuctor/generated.h> and those below, and never names the data members.
 struct Description {
@@ -33,6 +38,8 @@ struct Description {
   /// Whether `construct` and `destroy` are kernels, run in each context, or host functions.
   bool on_device;
   Step construct;
+  /// Without it, the runtime makes the same call itself.
+  Upload upload = nullptr;
   Step destroy = nullptr;
   std::size_t threads = 1;
   const Field* fields = nullptr;
@@ -47,6 +54,7 @@ struct Description {
   bool is_always_compared = false;
   bool is_reached_by_all = false;
   bool is_manual = false;
+  bool is_inline = false;
   bool awaits_construction = false;
 
   Description destroyed_by(Step step) const { return with(&Description::destroy, step); }
@@ -83,6 +91,9 @@ struct Description {
 
   /// Device code keeps its address, so a kernel of any file may come by it.
   Description reached_by_all() const { return with(&Description::is_reached_by_all, true); }
+
+  /// Other files may define it too, and without separate compilation each then has its own symbol.
+  Description defined_inline() const { return with(&Description::is_inline, true); }
 
   /// CUCTOR_MANUAL.
   Description manual() const { return with(&Description::is_manual, true); }

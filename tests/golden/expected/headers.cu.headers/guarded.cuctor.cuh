@@ -7,11 +7,9 @@
 #include "../../fixtures/include/deep/plain.h"
 
 typedef Twice cuctor_type_guarded;
-// 'guarded' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
+// 'guarded': constructed on the host, uploaded before the first launch.
 namespace cuctor_storage_guarded {
-struct cuctor_pod { CUCTOR_BYTES(cuctor_type_guarded); };
-static_assert(::cuctor::is_pod<cuctor_pod>, "storage must be a POD");
-extern "C" { __constant__ cuctor_pod guarded; }
+extern "C" { __constant__ ::cuctor::Guarded<::cuctor_pod::Twice> guarded; }
 CUCTOR_REFERENCE(cuctor_type_guarded, guarded, cuctor_storage_guarded::guarded);
 }
 using cuctor_storage_guarded::cuctor_name::guarded;
@@ -19,8 +17,13 @@ static void cuctor_init_guarded(void* cuctor_at) {
 #line 7
   ::new (cuctor_at) cuctor_type_guarded(plain_half);
 }
+static ::cudaError_t cuctor_upload_guarded(const void* cuctor_from, ::cudaStream_t cuctor_stream) {
+  return ::cudaMemcpyToSymbolAsync(cuctor_storage_guarded::guarded, cuctor_from,
+      sizeof(cuctor_type_guarded), 0, ::cudaMemcpyHostToDevice, cuctor_stream);
+}
 static const ::cuctor::Object cuctor_object_guarded(::cuctor::built_on_host<cuctor_type_guarded>(
-    {"guarded", __FILE__, 7}, ::cuctor::constant_memory, &cuctor_storage_guarded::guarded, cuctor_init_guarded));
+    {"guarded", __FILE__, 7}, ::cuctor::constant_memory, &cuctor_storage_guarded::guarded,
+    cuctor_init_guarded, cuctor_upload_guarded));
 #line 8
 
 #endif

@@ -5,11 +5,9 @@
 #include "guarded.cuctor.cuh"
 
 typedef Twice cuctor_type_in_library;
-// 'in_library' is constructed on the host, and uploaded with cudaMemcpyToSymbolAsync.
+// 'in_library': constructed on the host, uploaded before the first launch.
 namespace cuctor_storage_in_library {
-struct cuctor_pod { CUCTOR_BYTES(cuctor_type_in_library); };
-static_assert(::cuctor::is_pod<cuctor_pod>, "storage must be a POD");
-extern "C" { CUCTOR_INTERNAL __constant__ cuctor_pod in_library; }
+extern "C" { CUCTOR_INTERNAL __constant__ ::cuctor::Guarded<::cuctor_pod::Twice> in_library; }
 CUCTOR_REFERENCE(cuctor_type_in_library, in_library, cuctor_storage_in_library::in_library);
 }
 using cuctor_storage_in_library::cuctor_name::in_library;
@@ -17,6 +15,13 @@ static void cuctor_init_in_library(void* cuctor_at) {
 #line 5
   ::new (cuctor_at) cuctor_type_in_library(guarded.value);
 }
-static const ::cuctor::Object cuctor_object_in_library(::cuctor::built_on_host<cuctor_type_in_library>(
-    {"in_library", __FILE__, 5}, ::cuctor::constant_memory, &cuctor_storage_in_library::in_library, cuctor_init_in_library));
+static ::cudaError_t cuctor_upload_in_library(const void* cuctor_from,
+    ::cudaStream_t cuctor_stream) {
+  return ::cudaMemcpyToSymbolAsync(cuctor_storage_in_library::in_library, cuctor_from,
+      sizeof(cuctor_type_in_library), 0, ::cudaMemcpyHostToDevice, cuctor_stream);
+}
+static const ::cuctor::Object cuctor_object_in_library(
+    ::cuctor::built_on_host<cuctor_type_in_library>(
+    {"in_library", __FILE__, 5}, ::cuctor::constant_memory, &cuctor_storage_in_library::in_library,
+    cuctor_init_in_library, cuctor_upload_in_library));
 #line 6

@@ -1,5 +1,7 @@
 #include "analysis/layout/type_layout.h"
 
+#include <numeric>
+
 #include "analysis/layout/containers.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
@@ -26,6 +28,29 @@ bool may_reuse_padding(const CXXRecordDecl& record, const clang::ASTContext& ast
                       std::mem_fn(&clang::FieldDecl::hasAttr<clang::NoUniqueAddressAttr>));
 }
 
+Number number_of(QualType type, const clang::ASTContext& ast) {
+  type = type.getCanonicalType().getUnqualifiedType();
+  if (const clang::EnumDecl* enumeration = type->getAsEnumDecl())
+    type = enumeration->getIntegerType().getCanonicalType();
+  bool is_exact = true;
+  if (const auto* complex = type->getAs<clang::ComplexType>()) {
+    type = complex->getElementType();
+    is_exact = false;
+  }
+  const bool is_real = type == ast.FloatTy || type == ast.DoubleTy;
+  const uint64_t bits = ast.getTypeSize(type);
+  if (!is_real && (!type->isBuiltinType() || !type->isIntegerType() || bits > 64)) {
+    type = ast.getIntTypeForBitwidth(std::gcd(bits, uint64_t{64}), /*Signed=*/false);
+    is_exact = false;
+  }
+  using Sort = Number::Kind;
+  return {is_real                       ? Sort::real
+          : type->isBooleanType()       ? Sort::boolean
+          : type->isSignedIntegerType() ? Sort::signed_integer
+                                        : Sort::unsigned_integer,
+          display_name(type, ast), ast.getTypeSize(type) / 8, is_exact};
+}
+
 }  // namespace
 
 bool is_usable(QualType type) {
@@ -38,15 +63,20 @@ bool is_usable(QualType type) {
 
 const Layout* Layouts::of(QualType type, bool is_base) {
   const clang::ASTContext& ast = unit_.ast;
-  const auto [known, is_new] = known_.try_emplace({type.getCanonicalType().getTypePtr(), is_base});
+  const bool has_layout =
+      is_usable(type) && !type->isFunctionType() && !type->isVariableArrayType();
+  const QualType stored = type->isReferenceType() ? ast.VoidPtrTy : type;
+  // A typedef may change it.
+  const uint64_t alignment = has_layout ? ast.getTypeAlignInChars(stored).getQuantity() : 1;
+  const auto [known, is_new] =
+      known_.try_emplace({type.getCanonicalType().getTypePtr(), is_base, alignment});
   if (!is_new) return known->second;
   Layout& layout = all_.emplace_back();
   known->second = &layout;
   layout.name = layout_name(type, ast);
-  if (!is_usable(type) || type->isFunctionType() || type->isVariableArrayType()) return &layout;
-  const QualType stored = type->isReferenceType() ? ast.VoidPtrTy : type;
+  if (!has_layout) return &layout;
   layout.size = ast.getTypeSizeInChars(stored).getQuantity();
-  layout.alignment = ast.getTypeAlignInChars(stored).getQuantity();
+  layout.alignment = alignment;
 
   if (const clang::ArrayType* array = ast.getAsArrayType(type)) {
     const auto* bounded = dyn_cast<clang::ConstantArrayType>(array);
@@ -67,6 +97,7 @@ const Layout* Layouts::of(QualType type, bool is_base) {
 void Layouts::read_scalar(QualType type, Layout& layout) {
   const QualType pointee = type->getPointeeType();
   if (pointee.isNull() || type->isMemberDataPointerType()) {
+    layout.number = number_of(type, unit_.ast);
     if (const auto* complex = type->getAs<clang::ComplexType>()) type = complex->getElementType();
     layout.kind = type->isSpecificBuiltinType(clang::BuiltinType::LongDouble) ? Kind::long_double
                   : type->isMemberDataPointerType()                           ? Kind::member_offset

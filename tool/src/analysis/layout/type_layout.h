@@ -26,7 +26,8 @@ class Layouts {
 
   const Unit& unit_;
   std::deque<Layout>& all_;
-  llvm::DenseMap<std::pair<const clang::Type*, int>, const Layout*> known_;
+  /// By the type, whether it is a base, and its alignment.
+  llvm::DenseMap<std::tuple<const clang::Type*, int, uint64_t>, const Layout*> known_;
 };
 
 /// See `Layout::name` and `Layout::Member::id`.

@@ -1,0 +1,20 @@
+// Baked values as source text, exact to the bit.
+#pragma once
+
+#include <string>
+
+#include "generate/pods.h"
+
+namespace cuctor {
+
+struct Literal {
+  PodType type;
+  std::string text;
+};
+
+/// The initializer of the POD for `type` that holds `bytes`. A large value gets a denser form, with
+/// a POD of its own that is named after `object`. So does one that no literal has the bits of, such
+/// as a signaling NaN.
+Literal literal_of(const Layout& type, llvm::StringRef bytes, llvm::StringRef object, Pods& pods);
+
+}  // namespace cuctor

@@ -1,0 +1,62 @@
+#include "generate/macros.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include "generate/snippets.h"
+
+namespace cuctor {
+namespace {
+
+bool is_in_identifier(char c) { return llvm::isAlnum(c) || c == '_' || !llvm::isASCII(c); }
+
+}  // namespace
+
+void for_each_identifier(llvm::StringRef code, llvm::function_ref<void(llvm::StringRef)> visit) {
+  while (!code.empty()) {
+    const llvm::StringRef word = code.take_while(is_in_identifier);
+    if (!word.empty()) visit(word);
+    code = code.substr(!word.empty()            ? word.size()
+                       : code.starts_with("//") ? code.find('\n')
+                                                : length_of_piece(code));
+  }
+}
+
+Macros::Macros(const Sources& sources) {
+  constexpr llvm::StringRef keyword = "define";
+  constexpr llvm::StringRef space = " \t\\\r\n";
+  for (const Source& source : sources) {
+    const llvm::StringRef text = source.text;
+    for (size_t at = 0; (at = text.find(keyword, at)) != llvm::StringRef::npos;) {
+      const bool is_directive = text.take_front(at).rtrim(space).ends_with("#");
+      at += keyword.size();
+      const llvm::StringRef name = text.substr(at).ltrim(space).take_while(is_in_identifier);
+      // Portable code defines CUDA's keywords and cuctor's marks for other compilers.
+      if (is_directive && !name.starts_with("__") && !name.starts_with("CUCTOR_"))
+        names_.insert(name);
+    }
+  }
+}
+
+llvm::SmallVector<llvm::StringRef> Macros::names_in(llvm::StringRef code) const {
+  llvm::SetVector<llvm::StringRef> found;
+  for_each_identifier(code, [&](llvm::StringRef word) {
+    if (names_.contains(word)) found.insert(word);
+  });
+  return {found.begin(), found.end()};
+}
+
+std::string Macros::shield(const std::string& code, unsigned line) const {
+  std::string before;
+  std::string after;
+  for (const llvm::StringRef name : names_in(code)) {
+    before += llvm::formatv("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
+    after += llvm::formatv("#pragma pop_macro(\"{0}\")\n", name);
+  }
+  if (before.empty()) return code;
+  if (line != 0) after += line_directive(line);
+  return "\n" + before + llvm::StringRef(code).rtrim().str() + "\n" + after;
+}
+
+}  // namespace cuctor
