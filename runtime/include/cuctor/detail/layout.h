@@ -75,10 +75,10 @@ constexpr bool cuctor_is_like = ::cuctor::kind_of<T> == ::cuctor::kind_of<Pod> &
 /// The conditions of an assertion: a member is as the POD's of that name, or where the POD has
 /// none, at `offset`.
 #define CUCTOR_FIELD_AT(member, offset, size) \
-  (__builtin_offsetof(cuctor_class, member) == (offset) && sizeof(cuctor_class::member) == (size))
-#define CUCTOR_FIELD(member)                                        \
-  (CUCTOR_FIELD_AT(member, __builtin_offsetof(cuctor_twin, member), \
-                   sizeof(cuctor_twin::member)) &&                  \
+  (CUCTOR_DETAIL_OFFSET(cuctor_class, member) == (offset) && sizeof(cuctor_class::member) == (size))
+#define CUCTOR_FIELD(member)                                          \
+  (CUCTOR_FIELD_AT(member, CUCTOR_DETAIL_OFFSET(cuctor_twin, member), \
+                   sizeof(cuctor_twin::member)) &&                    \
    ::cuctor_is_like<decltype(cuctor_class::member), decltype(cuctor_twin::member)>)
 
 /// `object` has the class `type`, which is in parentheses, and whose POD is `cuctor_pod::pod`.
@@ -106,6 +106,12 @@ constexpr bool cuctor_is_like = ::cuctor::kind_of<T> == ::cuctor::kind_of<Pod> &
     template struct cuctor_check<__VA_ARGS__>;                                           \
   }                                                                                      \
   CUCTOR_DETAIL_END_LAYOUT static_assert(true, "")
+
+#ifdef __CUDACC_RTC__
+#define CUCTOR_DETAIL_OFFSET(type, member) __INTADDR__(&((type*)0)->member)
+#else
+#define CUCTOR_DETAIL_OFFSET(type, member) __builtin_offsetof(type, member)
+#endif
 
 #define CUCTOR_DETAIL_LIST(...) __VA_ARGS__
 
