@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 
-from harness import CUCTOR, FUNCTION, NVCC, WORK, Project, TestCase, edit, run, skip
+from harness import CUCTOR, NVCC, WORK, Project, TestCase, edit, run, skip
 
 HOST_ONLY = """
 #ifdef __CUDA_ARCH__
@@ -43,9 +43,7 @@ class Ccache(TestCase):
             "CCACHE_BASEDIR": WORK / name,
             "CMAKE_CUDA_COMPILER_LAUNCHER": "ccache",
         }
-        # A custom command does not know that a cache follows, so it goes by the prefix map.
-        mapped = f'"-ffile-prefix-map={WORK / name}=."' if FUNCTION == "cuctor_generate" else ""
-        project.configure(CMAKE_CUDA_FLAGS=mapped)
+        project.configure()
         run("ccache", "--zero-stats", env=project.env)
         project.build()
         self.assertEqual(run(project.binary / "app"), "42 1 7\n")
@@ -149,18 +147,3 @@ class Sccache(TestCase):
         edit_for_the_host_alone(project)
         project.build()
         self.assertEqual(run(project.binary / "app"), "42 2 8\n")
-
-
-class PrefixMap(TestCase):
-    def generate(self, name):
-        source = Project("small", WORK / name).source
-        (source / "out").mkdir()
-        flags = [f"-I{source}/include", f"-Xcompiler=-ffile-prefix-map={source}=."]
-        run(CUCTOR, source / "main.cu", "-o", source / "out/main.cu", "--", *flags, cwd=source)
-        files = [path for path in (source / "out").rglob("*") if path.is_file()]
-        return {path.relative_to(source): path.read_text() for path in files}
-
-    def test_two_checkouts_generate_the_same_bytes(self):
-        first = self.generate("first")
-        self.assertEqual(len(first), 2, "the source and its rewritten header")
-        self.assertEqual(first, self.generate("second/deeper"))

@@ -1,6 +1,8 @@
-"""cuctor_target() and cuctor_generate() on every kind of target, and their misuse."""
+"""The CMake functions on every kind of target, and their misuse."""
 
-from harness import FUNCTION, GENERATOR, WORK, Project, TestCase, run, unwrapped
+from pathlib import Path
+
+from harness import CMAKE, FUNCTION, GENERATOR, WORK, Project, TestCase, edit, run, unwrapped
 
 
 class Targets(TestCase):
@@ -62,6 +64,26 @@ class Consumers(TestCase):
                 )
 
 
+class Goldens(TestCase):
+    def test_ctest_checks_what_the_target_updates(self):
+        project = Project("small", WORK / "with spaces")
+        (project.source / "CMakeLists.txt").write_text(
+            """cmake_minimum_required(VERSION 3.25)
+            project(suite CUDA)
+            find_package(cuctor REQUIRED)
+            enable_testing()
+            cuctor_add_goldens(outputs FIXTURES . GOLDENS golden
+                               FLAGS -I${CMAKE_SOURCE_DIR}/include)
+            """
+        )
+        project.configure()
+        ctest = [Path(CMAKE).with_name("ctest"), "--output-on-failure", "--no-tests=error"]
+        project.build("--target", "outputs_update")
+        run(*ctest, cwd=project.binary)
+        edit(project.source / "include/gain.cuh", "gain(21)", "gain(22)")
+        self.assertRegex(run(*ctest, cwd=project.binary, succeeds=False), r"(?m)^\+.*\(22\)")
+
+
 class Misuse(TestCase):
     def test_each_mistake_is_named(self):
         project = Project("small")
@@ -74,6 +96,8 @@ class Misuse(TestCase):
             "add_library(api INTERFACE)\ncuctor_target(api)": "'api' compiles no sources",
             "cuctor_generate(out SOURCES main.cu)": "needs TARGET <target> and SOURCES",
             "cuctor_generate(out TARGET app SOURCES $<1:main.cu>)": "has a generator expression",
+            "cuctor_add_goldens(test FIXTURES .)": "needs FIXTURES <folder> and GOLDENS",
+            "cuctor_add_goldens(test FIXTURES none GOLDENS out)": "none' is not a folder",
             "cuctor_target(app)\ncuctor_generate(out TARGET app SOURCES main.cu)": "already uses",
         }.items():
             with self.subTest(mistake):

@@ -12,6 +12,15 @@ class BadInput(TestCase):
         self.fails("error: no input files", status=2)
         self.fails("error: unknown option '--frobnicate'", "--frobnicate", "a.cu", status=2)
 
+    def test_outputs_that_need_no_runtime_have_a_function_and_no_compiler(self):
+        for name in ("1st", "up-load", "a::", "::a", "a:b", "f()", "int", "and", "a::new", "main"):
+            self.fails("error: '--no-runtime' needs a name", f"--no-runtime={name}", "a", status=2)
+        self.fails("exclude each other", "--no-runtime=f", "--device-only", "a.cu", status=2)
+        for option in ("--no-runtime=f", "--device-only", "--names=given"):
+            self.fails("does not go with", option, NVCC, "-c", "a.cu", status=2)
+        self.write("a.cu", "")
+        self.cuctor("--no-runtime=scene::upload_2", "a.cu")
+
     def test_no_source(self):
         (self.folder / "folder.cu").mkdir()
         (self.folder / "dangling.cu").symlink_to("nowhere")
@@ -71,9 +80,9 @@ class BadInput(TestCase):
     def test_unwritable_output(self):
         self.write("a.cu", REFUSED)
         self.write("folder/file", "")
-        self.fails("error: .*'absent/out.cu'", "a.cu", "-o", "absent/out.cu")
+        self.fails("error: .*'folder/file'", "a.cu", "-o", "folder/file/out.cu")
         self.fails("error: .*'folder'", "a.cu", "-o", "folder")
-        self.fails("error: .*'absent/out.d'", "a.cu", "-o", "out.cu", "--depfile", "absent/out.d")
+        self.fails("error: .*'folder'", "a.cu", "-o", "out.cu", "--depfile", "folder")
 
     def test_full_standard_output(self):
         self.write("a.cu", REFUSED)

@@ -3,6 +3,11 @@
 set(runner Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/golden.py")
 set(work "${CMAKE_CURRENT_BINARY_DIR}/programs")
 
+list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
+string(REGEX REPLACE "^([0-9]+[af]?).*" "sm_\\1" architecture "${architecture}")
+
+cuctor_add_goldens(golden.check FIXTURES fixtures GOLDENS expected FLAGS -arch=${architecture})
+
 function(add_gpu_run name)
   add_test(NAME golden.${name}.run COMMAND ${runner} run ${name} "${work}")
   set_tests_properties(golden.${name} PROPERTIES FIXTURES_SETUP golden.${name})
@@ -10,18 +15,15 @@ function(add_gpu_run name)
                        FIXTURES_REQUIRED golden.${name} LABELS "gpu;${ARGN}" SKIP_RETURN_CODE 77)
 endfunction()
 
-file(GLOB fixtures CONFIGURE_DEPENDS fixtures/*.cu)
-foreach(fixture IN LISTS fixtures)
-  cmake_path(GET fixture STEM name)
-  add_test(NAME golden.${name} COMMAND ${runner} check ${name} "${work}")
+file(GLOB goldens CONFIGURE_DEPENDS expected/*.cu)
+foreach(golden IN LISTS goldens)
+  cmake_path(GET golden STEM name)
+  add_test(NAME golden.${name} COMMAND ${runner} build ${name} "${work}")
   add_gpu_run(${name})
 endforeach()
 
 add_test(NAME golden.output
          COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/test_output.py")
-
-list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
-string(REGEX REPLACE "^([0-9]+[af]?).*" "sm_\\1" architecture "${architecture}")
 
 file(MAKE_DIRECTORY "${work}")
 add_test(NAME golden.libraries

@@ -1,14 +1,15 @@
-"""Checks, runs and updates the goldens: what cuctor makes of each program in fixtures/.
+"""Builds, runs and updates the goldens: what cuctor makes of each program in fixtures/.
 
-    golden.py check NAME WORK    compare with expected/, then build with warnings as errors
+    golden.py build NAME WORK    build the one in expected/, with warnings as errors
     golden.py run NAME WORK      run what was built, on a GPU
     golden.py update             rewrite expected/, if all of the new output compiles
 
-A fixture may start with `// flags: ...` for nvcc and `// cuctor: ...` for cuctor.
+The test golden.check compares them with the fixtures.
 """
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -35,46 +36,44 @@ def run(*command):
     return done.stdout
 
 
-def marks(name, mark):
+def compile_golden(name, folder, program):
     text = (HERE / f"fixtures/{name}.cu").read_text()
-    return " ".join(re.findall(rf"(?m)^// {mark}:(.*)", text)).split()
+    mark = "".join(re.findall(r"(?m)^// cuctor-fixture:(.*)", text))
+    options, _, flags = mark.replace("%S", "fixtures").partition(" -- ")
+    if "--device-only" in options:
+        flags += " -cubin"
+    elif "--no-runtime" not in options:
+        flags += " " + run(CUCTOR, "--cflags", "--libs")
+    run(NVCC, f"{folder}/{name}.cu", "-o", program, ARCH, *STRICT, *shlex.split(flags))
 
 
-def rewrite(name, folder, *options):
-    files = [f"fixtures/{name}.cu", "--out-dir", folder]
-    run(CUCTOR, *files, *options, *marks(name, "cuctor"), "--", ARCH, *marks(name, "flags"))
-
-
-def build(name, folder, program):
-    flags = [ARCH, *STRICT, *marks(name, "flags"), *run(CUCTOR, "--cflags", "--libs").split()]
-    run(NVCC, f"{folder}/{name}.cu", "-o", program, *flags)
-
-
-def check(name, work):
+def build(name, work):
     Path(work).mkdir(parents=True, exist_ok=True)
     Path(work, name).unlink(missing_ok=True)
-    rewrite(name, "expected", "--check")
-    build(name, "expected", Path(work, name))
+    compile_golden(name, "expected", Path(work, name))
 
 
 def run_on_gpu(name, work):
     gpu.require()
-    run(Path(work, name))
+    if os.access(Path(work, name), os.X_OK):
+        run(Path(work, name))
+    else:
+        print("skipped: a cubin has no program")
+        sys.exit(gpu.SKIPPED)
 
 
 def update():
     # Beside expected/, so that the paths in the output are the same.
     with tempfile.TemporaryDirectory(dir=HERE, prefix=".new") as staging:
-        folder = Path(staging).name
-        for fixture in sorted(HERE.glob("fixtures/*.cu")):
-            print(fixture.name, flush=True)
-            rewrite(fixture.stem, folder)
+        run(CUCTOR, "fixtures", "--out-dir", staging, "--", ARCH)
+        for golden in sorted(Path(staging).glob("*.cu")):
+            print(golden.name, flush=True)
             with tempfile.TemporaryDirectory() as work:
-                build(fixture.stem, folder, Path(work, "program"))
+                compile_golden(golden.stem, Path(staging).name, Path(work, "program"))
         shutil.rmtree(HERE / "expected", ignore_errors=True)
         shutil.copytree(staging, HERE / "expected")
         shutil.copymode(HERE, HERE / "expected")
 
 
 if __name__ == "__main__":
-    {"check": check, "run": run_on_gpu, "update": update}[sys.argv[1]](*sys.argv[2:])
+    {"build": build, "run": run_on_gpu, "update": update}[sys.argv[1]](*sys.argv[2:])

@@ -1,5 +1,5 @@
 # The package that find_package(cuctor) loads: the targets cuctor::cuctor and cuctor::runtime, and
-# the functions cuctor_target() and cuctor_generate().
+# the functions cuctor_target(), cuctor_generate() and cuctor_add_goldens().
 
 if(CMAKE_VERSION VERSION_LESS 3.25)
   set(cuctor_FOUND FALSE)

@@ -1,9 +1,10 @@
-# cuctor_target() and cuctor_generate(), and what they have in common.
+# cuctor_target(), the other functions, and what they have in common.
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.25)
 
 include("${CMAKE_CURRENT_LIST_DIR}/cuctorGenerate.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/cuctorGoldens.cmake")
 
 # cuctor_target(<target> [BAKE] [SHARED] [OPTIONS <option>...])
 #
@@ -86,8 +87,8 @@ function(_cuctor_finish caller target)
   if(NOT compiler)
     message(FATAL_ERROR "${caller}: CUDA is not enabled for '${target}'; "
                         "add it to project(LANGUAGES) or call enable_language(CUDA)")
-  elseif(NOT compiler STREQUAL "NVIDIA")
-    message(FATAL_ERROR "${caller}: the CUDA compiler must be nvcc, not ${compiler}")
+  elseif(NOT compiler MATCHES "^(NVIDIA|Clang)$")
+    message(FATAL_ERROR "${caller}: the CUDA compiler must be nvcc or Clang, not ${compiler}")
   endif()
   cmake_language(CALL _${caller}_finish ${target})
 endfunction()

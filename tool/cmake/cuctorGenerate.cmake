@@ -90,7 +90,7 @@ function(_cuctor_add_rewrite target source output options)
   add_custom_command(
     OUTPUT "${output}"
     COMMAND cuctor::cuctor ${options} "${source}" -o "${output}" -p "${output}.flags"
-            --depfile "${output}.d"
+            --depfile "${output}.d" "--names=$<TARGET_PROPERTY:${target},_CUCTOR_NAMES>"
     # cuctor leaves equal bytes alone, and Make would then run this step in every build.
     COMMAND "${CMAKE_COMMAND}" -E touch "${output}"
     DEPENDS "${source}" "${entry}" "$<TARGET_FILE:cuctor::cuctor>"
@@ -113,16 +113,7 @@ function(_cuctor_generate_finish target)
     endforeach()
   endforeach()
   _cuctor_review_sources(${target} "${sources}")
-
-  # ccache normally compares nvcc's device pass alone, and would miss a change to an initializer
-  # that only the host pass sees. In depend mode it compares the files that were read.
-  get_property(launcher TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER)
-  get_target_property(directory ${target} SOURCE_DIR)
-  get_directory_property(compiler DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_COMPILER)
-  file(REAL_PATH "${compiler}" compiler)
-  if(launcher MATCHES "(^|[^s])ccache" OR compiler MATCHES "/ccache$")
-    set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER env CCACHE_DEPEND=1 ${launcher})
-  endif()
+  _cuctor_suit_ccache(${target})
 
   # A driver parses the sources, so it waits for whatever the target's compiles would wait for.
   get_property(drivers TARGET ${target} PROPERTY _CUCTOR_DRIVERS)
@@ -136,6 +127,30 @@ function(_cuctor_generate_finish target)
     endforeach()
     add_dependencies(${target} ${driver})
   endforeach()
+endfunction()
+
+function(_cuctor_suit_ccache target)
+  set_property(TARGET ${target} PROPERTY _CUCTOR_NAMES given)
+  get_property(launcher TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER)
+  get_target_property(directory ${target} SOURCE_DIR)
+  get_directory_property(compiler DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_COMPILER)
+  file(REAL_PATH "${compiler}" compiler)
+  # ccache normally compares nvcc's device pass alone, and would miss a change to an initializer
+  # that only the host pass sees. In depend mode it compares the files that were read.
+  if(launcher MATCHES "(^|[^s])ccache" OR compiler MATCHES "/ccache$")
+    set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER env CCACHE_DEPEND=1 ${launcher})
+  endif()
+
+  # Below its base_dir, ccache gives the compiler relative paths, so that checkouts share results.
+  if(NOT ";${launcher};${compiler};" MATCHES ";(([^;]*/)?ccache);")
+    return()
+  endif()
+  execute_process(COMMAND "${CMAKE_MATCH_1}" --get-config base_dir
+                  OUTPUT_VARIABLE base OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(IS_PREFIX base "${directory}" NORMALIZE is_covered)
+  if(base AND is_covered)
+    set_property(TARGET ${target} PROPERTY _CUCTOR_NAMES relative)
+  endif()
 endfunction()
 
 # Relative to where the compiler runs, since ccache's base_dir does not reach into -Xcompiler.
@@ -159,8 +174,9 @@ function(_cuctor_inherit_properties target source output)
   # A file that needs no rewrite is a plain copy, whose quoted includes are still beside the source.
   cmake_path(GET source PARENT_PATH directory)
   _cuctor_path_for_compiler(directory ${target} "${directory}")
-  set_property(SOURCE "${output}" ${scope} APPEND PROPERTY
-               COMPILE_OPTIONS "-Xcompiler=-iquote,\\\"${directory}\\\"")
+  set_property(SOURCE "${output}" ${scope} APPEND PROPERTY COMPILE_OPTIONS
+               "$<$<CUDA_COMPILER_ID:NVIDIA>:-Xcompiler=-iquote,\\\"${directory}\\\">"
+               "$<$<CUDA_COMPILER_ID:Clang>:-iquote${directory}>")
 
   foreach(property IN ITEMS COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES OBJECT_DEPENDS)
     get_property(value SOURCE "${source}" ${scope} PROPERTY ${property})

@@ -1,4 +1,4 @@
-// flags: -Ifixtures
+// cuctor-fixture: -- -I%S
 // nvcc accepts all of this, so it comes out unchanged.
 #include "expect.cuh"
 

@@ -7,7 +7,7 @@ struct float3 { float x; float y; float z; };
 struct Twice { int value; };
 }
 #line 1 "fixtures/baked.cu"
-// cuctor: --bake
+// cuctor-fixture: --bake
 // What is pure is evaluated at build time, and the rest is uploaded.
 #include <cmath>
 #include <cstdlib>

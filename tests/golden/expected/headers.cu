@@ -3,7 +3,7 @@
 #include <cuctor/generated.h>
 namespace cuctor_pod { struct Twice { int value; }; }
 #line 1 "fixtures/headers.cu"
-// flags: -Ifixtures/include
+// cuctor-fixture: -- -I%S/include
 // Objects in headers: quoted and angled, guarded, included twice, and reached by two routes.
 #include "headers.cu.headers/library.cuctor.cuh"
 

@@ -18,7 +18,7 @@ static constexpr ::cuctor::Field cuctor_fields_Inward[] = {
     ::cuctor::Field::end(),
 };
 #line 1 "fixtures/initializers.cu"
-// flags: -std=c++14
+// cuctor-fixture: -- -std=c++14
 // Every form of initializer.
 #include <initializer_list>
 

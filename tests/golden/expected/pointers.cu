@@ -67,7 +67,7 @@ static constexpr ::cuctor::Field cuctor_fields_Owner[] = {
     ::cuctor::Field::end(),
 };
 #line 1 "fixtures/pointers.cu"
-// flags: -std=c++20 --expt-relaxed-constexpr
+// cuctor-fixture: -- -std=c++20 --expt-relaxed-constexpr
 // Pointers that an upload must fix, and containers that it must copy.
 #include <cuctor/cuctor.h>
 

@@ -13,7 +13,7 @@ static constexpr ::cuctor::Field cuctor_fields_Twice_2[] = {
     ::cuctor::Field::end(),
 };
 #line 1 "fixtures/separate.cu"
-// flags: -rdc=true
+// cuctor-fixture: -- -rdc=true
 // Linkage under separate compilation.
 #include "../fixtures/expect.cuh"
 

@@ -2,7 +2,7 @@
 #define CUCTOR_GENERATED 3
 #include <cuctor/generated.h>
 #line 1 "fixtures/shared.cu"
-// cuctor: --shared
+// cuctor-fixture: --shared
 // __shared__ objects, constructed and destroyed once per block.
 #include <cuctor/cuctor.h>
 

@@ -12,7 +12,7 @@ struct Box_5 { short value; };
 struct Box_6 { long value; };
 }
 #line 1 "fixtures/templates.cu"
-// flags: -std=c++20
+// cuctor-fixture: -- -std=c++20
 // Variable templates, statics in device functions, and C++20's initializers.
 #include <concepts>
 

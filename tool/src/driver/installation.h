@@ -2,6 +2,7 @@
 
 #include <llvm/Support/Error.h>
 
+#include <optional>
 #include <string>
 
 #include "support/process.h"
@@ -19,6 +20,9 @@ class Installation {
   /// compiler from searching the prefix, which may hold anything.
   std::string private_path(llvm::StringRef name) const;
   std::string include_directory() const { return private_path("include"); }
+  llvm::Expected<std::string> cmake_directory() const;
+  /// The folder of the nvcc from NVIDIA's wheels, if this is a Python environment that has one.
+  std::optional<std::string> wheel_toolkit() const;
 
   /// These flags suit nvcc and the host compiler alike.
   Arguments compile_flags() const;

@@ -14,12 +14,20 @@ namespace cuctor {
 
 enum class ListFormat { text, json };
 
+/// What an output calls the user's files.
+enum class Names {
+  portable,  ///< From the folder that holds both the source and the output.
+  given,     ///< As the command line does.
+  relative,  ///< From the current folder.
+};
+
 struct Options {
   bool help = false;
   bool version = false;
   bool cflags = false;
   bool libs = false;
   bool clangd = false;
+  bool cmake_directory = false;
 
   std::optional<ListFormat> list;
   bool bake = false;
@@ -38,7 +46,12 @@ struct Options {
   /// Under --no-runtime, the function that uploads the objects.
   std::string upload_function;
   bool device_only = false;
+  std::optional<Names> names;
   bool check = false;
+  /// The command line without --check.
+  Arguments update_arguments;
+  /// Only a fixture's mark sets this.
+  bool expects_refusal = false;
   unsigned jobs = 0;
   Arguments compiler_flags;
 
@@ -47,11 +60,14 @@ struct Options {
   Arguments command;
   bool keep = false;
 
-  bool is_query() const { return help || version || cflags || libs || clangd; }
+  bool is_query() const { return help || version || cflags || libs || clangd || cmake_directory; }
 };
 
 /// `arguments` does not include the program's name.
 llvm::Expected<Options> parse_options(llvm::ArrayRef<std::string> arguments);
+
+/// Adds the words of a `// cuctor-fixture:` line to the command's options.
+llvm::Error apply_fixture_mark(llvm::ArrayRef<std::string> words, Options& options);
 
 void print_help(llvm::raw_ostream& out);
 

@@ -37,6 +37,11 @@ llvm::Error answer_query(const Options& options, const Installation& installatio
     return llvm::Error::success();
   }
   if (options.clangd) return print_clangd_settings(options, installation);
+  if (options.cmake_directory) {
+    auto directory = installation.cmake_directory();
+    if (directory) llvm::outs() << *directory << '\n';
+    return directory.takeError();
+  }
   Arguments flags = options.cflags ? installation.compile_flags() : Arguments();
   if (options.libs) {
     auto link_flags = installation.link_flags();

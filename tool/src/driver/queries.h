@@ -5,7 +5,7 @@
 
 namespace cuctor {
 
-/// Prints what `--help`, `--cflags`, `--libs` or `--clangd` asks for.
+/// Prints what `--help`, `--cflags`, `--libs`, `--cmake-dir` or `--clangd` asks for.
 llvm::Error answer_query(const Options& options, const Installation& installation);
 
 }  // namespace cuctor

@@ -1,27 +1,24 @@
 #include "driver/standalone.h"
 
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/ThreadPool.h>
 
 #include <mutex>
 
+#include "driver/goldens.h"
 #include "driver/listing.h"
 #include "driver/rewrite.h"
 #include "support/depfile.h"
-#include "support/diff.h"
 #include "toolchain/lookup/database.h"
 
 namespace cuctor {
 namespace {
 
-namespace fs = llvm::sys::fs;
-
 struct Job {
-  std::string source;
+  Input input;
   std::unique_ptr<Toolchain> toolchain;
-  std::optional<Placement> placement;
   Rewrite result;
+  /// The golden of a refusal that the source expects. There is no result then.
+  std::optional<File> refusal;
   /// Empty if all went well.
   std::vector<Diagnostic> errors;
 };
@@ -51,151 +48,141 @@ class Progress {
   bool is_shown_;
 };
 
-llvm::Expected<std::vector<Job>> list_jobs(const Options& options,
-                                           const std::optional<Database>& database) {
-  std::string compiler;
-  if (!database) {
-    if (auto error = find_compiler(options.compiler).moveInto(compiler)) return error;
-  }
-  std::vector<Job> jobs;
-  for (const std::string& source : options.files) {
-    auto toolchain = database ? database->toolchain_for(source, options.compiler_flags)
-                              : make_toolchain(compiler, options.compiler_flags);
-    if (!toolchain) return toolchain.takeError();
-    Placement placement{options.output};
-    if (!options.output_directory.empty()) {
-      placement.output = join_path(options.output_directory, llvm::sys::path::filename(source));
-    }
-    // Mapped names would not do in `#line`, from which the compiler's depfile takes its files.
-    if (map_prefix(source, (*toolchain)->request().prefix_maps) != source) {
-      placement.paths = Placement::Paths::relative;
-    }
-    const bool only_lists = options.list && placement.output.empty();
-    jobs.push_back(
-        {source, std::move(*toolchain), only_lists ? std::nullopt : std::optional(placement)});
-  }
-  return jobs;
-}
+class Standalone {
+ public:
+  Standalone(const Options& options, const Installation& installation)
+      : options_(options), installation_(installation), goldens_(options) {}
 
-void run_jobs(std::vector<Job>& jobs, const Options& options, const Installation& installation) {
-  Progress progress(jobs.size());
-  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(options.jobs));
-  for (Job& job : jobs) {
-    pool.async([&] {
-      const RewriteSetup setup{*job.toolchain, options, installation};
-      FirstTry first_try(job.source, *job.toolchain, installation);
-      if (auto error = rewrite(first_try, job.placement, setup).moveInto(job.result)) {
-        job.errors = to_failure(std::move(error)).diagnostics;
+  llvm::Expected<int> run() {
+    auto inputs = list_inputs(options_);
+    if (!inputs) return inputs.takeError();
+    for (const Input& input : *inputs) jobs_.push_back({input});
+    if (auto error = options_.build_directory.empty()
+                         ? find_compiler(options_.compiler).moveInto(compiler_)
+                         : Database::load(options_.build_directory).moveInto(database_)) {
+      return error;
+    }
+    run_jobs();
+
+    llvm::for_each(jobs_, print_messages);
+    const size_t failures = llvm::count_if(jobs_, [](const Job& j) { return !j.errors.empty(); });
+    if (failures != 0 && !options_.check) {
+      if (jobs_.size() > 1 && !options_.output_directory.empty()) {
+        llvm::errs() << "cuctor: " << failures << " of " << jobs_.size()
+                     << " sources failed, so nothing was written\n";
       }
-      progress.finish(job.source);
-    });
-  }
-  pool.wait();
-}
-
-/// Fails if an output would replace an input, by any name, or another output.
-llvm::Error check_outputs(llvm::ArrayRef<File> outputs, llvm::ArrayRef<std::string> inputs) {
-  std::map<fs::UniqueID, std::string> inputs_by_id;
-  fs::UniqueID id;
-  for (const std::string& input : inputs) {
-    if (!fs::getUniqueID(input, id)) inputs_by_id.emplace(id, input);
-  }
-  std::set<std::string> targets;
-  for (const File& output : outputs) {
-    if (!fs::getUniqueID(output.path, id) && inputs_by_id.count(id) != 0) {
-      return usage_error("the output " + quote(output.path) + " is the input " +
-                         quote(inputs_by_id[id]) + ", which cuctor never changes");
+      return 1;
     }
-    if (!targets.insert(resolve(output.path)).second) {
-      return usage_error("two outputs would be written to " + quote(output.path));
+    for (const Job& job : jobs_) {
+      if (auto error = collect(job)) return error;
+    }
+    if (options_.list) print_listing(listed_, *options_.list, llvm::outs());
+    if (options_.check) return goldens_.check();
+    std::vector<File> others;
+    if (!options_.depfile.empty()) others.push_back({options_.depfile, rules_});
+    if (auto error = goldens_.update(others, read_)) return error;
+    return 0;
+  }
+
+ private:
+  void run_jobs() {
+    Progress progress(jobs_.size());
+    llvm::DefaultThreadPool pool(llvm::hardware_concurrency(options_.jobs));
+    for (Job& job : jobs_) {
+      pool.async([&] {
+        if (auto error = run_job(job)) job.errors = to_failure(std::move(error)).diagnostics;
+        progress.finish(job.input.source);
+      });
+    }
+    pool.wait();
+  }
+
+  llvm::Error run_job(Job& job) const {
+    const std::string& source = job.input.source;
+    Options options = options_;
+    if (!options.output_directory.empty()) {
+      if (auto error = read_fixture_marks(source, options)) return error;
+    }
+    auto toolchain = database_ ? database_->toolchain_for(source, options.compiler_flags)
+                               : make_toolchain(compiler_, options.compiler_flags);
+    if (auto error = std::move(toolchain).moveInto(job.toolchain)) return error;
+
+    std::optional<Placement> placement;
+    if (!only_lists(job)) placement = place(job.input, options);
+    FirstTry first_try(source, *job.toolchain, installation_);
+    llvm::Error error = rewrite(first_try, placement, {*job.toolchain, options, installation_})
+                            .moveInto(job.result);
+    if (!options.expects_refusal) return error;
+    if (!error) {
+      return input_error(quote(source) + " expects a refusal, but is not refused",
+                         "take 'refused' out of its 'cuctor-fixture' line");
+    }
+    Failure failure = to_failure(std::move(error));
+    if (failure.kind != Failure::Kind::refusal)
+      return llvm::make_error<Failure>(std::move(failure));
+    job.refusal = refusal_golden(job.input, place(job.input, options), failure.diagnostics);
+    return llvm::Error::success();
+  }
+
+  bool only_lists(const Job& job) const { return options_.list && job.input.output.empty(); }
+
+  static void print_messages(const Job& job) {
+    print(job.errors, llvm::errs());
+    if (!job.errors.empty()) return;
+    print(job.result.plan.warnings, llvm::errs());
+    for (const auto& [original, copy] : job.result.output.forced_includes) {
+      print(Diagnostic{Diagnostic::Severity::warning,
+                       {},
+                       "compile the output with '-include " + copy + "' in place of " +
+                           quote(original)},
+            llvm::errs());
     }
   }
-  return llvm::Error::success();
-}
 
-int compare_with_disk(llvm::ArrayRef<File> outputs) {
-  int status = 0;
-  for (const File& output : outputs) {
-    auto stored = read_file(output.path);
-    const bool is_missing = !stored;
-    const std::string before = is_missing ? "" : *stored;
-    if (is_missing) print(to_failure(stored.takeError()).diagnostics, llvm::errs());
-    llvm::outs() << unified_diff(output.path, before, output.text);
-    if (is_missing || before != output.text) status = 1;
-  }
-  return status;
-}
-
-llvm::Error write_outputs(llvm::ArrayRef<Job> jobs, llvm::ArrayRef<File> outputs,
-                          const Options& options) {
-  if (!options.output_directory.empty()) {
-    if (auto error = make_directories(options.output_directory)) return error;
-  }
-  for (const Job& job : jobs) {
-    const Output& output = job.result.output;
-    // Where the output's own directory is missing, writing reports that.
-    if (output.files.size() <= 1 ||
-        !fs::exists(llvm::sys::path::parent_path(resolve(output.files[0].path)))) {
-      continue;
+  llvm::Error collect(const Job& job) {
+    if (!job.errors.empty()) {
+      goldens_.add_failed(job.input);
+      return llvm::Error::success();
     }
-    if (auto error = make_directories(header_directory_of(output.files[0].path))) return error;
+    if (job.refusal) {
+      goldens_.add(job.input, *job.refusal, /*is_copy=*/false);
+      return add_rule(job, job.refusal->path, {job.input.source});
+    }
+    listed_.push_back({job.input.source, &job.result.plan});
+    if (job.input.output.empty()) {
+      if (!only_lists(job)) llvm::outs() << job.result.output.files.front().text;
+      return llvm::Error::success();
+    }
+    goldens_.add(job.input, job.result.output.files, job.result.output.originals.empty());
+    return add_rule(job, job.input.output, job.result.inputs());
   }
-  return write_files(outputs);
-}
 
-void print_messages(const Job& job) {
-  print(job.errors, llvm::errs());
-  if (!job.errors.empty()) return;
-  print(job.result.plan.warnings, llvm::errs());
-  for (const auto& [original, copy] : job.result.output.forced_includes) {
-    print(Diagnostic{Diagnostic::Severity::warning,
-                     {},
-                     "compile the output with '-include " + copy + "' in place of " +
-                         quote(original)},
-          llvm::errs());
+  llvm::Error add_rule(const Job& job, const std::string& target, Arguments prerequisites) {
+    llvm::append_range(prerequisites, job.toolchain->request().options_files);
+    if (database_) prerequisites.push_back(database_->path());
+    llvm::append_range(read_, prerequisites);
+    if (options_.depfile.empty()) return llvm::Error::success();
+    rules_ += format_rule({escape_for_make(target), prerequisites}, /*phony=*/false);
+    return check_for_make(target, prerequisites);
   }
-}
+
+  const Options& options_;
+  const Installation& installation_;
+  /// Either names the compiler.
+  std::string compiler_;
+  std::optional<Database> database_;
+  std::vector<Job> jobs_;
+
+  Goldens goldens_;
+  std::vector<ListedFile> listed_;
+  std::vector<std::string> read_;
+  std::string rules_;
+};
 
 }  // namespace
 
 llvm::Expected<int> run_standalone(const Options& options, const Installation& installation) {
-  std::optional<Database> database;
-  std::vector<std::string> inputs;
-  if (!options.build_directory.empty()) {
-    if (auto error = Database::load(options.build_directory).moveInto(database)) return error;
-  }
-  auto jobs = list_jobs(options, database);
-  if (!jobs) return jobs.takeError();
-  run_jobs(*jobs, options, installation);
-  llvm::for_each(*jobs, print_messages);
-  if (llvm::any_of(*jobs, [](const Job& job) { return !job.errors.empty(); })) return 1;
-
-  std::vector<ListedFile> listed;
-  std::vector<File> outputs;
-  std::string rules;
-  for (const Job& job : *jobs) {
-    listed.push_back({job.source, &job.result.plan});
-    if (!job.placement) continue;
-    if (job.placement->output.empty()) {
-      llvm::outs() << job.result.output.files.front().text;
-      continue;
-    }
-    Rule rule{escape_for_make(job.placement->output), job.result.inputs()};
-    llvm::append_range(rule.prerequisites, job.toolchain->request().options_files);
-    if (database) rule.prerequisites.push_back(database->path());
-    if (!options.depfile.empty()) {
-      if (auto error = check_for_make(job.placement->output, rule.prerequisites)) return error;
-      rules += format_rule(rule, /*phony=*/false);
-    }
-    llvm::append_range(inputs, rule.prerequisites);
-    llvm::append_range(outputs, job.result.output.files);
-  }
-  if (options.list) print_listing(listed, *options.list, llvm::outs());
-  if (options.check) return compare_with_disk(outputs);
-  if (!options.depfile.empty()) outputs.push_back({options.depfile, rules});
-  if (auto error = check_outputs(outputs, inputs)) return error;
-  if (auto error = write_outputs(*jobs, outputs, options)) return error;
-  return 0;
+  return Standalone(options, installation).run();
 }
 
 }  // namespace cuctor

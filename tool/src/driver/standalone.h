@@ -7,7 +7,7 @@
 
 namespace cuctor {
 
-/// `cuctor FILE...`. Returns the exit status. If any file fails, none is written.
+/// `cuctor FILE|FOLDER...`. Returns the exit status. If any file fails, none is written.
 llvm::Expected<int> run_standalone(const Options& options, const Installation& installation);
 
 }  // namespace cuctor

@@ -45,16 +45,22 @@ Diagnostic error_without_place(const llvm::Twine& text, const std::string& way_o
 
 char Failure::ID;
 
-void print(llvm::ArrayRef<Diagnostic> diagnostics, llvm::raw_ostream& out) {
+void print(llvm::ArrayRef<Diagnostic> diagnostics, llvm::raw_ostream& out,
+           llvm::function_ref<std::string(const std::string&)> name_of) {
+  const auto named = [&](Place place) {
+    if (name_of && !place.file.empty()) place.file = name_of(place.file);
+    return place;
+  };
   for (const Diagnostic& diagnostic : diagnostics) {
     const Level level = diagnostic.severity == Diagnostic::Severity::error     ? Level::Error
                         : diagnostic.severity == Diagnostic::Severity::warning ? Level::Warning
                                                                                : Level::Note;
     const auto file =
         llvm::MemoryBuffer::getFile(diagnostic.place.line != 0 ? diagnostic.place.file : "");
-    print_message(level, diagnostic.place, diagnostic.text, file ? (*file)->getBuffer() : "", out);
+    print_message(level, named(diagnostic.place), diagnostic.text, file ? (*file)->getBuffer() : "",
+                  out);
     for (const Note& note : diagnostic.notes)
-      print_message(Level::Note, note.place, note.text, "", out);
+      print_message(Level::Note, named(note.place), note.text, "", out);
   }
 }
 

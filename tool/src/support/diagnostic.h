@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/Twine.h>
 #include <llvm/Support/Error.h>
 
@@ -33,7 +34,9 @@ struct Diagnostic {
 };
 
 /// Prints each diagnostic with its source line, in colour if the stream has colours enabled.
-void print(llvm::ArrayRef<Diagnostic> diagnostics, llvm::raw_ostream& out);
+/// `name_of`, if given, says what to call each file.
+void print(llvm::ArrayRef<Diagnostic> diagnostics, llvm::raw_ostream& out,
+           llvm::function_ref<std::string(const std::string&)> name_of = nullptr);
 
 class Failure : public llvm::ErrorInfo<Failure> {
  public:

@@ -103,6 +103,7 @@ llvm::Error write_files(llvm::ArrayRef<File> files) {
 }
 
 llvm::Error make_directories(const std::string& path) {
+  if (path.empty()) return llvm::Error::success();
   const auto lock = hold_back_signals();
   std::error_code error;
   std::filesystem::create_directories(path, error);
