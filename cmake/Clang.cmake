@@ -12,7 +12,7 @@ string(CONCAT cuctor_llvm_advice
   "On Debian: apt install clang-${cuctor_llvm_major} libclang-${cuctor_llvm_major}-dev "
   "libclang-cpp${cuctor_llvm_major}-dev llvm-${cuctor_llvm_major}-dev. "
   "From conda-forge: clangdev=${cuctor_llvm_major}. "
-  "For an installation elsewhere, pass -DLLVM_ROOT=PREFIX.")
+  "For an installation elsewhere, pass -DLLVM_ROOT=PREFIX, or set that environment variable.")
 
 function(cuctor_ask_llvm result)
   execute_process(COMMAND "${CUCTOR_LLVM_CONFIG}" ${ARGN} ERROR_QUIET
@@ -32,6 +32,8 @@ function(cuctor_find_llvm_config)
   set(chosen "")
   if(LLVM_ROOT)
     list(APPEND chosen "${LLVM_ROOT}/bin")
+  elseif(NOT "$ENV{LLVM_ROOT}" STREQUAL "")
+    list(APPEND chosen "$ENV{LLVM_ROOT}/bin")
   endif()
   foreach(package_dir IN LISTS LLVM_DIR Clang_DIR)
     if(package_dir)
@@ -70,7 +72,7 @@ function(cuctor_option_table target table name)
   target_include_directories(${target} SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endfunction()
 
-block(PROPAGATE cuctor_clang_linkage)
+block(PROPAGATE cuctor_clang_linkage cuctor_clang_resource_dir)
   cuctor_find_llvm_config()
   mark_as_advanced(CUCTOR_LLVM_CONFIG)
   if(NOT CUCTOR_LLVM_CONFIG)
@@ -87,13 +89,13 @@ block(PROPAGATE cuctor_clang_linkage)
   cuctor_ask_llvm(library_dir --libdir)
   cuctor_ask_llvm(program_dir --bindir)
   cuctor_ask_llvm(has_rtti --has-rtti)
-  set(resource_dir "${library_dir}/clang/${cuctor_llvm_major}")
+  set(cuctor_clang_resource_dir "${library_dir}/clang/${cuctor_llvm_major}")
   set(llvm_library "${library_dir}/libLLVM-${cuctor_llvm_major}.so")
   set(clang_library "${library_dir}/libclang-cpp.so")
   foreach(part IN ITEMS "${include_dir}/llvm/Support/Error.h" "${llvm_library}"
                         "${include_dir}/clang/Tooling/Tooling.h" "${clang_library}"
                         "${program_dir}/llvm-tblgen"
-                        "${resource_dir}/include/__clang_cuda_runtime_wrapper.h")
+                        "${cuctor_clang_resource_dir}/include/__clang_cuda_runtime_wrapper.h")
     if(NOT EXISTS "${part}")
       cuctor_reject_llvm("${part} is missing")
     endif()
@@ -113,7 +115,7 @@ block(PROPAGATE cuctor_clang_linkage)
   target_include_directories(cuctor_clang SYSTEM INTERFACE "${include_dir}")
   target_compile_definitions(cuctor_clang INTERFACE
     __STDC_CONSTANT_MACROS __STDC_FORMAT_MACROS __STDC_LIMIT_MACROS
-    "CUCTOR_CLANG_RESOURCE_DIR=\"${resource_dir}\"")
+    "CUCTOR_CLANG_RESOURCE_DIR=\"${cuctor_clang_resource_dir}\"")
   target_link_libraries(cuctor_clang INTERFACE ${libraries})
   if(NOT has_rtti)
     target_compile_options(cuctor_clang INTERFACE -fno-rtti)

@@ -12,7 +12,19 @@ block()
   install(TARGETS cuctor cuctor_runtime cuctor_module EXPORT cuctor
           RUNTIME DESTINATION bin ARCHIVE DESTINATION lib LIBRARY DESTINATION lib)
   install(DIRECTORY runtime/include/ DESTINATION include)
-  install(DIRECTORY "${cuctor_tree}/lib/cuctor" DESTINATION lib)
+  if(NOT SKBUILD)
+    install(DIRECTORY "${cuctor_tree}/lib/cuctor" DESTINATION lib)
+  else()
+    # A wheel cannot hold links, and its user has no Clang whose headers the command could borrow.
+    install(DIRECTORY "${cuctor_tree}/lib/cuctor" DESTINATION lib
+            REGEX "/lib/cuctor/(include|lib)$" EXCLUDE)
+    install(DIRECTORY runtime/include/ DESTINATION lib/cuctor/include)
+    install(TARGETS cuctor_runtime ARCHIVE DESTINATION lib/cuctor/lib)
+    install(DIRECTORY "${cuctor_clang_resource_dir}/include/" DESTINATION lib/cuctor/clang/include)
+    if(cuctor_clang_linkage STREQUAL "shared")
+      message(WARNING "Clang's archives are missing, so this wheel needs LLVM's shared libraries")
+    endif()
+  endif()
 
   install(EXPORT cuctor NAMESPACE cuctor:: FILE cuctorTargets.cmake DESTINATION ${package_dir})
   write_basic_package_version_file("${configured}/cuctorConfigVersion.cmake"
@@ -32,6 +44,6 @@ block()
   configure_file(docs/cuctor.1.in "${configured}/cuctor.1" @ONLY)
   install(FILES "${configured}/cuctor.1" DESTINATION share/man/man1)
   install(DIRECTORY docs examples DESTINATION share/doc/cuctor
-          PATTERN "*.in" EXCLUDE PATTERN build EXCLUDE)
+          PATTERN "*.in" EXCLUDE PATTERN build EXCLUDE PATTERN __pycache__ EXCLUDE)
   install(FILES CHANGELOG.md CONTRIBUTING.md README.md DESTINATION share/doc/cuctor OPTIONAL)
 endblock()

@@ -1,5 +1,12 @@
 # Only the toolkit's headers are needed: the archive links to whichever CUDA runtime the user has.
-find_package(CUDAToolkit 12 REQUIRED)
+if(SKBUILD)
+  # pip has installed them for this build, unless it was told not to isolate it.
+  find_path(CUDAToolkit_INCLUDE_DIRS cuda_runtime_api.h PATH_SUFFIXES nvidia/cu13/include
+            NO_CACHE NO_SYSTEM_ENVIRONMENT_PATH NO_CMAKE_SYSTEM_PATH)
+endif()
+if(NOT SKBUILD OR NOT CUDAToolkit_INCLUDE_DIRS)
+  find_package(CUDAToolkit 12 REQUIRED)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp)
 add_library(cuctor_runtime STATIC ${sources})

@@ -40,6 +40,8 @@ need groff groff groff-base groff
 need file "file, which CPack uses" file file
 need sccache "sccache 0.9 or later" "" "sccache>=0.9"
 need newest_cmake "the newest CMake" "" "" cmake
+need meson Meson "" "" meson
+need scikit-build-core "scikit-build-core, which builds the wheel" "" "" "scikit-build-core>=1.0"
 need clang-format-22 clang-format-22 clang-format-22 clang-format-22
 need clang-tidy-22 clang-tidy-22 clang-tidy-22 ""
 need clangd-22 clangd-22 clangd-22 ""

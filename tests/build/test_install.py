@@ -20,6 +20,7 @@ from harness import (
     TestCase,
     edit,
     run,
+    skip,
 )
 
 
@@ -87,6 +88,24 @@ class Make(TestCase):
         edit(source / "include/gain.cuh", "gain(21)", "gain(22)")
         self.assertNotIn("plain.cu", run(*make, cwd=source))
         self.assertEqual(run(source / "app"), "44 1 7\n")
+
+
+class Meson(TestCase):
+    def test_the_recipe_in_the_manual(self):
+        if not shutil.which("meson"):
+            skip("no Meson")
+        source = Project("small").source
+        recipe = re.search(r"```ini\n(.*?)```", (CHECKOUT / "docs/builds.md").read_text(), re.S)
+        (source / "cuctor.ini").write_text(recipe[1])
+        env = {
+            "PATH": os.pathsep.join([f"{PREFIX}/bin", str(Path(NVCC).parent), os.environ["PATH"]])
+        }
+        run("meson", "setup", "--native-file=cuctor.ini", "build", cwd=source, env=env)
+        for gain in (21, 22):
+            edit(source / "include/gain.cuh", "gain(21)", f"gain({gain})")
+            run("ninja", "-Cbuild", cwd=source, env=env)
+            self.assertEqual(run(source / "build/app"), f"{2 * gain} 1 7\n")
+        self.assertIn("no work to do", run("ninja", "-Cbuild", cwd=source, env=env))
 
 
 class PkgConfig(TestCase):

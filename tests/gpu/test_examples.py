@@ -1,5 +1,6 @@
 """Runs the examples, which the test `build.Examples` has built in $EXAMPLES from $PREFIX."""
 
+import importlib.util
 import math
 import os
 import re
@@ -67,6 +68,18 @@ class Examples(unittest.TestCase):
         self.assertEqual(
             run(sys.executable, script, cubin, prefix / "lib/libcuctor_module.so"), wanted
         )
+
+    @unittest.skipUnless(importlib.util.find_spec("torch"), "no PyTorch")
+    def test_pytorch(self):
+        prefix = Path(os.environ["PREFIX"])
+        with tempfile.TemporaryDirectory() as folder:
+            path = f"{prefix}/bin{os.pathsep}{os.environ['PATH']}"
+            printed = subprocess.check_output(
+                [sys.executable, prefix / "share/doc/cuctor/examples/pytorch/main.py"],
+                env={**os.environ, "PATH": path, "TORCH_EXTENSIONS_DIR": folder},
+                text=True,
+            )
+        self.assertEqual(printed.count("as PyTorch's own convolution"), 2, printed)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 #include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <cstdlib>
+
 #include "driver/installation.h"
 #include "driver/options.h"
 #include "driver/queries.h"
@@ -10,9 +12,19 @@
 #include "driver/wrapper.h"
 #include "support/diagnostic.h"
 #include "support/signals.h"
+#include "toolchain/lookup/lookup.h"
 
 namespace cuctor {
 namespace {
+
+/// NVIDIA's wheels do not put their nvcc on the PATH. It is the last resort.
+void offer_wheel_toolkit(const Options& options, const Installation& installation) {
+  if (llvm::expectedToOptional(find_compiler(options.command.empty() ? "" : "nvcc"))) return;
+  if (const std::optional<std::string> folder = installation.wheel_toolkit()) {
+    const std::string path = llvm::sys::Process::GetEnv("PATH").value_or("/usr/bin:/bin");
+    setenv("PATH", (path + ":" + *folder).c_str(), /*overwrite=*/1);
+  }
+}
 
 llvm::Expected<int> run_command(llvm::ArrayRef<std::string> arguments,
                                 const Installation& installation) {
@@ -20,6 +32,7 @@ llvm::Expected<int> run_command(llvm::ArrayRef<std::string> arguments,
   auto options = parse_options(arguments);
   if (!options) return options.takeError();
   if (const std::optional<bool> colour = options->colour) llvm::errs().enable_colors(*colour);
+  offer_wheel_toolkit(*options, installation);
   if (!options->is_query()) {
     return (options->command.empty() ? run_standalone : run_wrapper)(*options, installation);
   }
