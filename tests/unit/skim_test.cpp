@@ -77,9 +77,13 @@ TEST(Skim, ListsHeadersUnderAnyCondition) {
 
 TEST(Skim, NamesTheFunctionsThatHaveStaticObjects) {
   const Skim found = skim(
-      "static T global; A f() { static int a; static const T b = {1}; static CONSTANT(c, 1); }"
-      "B g() { { static const T d[2][2] = {}; } }");
-  EXPECT_EQ(found.heads_of_statics, (std::vector<std::string>{"B", "g"}));
+      "static T global; A f() { static int a; static const T b = c; static constexpr T d{}; }"
+      "B g() { { static const T e[2][2] = F; } } C h() { static const T i = T(); }"
+      "D j() { static DECLARE(k); } E l() { ONCE; }\n#define TWICE ONCE\n",
+      {"ONCE"});
+  EXPECT_EQ(found.heads_of_statics,
+            (std::vector<std::string>{"B", "g", "C", "h", "D", "j", "E", "l"}));
+  EXPECT_EQ(found.macros_with_statics, std::vector<std::string>{"TWICE"});
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ class Scanner {
     while (!waiting_.empty()) {
       if (read_file(waiting_.pop_back_val())) return true;
     }
+    find_uses_of_static_macros();
     return llvm::any_of(header_macros_,
                         [&](const std::string& m) { return macros_.contains(m); }) ||
            has_device_static();
@@ -49,6 +50,23 @@ class Scanner {
         preface_ += ("#define " + name + " " + definition + "\n").str();
       }
     }
+  }
+
+  /// A macro may be used in another file than the one that defines it, or by another macro.
+  void find_uses_of_static_macros() {
+    for (size_t known = 0; std::exchange(known, static_macros_.size()) != static_macros_.size();) {
+      for (const std::string& text : texts_) {
+        const auto is_used = [&](llvm::StringRef macro) {
+          return llvm::StringRef(text).contains(macro);
+        };
+        if (llvm::any_of(static_macros_.keys(), is_used)) note_statics(skim(text, static_macros_));
+      }
+    }
+  }
+
+  void note_statics(const Skim& found) {
+    llvm::append_range(heads_of_statics_, found.heads_of_statics);
+    static_macros_.insert_range(found.macros_with_statics);
   }
 
   bool has_device_static() const {
@@ -81,9 +99,10 @@ class Scanner {
 
   bool read(llvm::StringRef text, llvm::StringRef own_directory) {
     const Skim found = skim(text);
-    if (found.may_declare_device_variable) return true;
+    if (found.may_declare_device_variable || found.hides_host_use) return true;
+    texts_.push_back(text.str());
     for (const auto& [name, body] : found.macros) llvm::append_range(macros_[name], body);
-    llvm::append_range(heads_of_statics_, found.heads_of_statics);
+    note_statics(found);
     llvm::append_range(header_macros_, found.header_macros);
     for (const std::string& name : found.headers) {
       note_header(own_directory, name);
@@ -97,7 +116,8 @@ class Scanner {
   std::set<std::string> directories_;
   /// The flags' definitions and forced includes, as directives.
   std::string preface_;
-  llvm::StringSet<> searched_, seen_;
+  llvm::StringSet<> searched_, seen_, static_macros_;
+  std::vector<std::string> texts_;
   /// The names in all of each macro's definitions.
   llvm::StringMap<std::vector<std::string>> macros_;
   std::vector<std::string> header_macros_, heads_of_statics_;

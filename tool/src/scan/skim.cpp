@@ -2,6 +2,7 @@
 
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace cuctor {
 namespace {
@@ -90,17 +91,27 @@ bool marks_variable(llvm::StringRef before, llvm::StringRef word, Words after) {
   return is_among(word, {"__constant__", "__managed__", "__location__"});
 }
 
-/// Those that the compiler refuses are found then. This looks for those that it may get wrong, and
-/// so leaves out the constants with a value, written out or by a macro, that libraries abound in.
+/// Those that the compiler refuses are found then. This looks for those that it may get wrong,
+/// which are constructed by default, and so leaves out constants that are plainly copied from a
+/// value.
 bool declares_static_object(llvm::StringRef before, Words after) {
-  const Words declarator =
-      after.take_until([](llvm::StringRef w) { return is_among(w, {";", "="}); });
-  if (before == "constexpr" || declarator.size() < 2 || declarator.size() == after.size())
+  const Words declaration = after.take_until([](llvm::StringRef w) { return w == ";"; });
+  if (before == "constexpr" || declaration.empty() || after[0] == "constexpr" ||
+      starts_with_arithmetic(after))
     return false;
-  const bool has_value = after[declarator.size()] == "=" && llvm::count(declarator, "[") < 2;
-  const bool is_macro = declarator[1] == "(" && declarator.back() == ")";
-  return after[0] != "constexpr" && !(after[0] == "const" && has_value) && !is_macro &&
-         !starts_with_arithmetic(after) && !continues_as_function(after);
+  const Words value = declaration.drop_until([](llvm::StringRef w) { return w == "="; });
+  const auto may_construct = [](llvm::StringRef word) { return word == "{" || word == "("; };
+  const bool is_copy = after[0] == "const" && !value.empty() &&
+                       !llvm::is_contained(declaration, "[") && llvm::none_of(value, may_construct);
+  return !is_copy && !continues_as_function(after);
+}
+
+bool silences_host_use(llvm::StringRef text) {
+  static const llvm::Regex pragma("^diag_(suppress|remark|warning).*200(1[1345]|9[14])");
+  for (size_t at = 0; (at = text.find("diag_", at)) != llvm::StringRef::npos; ++at) {
+    if (pragma.match(text.drop_front(at).split('\n').first)) return true;
+  }
+  return false;
 }
 
 void add_names(Words words, std::vector<std::string>& names) {
@@ -108,7 +119,9 @@ void add_names(Words words, std::vector<std::string>& names) {
     names.push_back(word.str());
 }
 
-void read_code(Words words, Skim& result) {
+/// Returns whether there is a static object.
+bool read_code(Words words, const llvm::StringSet<>& static_macros, Skim& result) {
+  bool has_static = false;
   // What is in front of each open brace.
   std::vector<Words> heads;
   size_t start = 0;
@@ -116,22 +129,25 @@ void read_code(Words words, Skim& result) {
     const llvm::StringRef before = index == 0 ? "" : words[index - 1];
     const Words after = words.drop_front(index + 1);
     result.may_declare_device_variable |= marks_variable(before, word, after);
-    if (word == "static" && declares_static_object(before, after)) {
+    if (word == "static" ? declares_static_object(before, after) : static_macros.contains(word)) {
+      has_static = true;
       for (const Words head : heads) add_names(head, result.heads_of_statics);
     }
     if (word == "{") heads.push_back(words.slice(start, index - start));
     if (word == "}" && !heads.empty()) heads.pop_back();
     if (is_among(word, {";", "{", "}"})) start = index + 1;
   }
+  return has_static;
 }
 
 /// `words` follow the '#'.
-void read_directive(Words words, Skim& result) {
+void read_directive(Words words, const llvm::StringSet<>& static_macros, Skim& result) {
   if (words.size() < 2) return;
   if (words[0] == "define") {
     add_names(words.drop_front(2),
               result.macros.emplace_back(words[1], std::vector<std::string>()).second);
-    read_code(words.drop_front(2), result);
+    if (read_code(words.drop_front(2), static_macros, result))
+      result.macros_with_statics.push_back(words[1].str());
   } else if (is_among(words[0], {"include", "include_next", "import"})) {
     const llvm::StringRef rest(words[1].begin() + 1, words.back().end() - words[1].begin() - 1);
     if (is_name(words[1])) {
@@ -144,7 +160,7 @@ void read_directive(Words words, Skim& result) {
 
 }  // namespace
 
-Skim skim(llvm::StringRef text) {
+Skim skim(llvm::StringRef text, const llvm::StringSet<>& static_macros) {
   clang::LangOptions language;
   language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = true;
   language.LineComment = language.RawStringLiterals = language.Digraphs = true;
@@ -167,12 +183,13 @@ Skim skim(llvm::StringRef text) {
       if (!code.empty() && !is_among(code.back(), {";", "{", "}"})) code.emplace_back("[");
     } else if (token.is(clang::tok::eod)) {
       in_directive = false;
-      read_directive(std::exchange(directive, {}), result);
+      read_directive(std::exchange(directive, {}), static_macros, result);
     } else if (!word.empty()) {
       (in_directive ? directive : code).push_back(word);
     }
   }
-  read_code(code, result);
+  read_code(code, static_macros, result);
+  result.hides_host_use = silences_host_use(text);
   return result;
 }
 

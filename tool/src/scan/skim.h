@@ -1,7 +1,7 @@
 // What the tokens of one file show, with no preprocessing.
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <string>
 #include <vector>
@@ -11,6 +11,9 @@ namespace cuctor {
 struct Skim {
   /// By a mark such as `__constant__`.
   bool may_declare_device_variable = false;
+  /// Whether a pragma silences one of the warnings that tell of the host's variables or functions
+  /// in device code.
+  bool hides_host_use = false;
   /// The names in its `#include` lines, under whichever condition.
   std::vector<std::string> headers;
   /// The macros that stand for such a name.
@@ -20,10 +23,12 @@ struct Skim {
   /// The names in front of each function that has a static object. In device code such an object
   /// needs no mark, and any of these names may be a macro for `__device__`.
   std::vector<std::string> heads_of_statics;
+  /// The macros whose definitions have such an object.
+  std::vector<std::string> macros_with_statics;
 };
 
 /// Passes over only what is plainly a function, or memory that no constructor can concern.
-/// A null must follow `text`.
-Skim skim(llvm::StringRef text);
+/// A null must follow `text`. Each of `static_macros` counts as the declaration of a static object.
+Skim skim(llvm::StringRef text, const llvm::StringSet<>& static_macros = {});
 
 }  // namespace cuctor
