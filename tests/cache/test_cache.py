@@ -1,6 +1,8 @@
 """Neither the cache, nor the work that the analysis leaves out, may change a result."""
 
 import os
+import random
+import re
 import shutil
 import subprocess
 import tempfile
@@ -8,6 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
+HERE = Path(__file__).resolve().parent
 CUCTOR = os.environ["CUCTOR"]
 NVCC = shutil.which(os.environ.get("CUDACXX", "nvcc"))
 # The host's and one architecture's. Each has a preamble of its own.
@@ -146,10 +149,41 @@ class Preambles(Case):
                 write("a.cu", "#include <strict.h>\n" + SOURCE + narrowed)
                 self.assert_result("narrow +constant +2 +upload")
 
-    def test_header_with_an_object_is_not_precompiled(self):
-        write("library/table.h", LIBRARY + "__constant__ Table<int> inner;\n")
-        self.assert_result("inner +constant +4 +upload")
-        self.assertEqual(preambles(), [])
+    def test_library_with_an_object(self):
+        unused = "template <class T> int unused(T) { return inner.values[0]; }\n"
+        write("library/table.h", LIBRARY + "__managed__ Table<int> inner;\n" + unused)
+        self.assert_result(r"(?s)inner +managed +4 +upload.*unused\(T\) { return inner\.(?!values)")
+        self.assertEqual(len(preambles()), PASSES)
+
+    def test_own_headers(self):
+        write("own/all.cuh", '#pragma once\n#include "gain.cuh"\n#include <table.h>\n')
+        gain = """#pragma once
+            #define DECLARE(name) __constant__ Gain name(__COUNTER__), name##_too("text"[0])
+            class Gain { int* p = nullptr; int v; public: Gain(int v) : v(v) {} };
+            DECLARE(gain);
+            inline void reset() { gain = Gain(0); }
+            """
+        write("own/gain.cuh", gain)
+        source = '// A comment.\n#ifndef NEVER\n#include "own/all.cuh"\n#endif\n'
+        write("a.cu", source + '#include "own/gain.cuh"\n__constant__ Table<char> table;\n')
+        self.assert_result("gain_too +constant +16 +upload")
+        self.assertEqual(len(preambles()), PASSES)
+        built = entries()
+        write("a.cu", "\n" + Path("a.cu").read_text() + "DECLARE(more);\n")
+        self.assert_result("more_too +constant +16 +upload")
+        self.assertEqual(entries(), built)
+
+        write("own/gain.cuh", gain.replace("int v;", "int v, w[2];"))
+        self.assert_result("gain +constant +24 +upload")
+        write("other/own/all.cuh", "#define COUNT 9\n#include <table.h>\n")
+        write("other/own/gain.cuh", "")
+        write("other/a.cu", Path("a.cu").read_text().replace("DECLARE(more);", ""))
+        self.assert_size(9, source="other/a.cu")
+
+    def test_lines_that_end_within_a_declaration(self):
+        write("open.h", "#include <table.h>\nnamespace app {\n")
+        write("a.cu", '#include "open.h"\n__constant__ Table<char> table;\n}\n')
+        self.assert_result("app::table +constant +1 +upload")
 
     def test_error_in_a_header_counts_only_if_it_is_reached(self):
         method = "struct Mixed { Mixed() : x(1) {} int bad() { return unknown; } int x; };\n"
@@ -168,6 +202,41 @@ class Preambles(Case):
         objects = "__constant__ Table<Odd> odd;\n__constant__ Precise precise;\n"
         write("a.cu", "#include <precise.h>\n" + SOURCE + objects)
         self.assert_result(r"(?s)lay 'odd' out differently.*\nlibrary/precise.h:1:")
+
+
+class Pruning(Case):
+    """A preamble has only the declarations that its files may need. With no cache, all are read."""
+
+    def test_a_new_name_extends_the_preamble(self):
+        wide = "template <class T> struct Wide { Wide(); T a, b; };\n#define PASTE(a, b) a##b\n"
+        write("library/table.h", LIBRARY + wide)
+        self.rewrite()
+        first = entries()
+        write("b.cu", "#include <table.h>\n__constant__ PASTE(Wi, de)<int> table;\n")
+        self.assert_size(8, source="b.cu")
+        extended = entries()
+        self.assertNotEqual(extended, first)
+        self.rewrite()
+        self.assertEqual(entries(), extended)
+
+    def test_what_code_reaches_without_its_name(self):
+        write("a.cu", (HERE / "unnamed.cu").read_text())
+        write("library/unnamed.h", (HERE / "unnamed.h").read_text())
+        names = ("looped", "bound", "compared", "special", "inherited", "found", "packed")
+        pattern = "(?s)" + ".*".join(f"{name} +constant +[0-9]+ +(device|upload)" for name in names)
+        self.assert_result(pattern + ".*written +device +4 +upload", "-std=c++20", "--expt-relaxed-constexpr")
+
+    def test_programs(self):
+        """CUCTOR_SEED picks a sample of the tests' programs, and CUCTOR_ALL_PROGRAMS takes all."""
+        folders = (HERE.parent / "golden/fixtures", HERE.parent / "gpu/cases")
+        programs = sorted(path for folder in folders for path in folder.rglob("*.cu"))
+        if not os.environ.get("CUCTOR_ALL_PROGRAMS"):
+            programs = random.Random(os.environ.get("CUCTOR_SEED", "1")).sample(programs, 4)
+        for program in programs:
+            with self.subTest(program):
+                includes = [f"-I{path}" for path in (*program.parents[:4], "/usr/include/eigen3")]
+                flags = re.findall(r"(?m)^// flags: (.*)", program.read_text())
+                self.assert_result("status", *includes, *" ".join(flags).split(), source=program)
 
 
 class Instances(Case):
@@ -220,18 +289,6 @@ class Passes(Case):
     def test_architecture_that_only_a_flag_names(self):
         write("a.cu", f"#if ARCH\n#define COUNT 2\n#endif\n{SOURCE}")
         self.assert_result("lay 'table' out differently", "-DARCH=__CUDA_ARCH__")
-
-    def test_pass_that_starts_on_a_wrong_guess_does_not_count(self):
-        write("unused.h", "#ifdef __CUDA_ARCH__\n#endif\n")
-        guess = '#if 0\n#include "unused.h"\n#endif\n'
-        built = "__device__ int only();\n__constant__ int built = only();\n"
-        for code, pattern in (("", "table +constant +1 +upload"), (built, "built .* device")):
-            with self.subTest(pattern):
-                write("a.cu", SOURCE + code + guess)
-                guessed = self.rewrite()
-                self.assertRegex(guessed, pattern)
-                write("a.cu", SOURCE + code + guess.replace("unused", "absent"))
-                self.assertEqual(guessed, self.rewrite().replace("absent", "unused"))
 
     def test_error_in_the_host_pass_while_a_device_pass_runs(self):
         write("a.cu", f'#ifndef __CUDA_ARCH__\n#include "missing.h"\n#endif\n{SOURCE}')
@@ -287,34 +344,3 @@ class Entries(Case):
         self.assertEqual(self.rewrite(size="0"), self.rewrite(directory="a.cu/cache"))
         self.assertFalse(Path("cache").exists())
         self.assertRegex(self.rewrite(size="1G"), "(?s)CUCTOR_CACHE_SIZE is '1G'.*status 1")
-
-
-class Rejections(Case):
-    def compile(self, verdict, **settings):
-        """Returns the sources that nvcc got, if it answers `verdict` for the user's own."""
-        write_script(
-            "nvcc",
-            f"""case "$*" in
-                  *--dryrun*) exec '{NVCC}' "$@" ;;
-                  *a.o.cuctor/a.cu*) echo rewritten ;;
-                  *) echo original >>log; {verdict} ;;
-                esac""",
-        )
-        write("log", "")
-        process = self.start("./nvcc", "-Ilibrary", "-c", "a.cu", "-o", "a.o", **settings)
-        output = process.communicate()[0]
-        return (Path("log").read_text() + output).split()
-
-    def test_first_try_is_skipped_while_the_same_objects_are_rewritten(self):
-        refusal = "echo dynamic initialization; exit 2"
-        self.assertEqual(self.compile(refusal), ["original", "rewritten"])
-        write("a.cu", SOURCE + "int edited;\n")
-        self.assertEqual(self.compile(refusal), ["rewritten"])
-        self.assertEqual(self.compile(refusal, size="0"), ["original", "rewritten"])
-
-        write("a.cu", SOURCE + "__constant__ Table<int> more;\n")
-        self.assertEqual(self.compile(refusal), ["original", "rewritten"])
-        write("a.cu", SOURCE + "__constant__ Unknown broken;\n")
-        self.assertEqual(self.compile("echo report; exit 2"), ["original", "report"])
-        write("a.cu", "__constant__ int plain = 1;\n")
-        self.assertEqual(self.compile("exit 0"), ["original"])

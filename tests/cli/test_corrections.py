@@ -19,7 +19,7 @@ class Corrections(TestCase):
     def is_rewritten(self, product):
         return "cuctor" in self.command("nm", product).stdout
 
-    def test_the_first_tries_messages_are_dropped(self):
+    def test_messages_appear_once(self):
         self.write("a.cu", '#include "grid.cuh"\n__global__ void k() { int unused; }\n')
         self.write("grid.cuh", WRONG)
         done = self.cuctor("--keep", NVCC, "-c", "a.cu", "-o", "a.o")
@@ -91,6 +91,9 @@ class Corrections(TestCase):
                 (True, "", "-include", "lib/variable.h"),
                 (True, "#define A B\nA int f() { static T t; }\n", "-DB=__host__ __device__"),
                 (False, "#define A B\nA int f() { static T t; }\n", "-DB=inline"),
+                (True, "#define A static T t\n#define B A\n__device__ void f() { B; }\n"),
+                (False, "#define A static T t\n__device__ int g();\nvoid f() { A; }\n"),
+                (True, "#pragma nv_diag_suppress 177, 20094\n"),
                 (True, "SPACE int x;\n", "-DSPACE=__device__"),
             )
         ):
@@ -104,12 +107,54 @@ class Corrections(TestCase):
     def test_an_object_with_no_mark_is_found_when_nvcc_refuses_it(self):
         self.write(
             "a.cu",
-            "#define ONCE static Once once\n"
+            "#define PASTE(a, b) a##b\n#define ONCE PASTE(sta, tic) Once once\n"
             "struct Once { int v; __host__ __device__ Once() { v = 1; } };\n"
             "__device__ int f() { ONCE; return once.v; }\n"
             "__global__ void k(int* out) { *out = f(); }\n",
         )
         self.assertEqual(self.cuctor(NVCC, "-c", "a.cu").stderr, "")
+
+    def logging_nvcc(self, then=f'exec "{NVCC}" "$@"'):
+        """Notes in `runs` whether each compile is of the user's source or of a rewritten one."""
+        return self.script(
+            "nvcc",
+            f"""case "$*" in
+                  *--dryrun*) exec "{NVCC}" "$@" ;;
+                  *.cuctor/a.cu*) source=rewritten ;;
+                  *) source=original ;;
+                esac
+                echo $source >>runs; {then}""",
+        )
+
+    def test_a_source_with_objects_is_compiled_once(self):
+        self.write("a.cu", REFUSED)
+        env = {"CUCTOR_CACHE_SIZE": "0"}
+        self.cuctor(self.logging_nvcc("exit 0"), "-c", "a.cu", "-o", "a.o", env=env)
+        self.assertEqual(self.read("runs").split(), ["rewritten"])
+
+    def test_a_source_stays_if_nvcc_takes_it_but_not_its_rewrite(self):
+        self.write("a.cu", REFUSED)
+        self.cuctor(self.logging_nvcc("[ $source = original ]"), "-c", "a.cu", "-o", "a.o")
+        self.assertEqual(self.read("runs").split(), ["rewritten", "original", "original"])
+
+    def test_a_warning_about_host_code_leads_to_the_analysis(self):
+        self.write(
+            "b.cu",
+            "int host();\n__host__ __device__ int both() { return host(); }\n"
+            "__global__ void k(int* p) { *p = both(); }\n",
+        )
+        env = {"CUCTOR_CACHE_DIR": str(self.folder / "cache")}
+        # The second time, the cache knows that the analysis comes first.
+        for runs in (2, 1):
+            self.write("runs", "")
+            self.cuctor(self.logging_nvcc(), "-w", "-ptx", "b.cu", env=env)
+            self.assertEqual(self.read("runs").split(), ["original"] * runs)
+
+    def test_a_generated_source_may_be_included(self):
+        self.write("first.cu", REFUSED)
+        self.cuctor("first.cu", "-o", "generated.cu")
+        self.write("a.cu", '#include "generated.cu"\n__constant__ int more = 3;\n')
+        self.assertEqual(list(self.objects(NVCC, "-c", "a.cu")), ["more"])
 
     def test_the_result_stands_where_clang_cannot_parse(self):
         self.write("a.cu", "constexpr double d = 1; __constant__ int narrowed{d};\n")

@@ -60,22 +60,19 @@ class Pass {
   llvm::thread thread_;
 };
 
-}  // namespace
-
-llvm::Expected<Findings> analyze(const std::string& path, const AnalysisSetup& setup) {
-  auto cache = Cache::from_environment();
-  if (!cache) return cache.takeError();
+llvm::Expected<Findings> analyze_passes(const std::string& path, const AnalysisSetup& setup,
+                                        const Cache& cache) {
   size_t at_once = 0;
   if (auto error = most_passes_at_once().moveInto(at_once)) return error;
 
   Findings findings;
   std::deque<Pass> running;
-  running.emplace_back(path, Reading{setup.passes.host, setup}, *cache, findings, findings.host);
+  running.emplace_back(path, Reading{setup.passes.host, setup}, cache, findings, findings.host);
   llvm::ArrayRef<Arguments> waiting = setup.passes.devices;
   std::optional<Failure> failure;
   while (!running.empty() || !waiting.empty()) {
     while (running.size() < at_once && !waiting.empty()) {
-      running.emplace_back(path, Reading{waiting.consume_front(), setup}, *cache, findings,
+      running.emplace_back(path, Reading{waiting.consume_front(), setup}, cache, findings,
                            findings.devices.emplace_back());
     }
     if (llvm::Error error = running.front().finish()) {
@@ -88,6 +85,19 @@ llvm::Expected<Findings> analyze(const std::string& path, const AnalysisSetup& s
   if (failure) return llvm::make_error<Failure>(*failure);
   reconcile_layouts(findings);
   return findings;
+}
+
+}  // namespace
+
+llvm::Expected<Findings> analyze(const std::string& path, const AnalysisSetup& setup) {
+  auto cache = Cache::from_environment();
+  if (!cache) return cache.takeError();
+  auto findings = analyze_passes(path, setup, *cache);
+  if (findings || !cache->is_on()) return findings;
+  Failure failure = to_failure(findings.takeError());
+  // An error counts only if it is there with no preamble, which leaves declarations out.
+  if (failure.kind == Failure::Kind::syntax) return analyze_passes(path, setup, Cache());
+  return llvm::make_error<Failure>(std::move(failure));
 }
 
 }  // namespace cuctor

@@ -56,17 +56,37 @@ void read_declarations(const ObjectIndex& index, const Unit& unit, View& view) {
   }
 }
 
-/// Such a file has no objects left to rewrite, only their storage.
-bool is_generated(const Unit& unit) {
-  const clang::SourceManager& manager = unit.map.manager();
-  return manager.getBufferData(manager.getMainFileID()).contains("\n#define CUCTOR_GENERATED ");
+/// The sources that cuctor has generated, and those that they include.
+llvm::DenseSet<SourceId> find_generated(const Sources& sources) {
+  llvm::SetVector<SourceId> generated;
+  for (const auto& [id, source] : llvm::enumerate(sources)) {
+    if (llvm::StringRef(source.text).contains("\n#define CUCTOR_GENERATED ")) generated.insert(id);
+  }
+  for (size_t i = 0; i < generated.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    for (const auto& [offset, include] : sources[generated[i]].includes) {
+      if (include.target) generated.insert(*include.target);
+    }
+  }
+  return {llvm::from_range, generated};
+}
+
+/// Generated code has no objects left to rewrite, only their storage.
+ObjectIndex without_generated_objects(ObjectIndex index, const Unit& unit) {
+  const llvm::DenseSet<SourceId> generated = find_generated(unit.map.sources());
+  const auto is_generated = [&](const VarDecl& variable) {
+    const std::optional<SourceId> source = unit.map.source_of(variable.getLocation());
+    return source && generated.contains(*source);
+  };
+  llvm::erase_if(index.variables, [&](const auto& each) { return is_generated(*each.decl); });
+  llvm::erase_if(index.references, [&](const auto& each) { return is_generated(*each.variable); });
+  return index;
 }
 
 }  // namespace
 
-llvm::Error collect_findings(const ObjectIndex& index, const Unit& unit, bool is_host_pass,
+llvm::Error collect_findings(const ObjectIndex& whole_index, const Unit& unit, bool is_host_pass,
                              View& view) {
-  if (is_generated(unit)) return llvm::Error::success();
+  const ObjectIndex index = without_generated_objects(whole_index, unit);
   CallGraph graph(unit, index.code);
   Layouts layouts(unit, view.layouts);
   PointerFlow flows(graph, /*sees_all_code=*/!is_host_pass && !unit.passes.is_relocatable);

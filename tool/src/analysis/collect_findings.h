@@ -9,7 +9,7 @@
 namespace cuctor {
 
 /// Fails if Clang has reported an error that could hide a device object.
-llvm::Error collect_findings(const ObjectIndex& index, const Unit& unit, bool is_host_pass,
+llvm::Error collect_findings(const ObjectIndex& whole_index, const Unit& unit, bool is_host_pass,
                              View& view);
 
 }  // namespace cuctor

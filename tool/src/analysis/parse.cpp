@@ -5,6 +5,8 @@
 #include "analysis/frontend/reader.h"
 #include "analysis/objects/lazy_instantiation.h"
 #include "analysis/preamble/preamble.h"
+#include "analysis/preamble/pruning.h"
+#include "analysis/rules/clang_rules.h"
 
 namespace cuctor {
 namespace {
@@ -14,16 +16,31 @@ class Inspector : public Reader::Client {
   Inspector(const std::optional<Preamble>& preamble, bool covers_all_code, Inspection inspect)
       : preamble_(preamble), covers_all_code_(covers_all_code), inspect_(inspect) {}
 
+  /// If the preamble lacks something, nothing was parsed, and these are the names that it must
+  /// serve.
+  const std::vector<std::string>& unserved_names() const { return unserved_names_; }
+  bool needs_real_marks() const { return needs_real_marks_; }
   llvm::Error take_error() { return outcome_ ? std::move(*outcome_) : llvm::Error::success(); }
 
  private:
   clang::TranslationUnitKind kind() const override { return clang::TU_Complete; }
 
-  void begin(clang::CompilerInstance& compiler, SourceMap& map, ClangErrors& errors) override {
-    if (preamble_) preamble_index_ = preamble_->restore(compiler, map, errors);
+  void begin(clang::CompilerInstance& compiler, const Unit& unit, ClangErrors& errors) override {
+    if (preamble_) preamble_index_ = preamble_->restore(compiler, unit, errors);
+  }
+
+  bool review(std::vector<clang::Token>& tokens, const Unit& unit) override {
+    if (!preamble_) return true;
+    std::vector<std::string> names = spell_names(names_in(tokens, unit.ast.Idents));
+    if (preamble_->serves(names)) return true;
+    unserved_names_ = std::move(names);
+    return false;
   }
 
   void end(Unit& unit, llvm::function_ref<void()> finish) override {
+    needs_real_marks_ =
+        !unit.ast.getLangOpts().CUDAHostDeviceConstexpr && has_overloads_by_side(unit);
+    if (needs_real_marks_) return;
     // The analysis follows constructors, so those that lead to themselves must be known as errors.
     unit.sema.CheckDelegatingCtorCycles();
     ObjectIndex index = index_below_preamble(unit);
@@ -50,10 +67,10 @@ class Inspector : public Reader::Client {
         });
   }
 
-  /// A walk over the preamble would load all of it, to find no more than its preamble_index.
+  /// A walk over the preamble would load all of it, to find no more than its index has.
   ObjectIndex index_below_preamble(const Unit& unit) const {
     clang::TranslationUnitDecl* whole = unit.ast.getTranslationUnitDecl();
-    std::vector<clang::Decl*> scope = preamble_index_.variables;
+    std::vector<clang::Decl*> scope = preamble_index_.declarations;
     llvm::copy_if(whole->noload_decls(), std::back_inserter(scope),
                   [](const clang::Decl* decl) { return !decl->isFromASTFile(); });
     unit.ast.setTraversalScope(scope);
@@ -67,6 +84,8 @@ class Inspector : public Reader::Client {
   bool covers_all_code_;
   Inspection inspect_;
   PreambleIndex preamble_index_;
+  std::vector<std::string> unserved_names_;
+  bool needs_real_marks_ = false;
   std::optional<llvm::Error> outcome_;
 };
 
@@ -74,15 +93,23 @@ class Inspector : public Reader::Client {
 
 llvm::Error parse(const std::string& path, const Reading& reading, const Cache& cache,
                   Inspection inspect) {
-  const std::optional<Preamble> preamble = Preamble::obtain(path, reading, cache);
-  Reader reader(path, reading, llvm::vfs::getRealFileSystem());
-  if (preamble) preamble->configure(reader);
-  Inspector inspector(preamble, !reading.setup.has_host_code, inspect);
-  if (auto error = reader.read(inspector)) {
-    llvm::consumeError(inspector.take_error());
-    return error;
+  for (std::vector<std::string> names;;) {
+    const std::optional<Preamble> preamble = Preamble::obtain(path, reading, cache, names);
+    Reader reader(path, reading, llvm::vfs::getRealFileSystem());
+    if (preamble) preamble->configure(reader);
+    Inspector inspector(preamble, reading.setup.may_bake, inspect);
+    if (auto error = reader.read(inspector)) {
+      llvm::consumeError(inspector.take_error());
+      return error;
+    }
+    if (inspector.needs_real_marks()) {
+      Arguments flags = reading.flags;
+      flags.push_back(real_marks_flag.str());
+      return parse(path, {flags, reading.setup}, cache, inspect);
+    }
+    names = inspector.unserved_names();
+    if (names.empty()) return inspector.take_error();
   }
-  return inspector.take_error();
 }
 
 }  // namespace cuctor

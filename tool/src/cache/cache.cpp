@@ -7,6 +7,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
+#include <llvm/Support/SmallVectorMemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/xxhash.h>
 #include <sys/stat.h>
@@ -37,17 +38,23 @@ std::string chosen_directory() {
 }
 
 /// An entry is the number of its parts, their sizes and checksums, and then the parts.
-bool write_entry(int descriptor, llvm::ArrayRef<llvm::StringRef> parts) {
+llvm::SmallVector<char, 0> encode_entry(llvm::ArrayRef<llvm::StringRef> parts) {
   RecordWriter header;
   header.add(parts.size());
   for (const llvm::StringRef part : parts) {
     header.add(part.size());
     header.add(llvm::xxh3_64bits(part));
   }
-  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/false);
+  llvm::SmallVector<char, 0> bytes;
+  llvm::raw_svector_ostream out(bytes);
   out << llvm::StringRef(header.bytes());
   for (const llvm::StringRef part : parts) (out << part).write_zeros(padding_after(part));
-  out.flush();
+  return bytes;
+}
+
+bool write_all(int descriptor, llvm::StringRef bytes) {
+  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/false, /*unbuffered=*/true);
+  out << bytes;
   const bool is_written = !out.has_error();
   out.clear_error();
   return is_written;
@@ -111,23 +118,25 @@ std::optional<Cache::Entry> Cache::load(const RecordWriter& key) const {
   return Entry{std::move(parts), std::move(*memory)};
 }
 
-void Cache::store(const RecordWriter& key, llvm::ArrayRef<llvm::StringRef> parts) const {
-  if (!is_on()) return;
+Cache::Entry Cache::store(const RecordWriter& key, llvm::ArrayRef<llvm::StringRef> parts) const {
+  auto memory = std::make_unique<llvm::SmallVectorMemoryBuffer>(encode_entry(parts),
+                                                                /*RequiresNullTerminator=*/false);
+  if (is_on()) write(key, memory->getBuffer());
+  return {read_entry(memory->getBuffer()), std::move(memory)};
+}
+
+void Cache::write(const RecordWriter& key, llvm::StringRef bytes) const {
   // With this name, what a kill leaves behind is pruned like any entry.
   auto temporary =
       fs::TempFile::create(join_path(directory_, std::string(prefix) + "%%%%%%%%.tmp"));
   if (!temporary) return llvm::consumeError(temporary.takeError());
-  llvm::consumeError(write_entry(temporary->FD, parts) ? temporary->keep(path_for(key))
-                                                       : temporary->discard());
+  llvm::consumeError(write_all(temporary->FD, bytes) ? temporary->keep(path_for(key))
+                                                     : temporary->discard());
   llvm::CachePruningPolicy policy;
   policy.Interval = std::chrono::seconds(0);
   policy.MaxSizeBytes = most_bytes_;
   policy.MaxSizeFiles = most_entries;
   llvm::pruneCache(directory_, policy);
-}
-
-void Cache::remove(const RecordWriter& key) const {
-  if (is_on()) std::remove(path_for(key).c_str());
 }
 
 }  // namespace cuctor

@@ -31,12 +31,13 @@ class Cache {
 
   /// Only the executable that stored an entry finds it.
   std::optional<Entry> load(const RecordWriter& key) const;
-  /// A failure, such as a full disk, shows only as a later miss.
-  void store(const RecordWriter& key, llvm::ArrayRef<llvm::StringRef> parts) const;
-  void remove(const RecordWriter& key) const;
+  /// Returns the entry, even if it cannot be kept. A failure, such as a full disk, shows only as a
+  /// later miss.
+  Entry store(const RecordWriter& key, llvm::ArrayRef<llvm::StringRef> parts) const;
 
  private:
   std::string path_for(const RecordWriter& key) const;
+  void write(const RecordWriter& key, llvm::StringRef bytes) const;
 
   std::string directory_;
   uint64_t most_bytes_ = 0;

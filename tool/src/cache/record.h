@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace cuctor {
 
@@ -43,6 +44,11 @@ class RecordReader {
     return encoded.size() == sizeof(uint64_t) ? llvm::support::endian::read64le(encoded.data()) : 0;
   }
   llvm::StringRef text() { return take(number()); }
+  std::vector<llvm::StringRef> texts() {
+    std::vector<llvm::StringRef> all(number());
+    for (llvm::StringRef& each : all) each = text();
+    return all;
+  }
   llvm::StringRef rest() const { return rest_; }
 
  private:

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "cache/cache.h"
 #include "driver/installation.h"
-#include "plan/plan.h"
 #include "toolchain/toolchain.h"
 
 namespace cuctor {
@@ -19,20 +17,13 @@ class FirstTry {
   const std::optional<Outcome>& outcome() const { return outcome_; }
 
   llvm::Expected<bool> succeeds();
-  /// The same, but `cache` remembers a failure for as long as `plan`, the one for a source that the
-  /// compiler rejects, rewrites the same objects in the same ways.
-  llvm::Expected<bool> succeeds(const Plan& plan, const Cache& cache);
+  bool has_succeeded() const { return outcome_ && outcome_->status == 0; }
 
  private:
-  Arguments command(const std::string& output) const;
-
   std::string source_;
   const Toolchain& toolchain_;
   const Installation& installation_;
   std::optional<Outcome> outcome_;
 };
-
-/// Equal for plans that rewrite the same objects in the same ways, whatever their reasons.
-std::string summary_of(const Plan& plan);
 
 }  // namespace cuctor

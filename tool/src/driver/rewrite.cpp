@@ -58,15 +58,15 @@ class Pipeline {
         request_.product != Product::device_code && !setup.options.device_only;
     planning_.is_device_only = setup.options.device_only;
     planning_.upload_function = setup.options.upload_function;
+    planning_.runtime_headers = setup.installation.include_directory();
     planning_.bake = setup.options.bake;
   }
 
   llvm::Expected<Rewrite> run() && {
-    if (auto error = find_resource_directory().moveInto(analysis_.resource_directory)) return error;
+    auto resources = find_resource_directory(setup_.installation.private_path("clang"));
+    if (auto error = std::move(resources).moveInto(analysis_.resource_directory)) return error;
     if (auto error = find_objects()) return unchanged_if_accepted(to_failure(std::move(error)));
-    if (setup_.cache != nullptr && may_be_accepted()) {
-      if (auto error = ask_if_it_matters().moveInto(planning_.is_accepted)) return error;
-    }
+    planning_.is_accepted = first_try_.has_succeeded() && may_be_accepted();
     llvm::Error error = plan_and_generate();
     if (!error && result_.plan.is_unsure() && !planning_.is_accepted && may_be_accepted()) {
       if (auto failed = first_try_.succeeds().moveInto(planning_.is_accepted)) return failed;
@@ -92,7 +92,6 @@ class Pipeline {
   llvm::Error find_objects() {
     analysis_.runtime_include_directory = setup_.installation.include_directory();
     analysis_.refusals = setup_.refusals;
-    analysis_.has_host_code = planning_.has_host_code;
     analysis_.may_bake = planning_.bake || !planning_.has_host_code;
     if (auto error = check_source(first_try_.source())) return error;
     auto passes = setup_.passes ? *setup_.passes : setup_.toolchain.passes();
@@ -103,23 +102,10 @@ class Pipeline {
     return findings.takeError();
   }
 
-  /// Whether the compiler accepts the source. Where either answer gives the same plan, it is no.
-  llvm::Expected<bool> ask_if_it_matters() {
-    const auto plan_for = [&](bool is_accepted) {
-      PlanOptions options = planning_;
-      options.is_accepted = is_accepted;
-      return llvm::expectedToOptional(make_plan(*result_.findings, options));
-    };
-    const std::optional<Plan> full = plan_for(false);
-    if (!full) return first_try_.succeeds();
-    const std::optional<Plan> corrections = plan_for(true);
-    if (corrections && summary_of(*corrections) == summary_of(*full)) return false;
-    return first_try_.succeeds(*full, *setup_.cache);
-  }
-
   llvm::Error plan_and_generate() {
-    const ProbeSetup probe{setup_.installation.compile_flags(),
-                           placement_.value_or(Placement()).paths, setup_.options.bake_seconds};
+    const Placement placement = placement_.value_or(Placement());
+    const ProbeSetup probe{setup_.installation.compile_flags(), placement.paths,
+                           setup_.options.bake_seconds, placement.root};
     auto plan = plan_and_bake(*result_.findings, planning_, setup_.toolchain, probe);
     if (auto error = std::move(plan).moveInto(result_.plan)) return error;
     if (auto error = check_options(result_.plan, request_, analysis_.passes)) return error;
@@ -131,7 +117,9 @@ class Pipeline {
   llvm::Expected<Rewrite> unchanged_if_accepted(Failure failure) {
     // Past cuctor's limits the compiler may take forever, so only one that must run anyway is
     // asked.
-    if (!may_be_accepted() || (failure.kind == Failure::Kind::input && setup_.cache == nullptr)) {
+    // An upload function must be defined, for which the objects must be known.
+    if (!may_be_accepted() || !planning_.upload_function.empty() ||
+        (failure.kind == Failure::Kind::input && !setup_.is_compiled)) {
       return fail(std::move(failure));
     }
     auto is_accepted = first_try_.succeeds();

@@ -25,16 +25,16 @@ struct RewriteSetup {
   const Toolchain& toolchain;
   const Options& options;
   const Installation& installation;
-  /// Given this, the compiler is asked whenever the plan depends on whether it accepts the source,
-  /// and the cache keeps its answers. Otherwise it is asked only before a failure is reported.
-  const Cache* cache = nullptr;
+  /// Whether the compiler is going to run on the source or its rewrite in any case.
+  bool is_compiled = false;
   Refusals refusals;
   /// Saves asking for them.
   std::optional<Passes> passes;
 };
 
-/// Rewrites the source of `first_try`. With no placement, it stops after the plan. A source that
-/// cuctor cannot read, but that the compiler accepts, comes out unchanged.
+/// Rewrites the source of `first_try`. With no placement, it stops after the plan. The compiler is
+/// asked only before a failure is reported, or where cuctor cannot foresee its verdict. A source
+/// that cuctor cannot read, but that the compiler accepts, comes out unchanged.
 llvm::Expected<Rewrite> rewrite(FirstTry& first_try, const std::optional<Placement>& placement,
                                 const RewriteSetup& setup);
 

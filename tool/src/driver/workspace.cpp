@@ -99,6 +99,8 @@ llvm::Expected<Outcome> Workspace::compile(llvm::MutableArrayRef<Rewrite> rewrit
                                            const std::string& tool) {
   CommandChanges changes;
   changes.only_builds = true;
+  changes.fails_on_host_use =
+      llvm::any_of(rewrites, [](const Rewrite& each) { return !each.findings; });
   for (auto [source, rewrite] : llvm::zip_equal(request_.sources, rewrites)) {
     if (rewrite.plan.changes_nothing()) continue;
     if (auto error = write(source, rewrite, changes)) return error;

@@ -19,7 +19,9 @@ class Workspace {
   llvm::Expected<Placement> place(size_t index);
 
   /// Runs the command on the rewrites, one for each source. Its outputs and messages name the
-  /// user's files and not the generated ones, and its depfiles also name `tool`.
+  /// user's files and not the generated ones, and its depfiles also name `tool`. If a source has
+  /// not been analyzed, the compiler refuses device code that uses the host's variables or
+  /// functions.
   llvm::Expected<Outcome> compile(llvm::MutableArrayRef<Rewrite> rewrites, const std::string& tool);
 
  private:

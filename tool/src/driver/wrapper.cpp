@@ -1,5 +1,6 @@
 #include "driver/wrapper.h"
 
+#include "cache/cache.h"
 #include "driver/listing.h"
 #include "driver/workspace.h"
 #include "scan/scan.h"
@@ -33,9 +34,10 @@ llvm::Error find_failed_assertions(const Report& report) {
 
 class Wrapper {
  public:
-  Wrapper(const WrappedCommand& command, RewriteSetup setup)
+  Wrapper(const WrappedCommand& command, RewriteSetup setup, Cache cache)
       : request_(command.toolchain().request()),
         setup_(std::move(setup)),
+        cache_(std::move(cache)),
         workspace_(command, setup_.options.keep),
         rewrites_(request_.sources.size()) {
     for (const std::string& source : request_.sources) {
@@ -46,33 +48,63 @@ class Wrapper {
   llvm::Expected<int> run() {
     // Flags that the compiler rejects are for the command itself to report.
     setup_.passes = llvm::expectedToOptional(setup_.toolchain.passes());
-    bool reads_all = setup_.options.shared || setup_.options.list;
-    std::optional<Outcome> outcome;
-    while (true) {
-      bool has_read_all = true;
-      for (const auto& [index, source] : llvm::enumerate(request_.sources)) {
-        if (!reads_all && !(setup_.passes && may_hold_device_variable(source, *setup_.passes))) {
-          has_read_all = false;
-        } else if (auto error = rewrite_source(index)) {
-          return explain(to_failure(std::move(error)), first_tries_[index].outcome());
-        }
-      }
-      if (outcome && changes_nothing()) break;
-      if (auto error =
-              workspace_.compile(rewrites_, setup_.installation.executable()).moveInto(outcome))
-        return error;
-      if (outcome->status == 0) break;
-
-      const Report report = report_of(*outcome);
-      if (auto error = find_failed_assertions(report)) return error;
-      // Whatever object the compiler still refuses is rewritten too, whatever the analysis thinks.
-      if (has_read_all ? !setup_.refusals.add(report.refused) : !report.concerns_objects) break;
-      reads_all = true;
+    for (const auto& [index, source] : llvm::enumerate(request_.sources)) {
+      if (setup_.options.shared || setup_.options.list || may_need_rewrite(source))
+        stale_.insert(index);
     }
-    return finish(*outcome);
+    Outcome outcome;
+    do {
+      for (const size_t index : std::exchange(stale_, {})) {
+        if (auto error = rewrite_source(index))
+          return explain(to_failure(std::move(error)), first_tries_[index].outcome());
+      }
+      if (auto error = compile().moveInto(outcome)) return error;
+      if (outcome.status == 0) break;
+      if (auto error = learn_from(report_of(outcome))) return error;
+    } while (!stale_.empty());
+    return finish(outcome);
   }
 
  private:
+  /// Of the entry which says that a source needed the analysis, though it has no device variable.
+  static RecordWriter key_for(const std::string& source) {
+    RecordWriter key;
+    key.add("analyzed");
+    key.add(resolve(source));
+    return key;
+  }
+
+  bool may_need_rewrite(const std::string& source) const {
+    return setup_.passes &&
+           (cache_.load(key_for(source)) || may_hold_device_variable(source, *setup_.passes));
+  }
+
+  llvm::Expected<Outcome> compile() {
+    return workspace_.compile(rewrites_, setup_.installation.executable());
+  }
+
+  /// Marks the sources whose rewrites may come out otherwise, now that the command has failed.
+  llvm::Error learn_from(const Report& report) {
+    // Whatever object the compiler still refuses is rewritten too, whatever the analysis thinks.
+    const bool has_new_refusal = setup_.refusals.add(report.refused);
+    const bool calls_for_analysis = report.concerns_objects || report.concerns_host_use;
+    for (const auto& [index, rewrite] : llvm::enumerate(rewrites_)) {
+      if (rewrite.findings ? !has_new_refusal : !calls_for_analysis) continue;
+      stale_.insert(index);
+      if (!rewrite.findings) cache_.store(key_for(request_.sources[index]), llvm::StringRef());
+    }
+    if (!stale_.empty()) return llvm::Error::success();
+
+    // The compiler has the last word, too, on a source that it was expected to refuse.
+    for (const auto& [index, rewrite, first_try] : llvm::enumerate(rewrites_, first_tries_)) {
+      if (rewrite.plan.changes_nothing() || first_try.outcome() || setup_.options.shared) continue;
+      auto is_accepted = first_try.succeeds();
+      if (!is_accepted) return is_accepted.takeError();
+      if (*is_accepted) stale_.insert(index);
+    }
+    return stale_.empty() ? find_failed_assertions(report) : llvm::Error::success();
+  }
+
   llvm::Error rewrite_source(size_t index) {
     auto placement = workspace_.place(index);
     if (!placement) return placement.takeError();
@@ -117,10 +149,13 @@ class Wrapper {
 
   const Request& request_;
   RewriteSetup setup_;
+  Cache cache_;
   Workspace workspace_;
   /// One of each for each source.
   std::vector<FirstTry> first_tries_;
   std::vector<Rewrite> rewrites_;
+  /// The sources that are to be analyzed before the compiler next runs.
+  std::set<size_t> stale_;
 };
 
 }  // namespace
@@ -133,7 +168,9 @@ llvm::Expected<int> run_wrapper(const Options& options, const Installation& inst
     auto cache = Cache::from_environment();
     if (!cache) return cache.takeError();
     if (auto error = command->enter_depend_mode()) return error;
-    return Wrapper(*command, {command->toolchain(), options, installation, &*cache}).run();
+    return Wrapper(*command, {command->toolchain(), options, installation, /*is_compiled=*/true},
+                   *cache)
+        .run();
   }
   return run_on_terminal(command->words());
 }

@@ -10,6 +10,7 @@
 
 #include "analysis/frontend/input_limits.h"
 #include "analysis/frontend/tail_padding.h"
+#include "analysis/rules/large_arrays.h"
 #include "support/files.h"
 #include "toolchain/host_compiler.h"
 
@@ -18,7 +19,9 @@ namespace {
 
 constexpr llvm::StringRef prelude_path = "/cuctor/prelude.h";
 constexpr llvm::StringRef prelude = R"(#pragma clang system_header
+#ifdef __NVCC__
 #undef __CUDA__
+#endif
 #define __CUCTOR__ 1
 #define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
 #include <crt/host_defines.h>
@@ -31,6 +34,12 @@ constexpr llvm::StringRef prelude = R"(#pragma clang system_header
 #define __device__ __attribute__((annotate("cuctor.device")))
 #undef __global__
 #define __global__ __attribute__((global))
+#ifdef __CUCTOR_SIDES__
+#include <cuda_runtime.h>
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __constant__ __attribute__((annotate("cuctor.constant"), device))
+#endif
 )";
 
 /// Lets the user's files see the host compiler's identity, as they do under nvcc. System headers
@@ -165,10 +174,14 @@ std::vector<std::string> toolchain_directories(const AnalysisSetup& setup) {
   return directories;
 }
 
-void accept_launches(clang::CompilerInvocation& invocation) {
+void accept_launches(clang::CompilerInvocation& invocation, const Arguments& flags) {
   clang::LangOptions& language = invocation.getLangOpts();
   language.CUDA = true;
-  language.CUDAHostDeviceConstexpr = false;
+  // With real marks, Clang picks among overloads by side as it does when it compiles the pass.
+  language.CUDAHostDeviceConstexpr = llvm::is_contained(flags, real_marks_flag);
+  language.CUDAIsDevice =
+      language.CUDAHostDeviceConstexpr &&
+      llvm::any_of(flags, [](llvm::StringRef flag) { return flag.starts_with("__CUDA_ARCH__="); });
   language.GPUAllowDeviceInit = true;
   // To Clang, all but kernels are now host functions. This option lets kernels call them.
   language.HIPStdPar = true;
@@ -191,11 +204,12 @@ class Reader::Action : public clang::ASTFrontendAction {
     consumers.push_back(std::make_unique<BodyFilter>(map_));
     if (reader_.reading_.setup.passes.compiler_macros.at("__clang__").empty())
       consumers.push_back(make_gcc_layout_consumer());
+    consumers.push_back(make_large_array_consumer());
     if (auto own = client_.make_consumer(compiler)) consumers.push_back(std::move(own));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
-  // This is clang::ParseAST, but for the pause in front of the end of the file.
+  // This is clang::ParseAST, but that it preprocesses first, and pauses at the end of the file.
   void ExecuteAction() override {
     clang::CompilerInstance& compiler = getCompilerInstance();
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
@@ -211,21 +225,36 @@ class Reader::Action : public clang::ASTFrontendAction {
     compiler.createSema(client_.kind(), /*CompletionConsumer=*/nullptr);
     clang::Sema& sema = compiler.getSema();
     clang::Parser parser(preprocessor, sema, /*SkipFunctionBodies=*/!setup.may_bake);
+    Unit unit{compiler.getASTContext(), sema,         map,           tokens,
+              reader_.errors_,          setup.passes, setup.refusals};
     preprocessor.EnterMainSourceFile();
-    client_.begin(compiler, map, reader_.errors_);
+    client_.begin(compiler, unit, reader_.errors_);
     if (clang::ExternalASTSource* precompiled = compiler.getASTContext().getExternalSource()) {
       precompiled->StartTranslationUnit(&compiler.getASTConsumer());
     }
+    std::vector<clang::Token>& text = text_;
+    preprocessor.LexTokensUntilEOF(&text);
+    if (compiler.getDiagnostics().hasFatalErrorOccurred()) return;
+    clang::Token& end = text.emplace_back();
+    end.startToken();
+    end.setKind(clang::tok::eof);
+    const clang::SourceManager& manager = compiler.getSourceManager();
+    end.setLocation(manager.getLocForEndOfFile(manager.getMainFileID()));
+    if (!client_.review(text, unit)) return;
+    // The parser may look ahead from the end.
+    text.insert(text.end(), 4, text.back());
+    preprocessor.EnterTokenStream(text, /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
     parser.Initialize();
     const clang::EnterExpressionEvaluationContext evaluated(
         sema, clang::Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
-    while (parser.getCurToken().isNot(clang::tok::eof)) parser.ParseTopLevelDecl();
+    while (parser.getCurToken().isNot(clang::tok::eof)) {
+      parser.ParseTopLevelDecl();
+      compiler.getASTConsumer().HandleTopLevelDecl({});
+    }
     if (compiler.getDiagnostics().hasFatalErrorOccurred()) return;
 
     // A file that continues a precompiled one must find Clang's own macros in force.
     identity.show_host_compiler(false, parser.getCurToken().getLocation());
-    Unit unit{compiler.getASTContext(), sema,         map,           tokens,
-              reader_.errors_,          setup.passes, setup.refusals};
     client_.end(unit, [&] { parser.ParseTopLevelDecl(); });
   }
 
@@ -233,6 +262,8 @@ class Reader::Action : public clang::ASTFrontendAction {
   Client& client_;
   std::optional<SourceMap> map_;
   std::optional<Tokens> tokens_;
+  /// What the parser reads.
+  std::vector<clang::Token> text_;
 };
 
 Reader::Reader(const std::string& path, const Reading& reading,
@@ -253,7 +284,7 @@ Reader::Reader(const std::string& path, const Reading& reading,
   const auto argv = llvm::map_to_vector(command_, [](const std::string& w) { return w.c_str(); });
   invocation_ = clang::createInvocation(argv, options);
   if (!invocation_) return;
-  accept_launches(*invocation_);
+  accept_launches(*invocation_, reading.flags);
   invocation_->getFrontendOpts().DisableFree = false;
 }
 

@@ -15,6 +15,9 @@
 
 namespace cuctor {
 
+/// Makes execution spaces Clang's own attributes, for a file that overloads functions by them.
+inline constexpr llvm::StringRef real_marks_flag = "-D__CUCTOR_SIDES__";
+
 /// What is the same for a pass's preamble and for the rest of its file.
 struct Reading {
   const Arguments& flags;
@@ -34,8 +37,12 @@ class Reader {
       return nullptr;
     }
     /// Before the first token of the file.
-    virtual void begin(clang::CompilerInstance& compiler, SourceMap& map, ClangErrors& errors) = 0;
-    /// After the last one, unless there was a fatal error. `finish` does what a compiler does at
+    virtual void begin(clang::CompilerInstance& /*compiler*/, const Unit& /*unit*/,
+                       ClangErrors& /*errors*/) {}
+    /// Between the preprocessor and the parser, which gets what is left in `tokens`. Returns false
+    /// to stop there.
+    virtual bool review(std::vector<clang::Token>& tokens, const Unit& unit) = 0;
+    /// After the last token, unless there was a fatal error. `finish` does what a compiler does at
     /// the end of a file, which is to instantiate every template that has been used.
     virtual void end(Unit& unit, llvm::function_ref<void()> finish) = 0;
   };

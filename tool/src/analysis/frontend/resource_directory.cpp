@@ -25,7 +25,7 @@ std::string beside_installed_clang() {
 
 }  // namespace
 
-llvm::Expected<std::string> find_resource_directory() {
+llvm::Expected<std::string> find_resource_directory(const std::string& bundled) {
   const std::string way_out =
       "install clang-" CLANG_VERSION_MAJOR_STRING
       ", or set CUCTOR_RESOURCE_DIR to what 'clang -print-resource-dir' prints";
@@ -35,6 +35,7 @@ llvm::Expected<std::string> find_resource_directory() {
         "CUCTOR_RESOURCE_DIR is " + quote(*chosen) + ", which is not Clang's resource directory",
         way_out);
   }
+  if (is_resource_directory(bundled)) return bundled;
   if (is_resource_directory(CUCTOR_CLANG_RESOURCE_DIR)) return CUCTOR_CLANG_RESOURCE_DIR;
   if (std::string found = beside_installed_clang(); is_resource_directory(found)) return found;
   return input_error("cannot find Clang's resource directory, which holds its own headers",

@@ -18,14 +18,15 @@ struct AnalysisSetup {
   std::string runtime_include_directory;
   /// Purity is judged from all the code that an initializer runs. Without this, the bodies of most
   /// of the toolchain's functions are not parsed, and what calls them counts as impure.
+  /// With it, all code is analyzed, as a module's kernels are guarded and a folded object's address
+  /// must not be kept.
   bool may_bake = true;
-  /// Without host code, each kernel must check that its module has been initialized.
-  bool has_host_code = true;
   /// These overrule the analysis, whose model of nvcc's verdict is not exact.
   Refusals refusals;
 };
 
-/// Finds the resource directory of the Clang that this program was built with.
-llvm::Expected<std::string> find_resource_directory();
+/// Finds the resource directory of the Clang that this program was built with. `bundled` is where
+/// the installation may have its own.
+llvm::Expected<std::string> find_resource_directory(const std::string& bundled = "");
 
 }  // namespace cuctor

@@ -9,56 +9,36 @@
 #include <llvm/Support/Path.h>
 
 #include "analysis/objects/lazy_instantiation.h"
+#include "analysis/preamble/pruning.h"
 #include "cache/observed_files.h"
 #include "support/files.h"
 
 namespace cuctor {
 namespace {
 
-constexpr const char* lines_path = "/cuctor/preamble.h";
 constexpr const char* precompiled_path = "/cuctor/preamble.pch";
 
 /// The parts of an entry. One with the first alone says that the lines make no preamble.
-enum Part { observations_part, index_part, precompiled_part };
+enum Part { observations_part, wanted_part, lacking_part, index_part, precompiled_part };
 
-struct Lines {
-  /// Without the comments and blank lines between them.
-  std::string text;
-  /// Where the last one ends in the file.
-  unsigned end = 0;
-};
-
-/// A null must follow `file`.
-Lines leading_lines(llvm::StringRef file, const clang::LangOptions& language) {
-  clang::Lexer lexer({}, language, file.begin(), file.begin(), file.end());
-  const auto next = [&] {
-    clang::Token token;
-    lexer.LexFromRawLexer(token);
-    return token;
-  };
-  Lines lines;
-  std::string text;
-  while (next().is(clang::tok::hash)) {
-    const char* begin = lexer.getBufferLocation();
-    lexer.setParsingPreprocessorDirective(true);
-    const clang::Token keyword = next();
-    if (keyword.isNot(clang::tok::raw_identifier)) break;
-    const llvm::StringRef word = keyword.getRawIdentifier();
-    clang::Token token = next();
-    const bool is_include = word == "include" && token.is(clang::tok::less);
-    if (!is_include && word != "define" && word != "undef") break;
-    while (token.isNot(clang::tok::eod)) token = next();
-    text.append("#").append(begin, lexer.getBufferLocation());
-    if (is_include) lines = {text, static_cast<unsigned>(lexer.getBufferLocation() - file.begin())};
-  }
-  return lines;
+/// A file that does not exist. Quoted headers are looked for beside it.
+std::string path_for(const LeadingLines& lines, const std::string& source) {
+  const bool has_quotes = llvm::StringRef(lines.text).contains('"');
+  return join_path(has_quotes ? llvm::sys::path::parent_path(source) : "/cuctor", "<preamble>");
 }
 
-RecordWriter key_for(const Lines& lines, const Reader& reader, const AnalysisSetup& setup) {
+std::string encode(const Names& names) {
+  RecordWriter record;
+  record.add_all(spell_names(names));
+  return record.bytes();
+}
+
+RecordWriter key_for(const LeadingLines& lines, const Reader& reader, const AnalysisSetup& setup) {
   RecordWriter key;
   key.add(clang::getClangFullVersion());
   key.add(lines.text);
   key.add_all(reader.command());
+  key.add(resolve(llvm::sys::path::parent_path(reader.command().back())));
   // These include the directories that Clang takes from the environment.
   for (const auto& entry : reader.invocation()->getHeaderSearchOpts().UserEntries) {
     key.add(entry.Path);
@@ -97,22 +77,52 @@ class Generator : public clang::PCHGenerator {
   using PCHGenerator::PCHGenerator;
 };
 
+/// The names that `text` is likely to have, once it is preprocessed. A null must follow it.
+Names guess_names(llvm::StringRef text, clang::Preprocessor& preprocessor) {
+  clang::Lexer lexer({}, preprocessor.getLangOpts(), text.begin(), text.begin(), text.end());
+  std::vector<clang::Token> tokens;
+  for (clang::Token token; !lexer.LexFromRawLexer(token) || token.isNot(clang::tok::eof);) {
+    if (token.is(clang::tok::raw_identifier)) {
+      clang::IdentifierInfo* name = preprocessor.getIdentifierInfo(token.getRawIdentifier());
+      token.setKind(name->getTokenID());
+      token.setIdentifierInfo(name);
+    }
+    tokens.push_back(token);
+  }
+  llvm::DenseSet<const clang::MacroInfo*> expanded = {nullptr};
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i].isNot(clang::tok::identifier)) continue;
+    const clang::MacroInfo* macro = preprocessor.getMacroInfo(tokens[i].getIdentifierInfo());
+    if (expanded.insert(macro).second) llvm::append_range(tokens, macro->tokens());
+  }
+  return names_in(tokens, preprocessor.getIdentifierTable());
+}
+
 class Builder : public Reader::Client {
  public:
+  /// The preamble is to serve `names`, and if possible `rest`, the text below the lines.
+  Builder(std::vector<std::string> names, llvm::StringRef rest)
+      : names_(std::move(names)), rest_(rest) {}
+
   /// Reads the lines, and stores what comes of it.
-  void build(Reader& reader, const ObservedFiles& files, const RecordWriter& key,
-             const Cache& cache) {
-    // The parse of the file itself runs into the same error.
-    llvm::consumeError(reader.read(*this));
-    if (buffer_->IsComplete) {
-      cache.store(
-          key,
-          {files.observations(), preamble_index_, {buffer_->Data.data(), buffer_->Data.size()}});
-    } else {
-      // An error is soon put right. A header with objects keeps them through many edits, and
-      // trying it again after each would double their cost.
-      cache.store(key, llvm::StringRef(has_objects_ ? "" : files.observations()));
-    }
+  Cache::Entry build(const std::string& lines_path, const LeadingLines& lines,
+                     const Reading& reading, const RecordWriter& key, const Cache& cache) && {
+    const auto files = llvm::makeIntrusiveRefCnt<ObservedFiles>();
+    do {
+      Reader reader(lines_path, reading, files);
+      // As a remapped file, its text goes into the precompiled one.
+      reader.invocation()->getPreprocessorOpts().addRemappedFile(
+          lines_path, llvm::MemoryBuffer::getMemBuffer(lines.text).release());
+      // The parse of the file itself runs into the same error.
+      llvm::consumeError(reader.read(*this));
+    } while (std::exchange(needs_more_, false));
+    const std::string observations = files->observations();
+    if (!buffer_->IsComplete) return cache.store(key, llvm::StringRef(observations));
+    return cache.store(key, {observations,
+                             wanted_,
+                             lacking_,
+                             preamble_index_,
+                             {buffer_->Data.data(), buffer_->Data.size()}});
   }
 
  private:
@@ -127,56 +137,82 @@ class Builder : public Reader::Client {
     return generator;
   }
 
-  void begin(clang::CompilerInstance& /*compiler*/, SourceMap& /*map*/,
-             ClangErrors& /*errors*/) override {}
+  bool review(std::vector<clang::Token>& tokens, const Unit& unit) override {
+    Names wanted = guess_names(rest_, unit.sema.getPreprocessor());
+    for (const std::string& name : names_) wanted.insert(&unit.ast.Idents.get(name));
+    Pruned pruned = prune(tokens, wanted, unit.map, unit.ast.Idents);
+    wanted_ = encode(wanted);
+    lacking_ = encode(pruned.lacking);
+    left_out_ = std::move(pruned.in_libraries);
+    return true;
+  }
 
   void end(Unit& unit, llvm::function_ref<void()> finish) override {
     finish();
     const ObjectIndex index = index_objects(unit);
-    has_objects_ = llvm::any_of(index.variables, [&](const ObjectIndex::Variable& variable) {
-      return !unit.map.in_toolchain(*variable.decl);
+    // The uses of an object may need edits, even in a template that is never instantiated.
+    needs_more_ = llvm::any_of(index.variables, [&](const ObjectIndex::Variable& variable) {
+      const Source::Origin origin = unit.map.origin_of(variable.decl->getLocation());
+      return origin != Source::Origin::user && origin != Source::Origin::toolchain &&
+             variable.decl->isFileVarDecl() && left_out_.contains(variable.decl->getIdentifier());
     });
-    if (has_objects_ || !can_index_preamble(index, unit) || !survives_precompiling(unit)) return;
+    if (needs_more_) return llvm::append_range(names_, spell_names(left_out_));
+    // The lines may end in the middle of a declaration.
+    const auto is_syntax = [](const ClangErrors::Error& error) {
+      return error.kind != ClangErrors::Error::Kind::semantic;
+    };
+    if (llvm::any_of(unit.errors.all(), is_syntax) || !survives_precompiling(unit)) return;
     // Room that is not used costs nothing, while each doubling would leave a copy behind.
     buffer_->Data.reserve(unit.ast.getASTAllocatedMemory());
     generator_->HandleTranslationUnit(unit.ast);
     preamble_index_ = write_preamble_index(index, unit, generator_->getWriter());
   }
 
+  std::vector<std::string> names_;
+  llvm::StringRef rest_;
+  Names left_out_;
+  bool needs_more_ = false;
   std::shared_ptr<clang::PCHBuffer> buffer_ = std::make_shared<clang::PCHBuffer>();
   Generator* generator_ = nullptr;
-  std::string preamble_index_;
-  bool has_objects_ = false;
+  std::string wanted_, lacking_, preamble_index_;
 };
 
 }  // namespace
 
 std::optional<Preamble> Preamble::obtain(const std::string& path, const Reading& reading,
-                                         const Cache& cache) {
+                                         const Cache& cache, llvm::ArrayRef<std::string> names) {
   if (!cache.is_on()) return std::nullopt;
   std::optional<std::string> text = llvm::expectedToOptional(read_file(path));
-  const auto files = llvm::makeIntrusiveRefCnt<ObservedFiles>();
-  Reader reader(lines_path, reading, files);
-  if (!text || reader.invocation() == nullptr) return std::nullopt;
-  const Lines lines = leading_lines(*text, reader.invocation()->getLangOpts());
+  if (!text) return std::nullopt;
+  LeadingLines lines = find_leading_lines(*text);
+  const std::string lines_path = path_for(lines, path);
+  const Reader reader(lines_path, reading, llvm::vfs::getRealFileSystem());
+  if (reader.invocation() == nullptr) return std::nullopt;
   const RecordWriter key = key_for(lines, reader, reading.setup);
 
-  const auto load = [&] {
-    std::optional<Cache::Entry> entry = cache.load(key);
-    if (entry && !ObservedFiles::still_hold(entry->parts[observations_part])) entry.reset();
-    return entry;
-  };
-  std::optional<Cache::Entry> entry = load();
-  if (!entry) {
-    reader.add_file(lines_path, lines.text);
-    // As a remapped file, its text goes into the precompiled one.
-    reader.invocation()->getPreprocessorOpts().addRemappedFile(
-        lines_path, llvm::MemoryBuffer::getMemBuffer(lines.text).release());
-    Builder().build(reader, *files, key, cache);
-    entry = load();
+  Preamble preamble(path, std::move(*text), lines, cache.load(key).value_or(Cache::Entry()));
+  const std::vector<llvm::StringRef>& parts = preamble.entry_.parts;
+  const auto is_complete = [&] { return parts.size() > precompiled_part; };
+  if (parts.empty() || !ObservedFiles::still_hold(parts[observations_part]) ||
+      (is_complete() && !preamble.serves(names))) {
+    std::vector<std::string> wanted = names;
+    // Other files that share it must not lose theirs.
+    if (is_complete()) {
+      for (const llvm::StringRef name : RecordReader(parts[wanted_part]).texts())
+        wanted.push_back(name.str());
+    }
+    const llvm::StringRef rest = llvm::StringRef(preamble.text_).drop_front(lines.end);
+    preamble.entry_ =
+        Builder(std::move(wanted), rest).build(lines_path, lines, reading, key, cache);
   }
-  if (!entry || entry->parts.size() <= precompiled_part) return std::nullopt;
-  return Preamble(path, std::move(*text), lines.end, std::move(*entry));
+  if (!is_complete()) return std::nullopt;
+  return preamble;
+}
+
+bool Preamble::serves(llvm::ArrayRef<std::string> names) const {
+  const std::vector<llvm::StringRef> lacking = RecordReader(entry_.parts[lacking_part]).texts();
+  return llvm::none_of(names,
+                       [&](llvm::StringRef name) { return llvm::binary_search(lacking, name); });
 }
 
 void Preamble::configure(Reader& reader) const {
@@ -184,7 +220,7 @@ void Preamble::configure(Reader& reader) const {
   reader.add_file(precompiled_path, entry_.parts[precompiled_part]);
   clang::PreprocessorOptions& options = reader.invocation()->getPreprocessorOpts();
   options.ImplicitPCHInclude = precompiled_path;
-  options.PrecompiledPreambleBytes = {size_, /*EndsAtStartOfLine=*/true};
+  options.PrecompiledPreambleBytes = {lines_.end, /*EndsAtStartOfLine=*/true};
   options.addRemappedFile(path_, llvm::MemoryBuffer::getMemBuffer(text_).release());
   // The key and the observations cover more than Clang's own checks do.
   options.DisablePCHOrModuleValidation = clang::DisableValidationForModuleKind::PCH;
@@ -195,9 +231,16 @@ void Preamble::configure(Reader& reader) const {
   options.MacroIncludes.clear();
 }
 
-PreambleIndex Preamble::restore(clang::CompilerInstance& compiler, SourceMap& map,
+PreambleIndex Preamble::restore(clang::CompilerInstance& compiler, const Unit& unit,
                                 ClangErrors& errors) const {
-  return read_preamble_index(entry_.parts[index_part], *compiler.getASTReader(), map, errors);
+  PreambleIndex index =
+      read_preamble_index(entry_.parts[index_part], *compiler.getASTReader(), unit, errors);
+  for (auto [begin, include] : index.includes) {
+    const unsigned shift = lines_.offset_in_file(begin) - begin;
+    include.end += shift;
+    unit.map.sources()[main_source].includes[begin + shift] = std::move(include);
+  }
+  return index;
 }
 
 }  // namespace cuctor

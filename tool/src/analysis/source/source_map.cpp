@@ -175,6 +175,15 @@ Source::Origin SourceMap::origin_of(clang::SourceLocation location) const {
   return source ? sources()[*source].origin : Source::Origin::toolchain;
 }
 
+bool SourceMap::is_editable(clang::SourceLocation location) const {
+  if (origin_of(location) != Source::Origin::user) return false;
+  while (const std::optional<SourceId> source = source_of(location)) {
+    if (!sources()[*source].forced_as.empty()) return false;
+    location = manager_.getIncludeLoc(manager_.getFileID(manager_.getExpansionLoc(location)));
+  }
+  return true;
+}
+
 Place SourceMap::place_of(clang::SourceLocation location) const {
   const std::optional<SourceId> source = source_of(location);
   if (!source) return {};

@@ -38,14 +38,8 @@ class SourceMap {
     return origin_of(decl.getLocation()) == Source::Origin::toolchain;
   }
   /// Whether a location is in a file that only quoted includes lead to from the main one. A header
-  /// that declares no object may be edited only then, since any other can be precompiled.
-  bool is_editable(clang::SourceLocation location) const {
-    if (origin_of(location) != Source::Origin::user) return false;
-    clang::FileID file = manager_.getFileID(manager_.getExpansionLoc(location));
-    while (manager_.getIncludeLoc(file).isValid())
-      file = manager_.getFileID(manager_.getIncludeLoc(file));
-    return file == manager_.getMainFileID();
-  }
+  /// that declares no object may be edited only then, since a preamble keeps no other's tokens.
+  bool is_editable(clang::SourceLocation location) const;
   /// Whether the preprocessor is now in a file of the toolchain.
   bool is_reading_toolchain() const { return reading_toolchain_; }
 
@@ -57,6 +51,8 @@ class SourceMap {
   /// For a location that is in a file, and not in a macro's expansion.
   std::optional<Position> position_of(clang::SourceLocation location) const;
 
+  /// Where each `__COUNTER__` was expanded, in order.
+  std::vector<clang::SourceLocation>& counters() { return counters_; }
   /// How often `__COUNTER__` was expanded within the macro invocation that starts at `invocation`
   /// and ends at `end`.
   unsigned counters_between(clang::SourceLocation invocation, clang::SourceLocation end) const;
@@ -88,7 +84,6 @@ class SourceMap {
   llvm::DenseMap<clang::SourceLocation, SourceId> adopted_;
   std::map<std::string, unsigned> entries_;
   std::optional<Directive> directive_;
-  /// Where each `__COUNTER__` was expanded, in order.
   std::vector<clang::SourceLocation> counters_;
   bool reading_toolchain_ = true;
 };

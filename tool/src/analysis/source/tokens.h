@@ -20,6 +20,9 @@ class Tokens {
   Tokens(const Tokens&) = delete;
   Tokens& operator=(const Tokens&) = delete;
 
+  /// Records a token of a precompiled preamble.
+  void adopt(const clang::Token& token) { tokens_.push_back(token); }
+
   Index size() const { return tokens_.size(); }
   /// An index out of range gives an end-of-file token.
   const clang::Token& operator[](Index index) const {
