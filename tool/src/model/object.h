@@ -92,6 +92,9 @@ struct HostAccess {
   /// It goes to `cuctor::upload`, `download` or `construct`.
   bool is_moved_by_hand = false;
   bool is_constructed_later = false;
+  /// It may look for the value in the host's variable, where the compiler puts not even a
+  /// constant's.
+  bool misses_constant = false;
 };
 
 /// What device code does with an object. Until that is known, it is the worst.
@@ -193,6 +196,9 @@ struct Object {
   DeviceAccess device;
 
   Part whole() const { return {layout, "", place, false, keeps_host_pointers}; }
+
+  /// Whether host code finds its value without cuctor's help.
+  bool has_value_on_host() const { return is_immutable && !host.misses_constant; }
 
   /// Whether the storage takes the object's name, since no static reference can be bound to it.
   bool needs_accessor() const {

@@ -29,13 +29,17 @@ class Selection {
     }
     for (Candidate& candidate : candidates_) {
       const Object& object = candidate.object();
-      if (object.is_miscompiled) rewrite(candidate, {Reason::partly_constructed, object.place});
+      if (object.is_miscompiled && (!object.local || candidate.device_access().is_used)) {
+        rewrite(candidate, {object.rejection && object.local ? Reason::constructed_without_lock
+                                                             : Reason::partly_constructed,
+                            object.place});
+      }
       // Host code would see zeros in a plain object, and the device none of its writes.
       const bool is_plain = object.is_defined && !object.in_toolchain && !object.local &&
                             (object.memory == Memory::constant || object.memory == Memory::device);
       const bool is_used = object.host.first || object.host.is_handed_out;
       if (options_.has_host_code && is_plain &&
-          ((is_used && !object.is_immutable) || object.host.is_moved_by_hand))
+          ((is_used && !object.has_value_on_host()) || object.host.is_moved_by_hand))
         rewrite(candidate, {Reason::used_by_host, object.host.first.value_or(object.place)});
     }
     while (!rewritten_.empty()) rewrite_dependents(*rewritten_.pop_back_val());
@@ -65,7 +69,9 @@ class Selection {
     const Object& object = candidate.object();
     Decision& decision = candidate.decision;
     const bool is_shared = object.memory == Memory::shared;
-    if (is_shared && object.local && (object.no_init || !options_.construct_shared)) {
+    const bool can_skip_constructor = decision.reason.kind != Reason::refused_by_compiler;
+    if (is_shared && object.local && can_skip_constructor &&
+        (object.no_init || !options_.construct_shared)) {
       const auto needy = llvm::find_if(candidate.on_devices, [](const Object* view) {
         return view->local->unset_member.has_value();
       });
@@ -118,7 +124,7 @@ class Selection {
             contact.other->rejection)
           continue;
         const bool may_keep_address = has_followed_pointer(user.object().whole());
-        if (other.is_immutable ? may_keep_address && !other.obstacle : !other.in_toolchain) {
+        if (other.has_value_on_host() ? may_keep_address && !other.obstacle : !other.in_toolchain) {
           rewrite(*contact.other, {Reason::used_by_construction, other.place, user.object().name});
         }
       }

@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringMap.h>
 
 #include "analysis/objects/uses.h"
+#include "analysis/rules/clang_rules.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/rules/library_functions.h"
 #include "analysis/source/names.h"
@@ -73,6 +74,7 @@ class HostUses {
       (is_cuda_call(*callee, unit_) ? host.is_symbol : host.is_moved_by_hand) = true;
       return;
     }
+    host.misses_constant |= misses_constant(*reference.expression, reference.function, unit_);
     const Outcome outcome = outcomes_.lookup(reference.expression);
     if (!outcome.is_accessed) return;
     // Code around a global's address would make its initialization a dynamic one.
