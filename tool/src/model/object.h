@@ -39,6 +39,8 @@ struct Effects {
   std::optional<Reason> device_only;
   std::vector<Mention> mentions;
   bool calls_unseen = false;
+  /// Where it writes through a pointer whose targets are too many to be mentioned.
+  std::optional<Reason> lost_write;
 
   std::optional<Reason> allocation;
   /// Where it allocates memory whose size the runtime cannot learn.

@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/ScopeExit.h>
 
 #include "plan/baking.h"
 #include "plan/checks.h"
@@ -111,33 +110,21 @@ class Sides {
       : candidates_(candidates), options_(options) {}
 
   Objection against_host(const Candidate& candidate) {
-    if (!in_question_.insert(&candidate).second) return {};
-    const llvm::scope_exit settle([&] { in_question_.erase(&candidate); });
-
-    const Object& object = candidate.object();
-    if (object.construction.device_only) return object.construction.device_only;
-    if (object.destruction && object.destruction->device_only)
-      return object.destruction->device_only;
-    if (Objection objection = against_copying(candidate, candidates_)) return objection;
-    if (llvm::any_of(candidate.on_devices, [&](const Object* view) {
-          return differs_on_device(object.construction, view->construction);
-        })) {
-      return {{Reason::depends_on_architecture, object.place}};
-    }
-    if (!options_.has_host_code) {
-      if (const Objection cause = against_baking(object, options_))
-        return cause->leads_to(Reason::not_bakeable);
-    }
-    return against_host(object.construction, candidate);
+    if (!cleared_.insert(&candidate).second) return {};
+    Objection objection = find_against_host(candidate);
+    if (objection) cleared_.erase(&candidate);
+    return objection;
   }
 
   Objection against_device(const Candidate& candidate) {
     const Object& object = candidate.object();
     if (object.memory == Memory::managed) return {{Reason::managed_needs_host, object.place}};
     if (candidate.on_devices.empty()) return {{Reason::only_host_uses, object.place}};
+    if (const auto part = find_container(object.whole())) return part->as(Reason::owns_host_memory);
     const Split& first = candidate.on_devices.front()->split;
     for (const Object* view : candidate.on_devices) {
       if (view->split.obstacle) return view->split.obstacle;
+      if (view->construction.lost_write) return view->construction.lost_write;
       if (Objection emptied = find_emptied_constructor(object, *view)) return emptied;
       const bool is_split_alike = llvm::equal(
           view->split.arguments, first.arguments,
@@ -148,7 +135,6 @@ class Sides {
       }
       if (view->destruction && view->destruction->host_only) return view->destruction->host_only;
     }
-    if (const auto part = find_container(object.whole())) return part->as(Reason::owns_host_memory);
     for (const HostArgument& argument : first.arguments) {
       if (argument.effects.address_as_number) return argument.effects.address_as_number;
       if (Objection objection = against_host(argument.effects, candidate)) return objection;
@@ -168,6 +154,24 @@ class Sides {
   }
 
  private:
+  Objection find_against_host(const Candidate& candidate) {
+    const Object& object = candidate.object();
+    if (object.construction.device_only) return object.construction.device_only;
+    if (object.destruction && object.destruction->device_only)
+      return object.destruction->device_only;
+    if (Objection objection = against_copying(candidate, candidates_)) return objection;
+    if (llvm::any_of(candidate.on_devices, [&](const Object* view) {
+          return differs_on_device(object.construction, view->construction);
+        })) {
+      return {{Reason::depends_on_architecture, object.place}};
+    }
+    if (!options_.has_host_code) {
+      if (const Objection cause = against_baking(object, options_))
+        return cause->leads_to(Reason::not_bakeable);
+    }
+    return against_host(object.construction, candidate);
+  }
+
   Objection against_host(const Effects& effects, const Candidate& candidate) {
     for (const Contact& contact : contacts_of(effects, candidates_)) {
       const Candidate& other = *contact.other;
@@ -195,7 +199,8 @@ class Sides {
 
   Candidates& candidates_;
   const PlanOptions& options_;
-  llvm::DenseSet<const Candidate*> in_question_;
+  /// Those against which nothing was found, or which are being looked at.
+  llvm::DenseSet<const Candidate*> cleared_;
 };
 
 void note_prerequisites(Candidate& candidate, llvm::ArrayRef<Contact> contacts) {
@@ -218,10 +223,10 @@ void build_on_device(Candidate& candidate, const Reason& reason, Candidates& can
   note_prerequisites(candidate, contacts);
   decision.has_unseen_inputs = llvm::any_of(
       candidate.on_devices, [](const Object* view) { return view->construction.calls_unseen; });
+  llvm::DenseSet<const Candidate*> listed = {&candidate};
   for (const Contact& contact : contacts) {
     const Object* other = &contact.other->object();
-    if (contact.reads && contact.other != &candidate && !llvm::is_contained(decision.inputs, other))
-      decision.inputs.push_back(other);
+    if (contact.reads && listed.insert(contact.other).second) decision.inputs.push_back(other);
     if (contact.writes &&
         (other->memory != Memory::constant || has_followed_pointer(other->whole()))) {
       contact.other->written_on_device_by = &candidate.object();
@@ -256,6 +261,10 @@ std::optional<Diagnostic> choose_side(Candidate& candidate, Candidates& candidat
       return refusal(options.has_host_code ? Reason::on_neither_side : Reason::not_in_module,
                      object, {*against_device, *against_host});
     }
+    if (object.parallel) candidate.decision.reason = against_device->leads_to(Reason::not_parallel);
+  } else if (object.parallel) {
+    candidate.decision.reason =
+        Reason{Reason::used_by_host, *object.host.first}.leads_to(Reason::not_parallel);
   }
   candidate.decision.strategy = Strategy::upload;
   for (const Contact& contact : contacts) {

@@ -42,8 +42,8 @@ Sharing sharing_of(const Candidate& candidate, const Candidates& candidates,
                          host.is_symbol || host.is_handed_out;
   if (object.manual) return sharing;
 
-  const bool is_open = (host.stays_open && (host.may_write || kernels_write)) ||
-                       (host.shares_memory && has_pointers);
+  const bool may_differ = host.may_write || kernels_write || host.is_symbol || is_exported;
+  const bool is_open = (host.stays_open && may_differ) || (host.shares_memory && has_pointers);
   // To open a device-built object would start CUDA.
   sharing.stays_open = is_open && !is_on_device;
   sharing.is_always_compared =

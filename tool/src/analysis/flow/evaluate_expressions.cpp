@@ -198,7 +198,9 @@ Pointers Evaluator::evaluate_name(const clang::ValueDecl& decl, const Expr& use)
     return use.isGLValue() ? Pointers{{regions_.of(Region::Kind::constant)}} : Pointers();
 
   Pointers place = temporary(variable);
-  if (variable->isNRVOVariable()) {
+  if (flows_.follows_shared_members() && memory_of(*variable, unit_) == Memory::shared) {
+    place = {{regions_.global(*variable)}};
+  } else if (variable->isNRVOVariable()) {
     place = {{regions_.argument(result_slot)}};
   } else if (variable->hasGlobalStorage()) {
     place = {{regions_.global(*variable, memory_of(*variable, unit_) ? &use : nullptr)}};

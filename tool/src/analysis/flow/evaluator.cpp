@@ -32,6 +32,7 @@ Evaluator::Evaluator(PointerFlow& flows, const clang::FunctionDecl* function, bo
       memory_(regions_, unit_.map.manager()),
       this_{{regions_.argument(this_slot)}} {
   if (is_coarse) memory_.coarsen();
+  if (flows.follows_shared_members()) memory_.store_on_writes();
 }
 
 Flow Evaluator::until_stable(llvm::function_ref<void(Evaluator&)> body) {
@@ -58,18 +59,18 @@ void Evaluator::mark_kept() {
     for (const auto& [at, value, location] : stores) {
       const Region& root = at.to->root();
       if (&root == regions_.argument(result_slot)) {
-        add(results, value);
+        results.push_back(value);
       } else if (root.kind == Region::Kind::global || root.kind == Region::Kind::outside ||
                  root.kind == Region::Kind::untyped) {
         // Pointers move about within an object all the time.
         if (root.variable == nullptr || value.to->root().variable != root.variable)
-          add(holders, value);
+          holders.push_back(value);
       }
     }
   }
   for (const auto& [from, touch] :
        {std::pair(&holders, Touch::kept), {&results, Touch::returned}}) {
-    for (const Pointer& pointer : memory_.closure(*from)) {
+    for (const Pointer& pointer : memory_.full_closure(*from)) {
       if (pointer.to->root().use != nullptr) memory_.touch(pointer, touch, {});
     }
   }
@@ -107,7 +108,7 @@ void Evaluator::run_body() {
   }
   if (launches_ == 0) return;
   for (const clang::ParmVarDecl* parameter : function_->parameters())
-    add(held_across_launch_, temporary(parameter));
+    llvm::append_range(held_across_launch_, temporary(parameter));
 }
 
 void Evaluator::run(const Stmt* statement) {
@@ -138,7 +139,7 @@ void Evaluator::run(const Stmt* statement) {
     for (; in_scope_.size() != outer; in_scope_.pop_back()) {
       const auto [variable, launches] = in_scope_.back();
       destroy(temporary(variable), variable->getType(), variable->getLocation());
-      if (launches != launches_) add(held_across_launch_, temporary(variable));
+      if (launches != launches_) llvm::append_range(held_across_launch_, temporary(variable));
     }
   }
 }

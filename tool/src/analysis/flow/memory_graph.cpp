@@ -5,6 +5,9 @@
 namespace cuctor {
 namespace {
 
+constexpr size_t largest_free_set = 32;
+constexpr size_t most_work = 1'000'000;
+
 /// All uses of a variable's name see the same pointers in it.
 const void* identity_of(const Region* region) {
   return region->variable != nullptr ? static_cast<const void*>(region->variable) : region;
@@ -52,9 +55,17 @@ const Region* Regions::loaded(const Region* parent, const clang::FieldDecl* fiel
 }
 
 void add(Pointers& set, llvm::ArrayRef<Pointer> more) {
-  for (const Pointer& pointer : more) {
-    if (!llvm::is_contained(set, pointer)) set.push_back(pointer);
+  if (more.size() <= largest_free_set) {
+    for (const Pointer& pointer : more) {
+      if (!llvm::is_contained(set, pointer)) set.push_back(pointer);
+    }
+    return;
   }
+  llvm::append_range(set, more);
+  llvm::DenseSet<std::tuple<const void*, const void*, int>> seen;
+  llvm::erase_if(set, [&](const Pointer& pointer) {
+    return !seen.insert({pointer.to, pointer.field, pointer.is_untyped}).second;
+  });
 }
 
 Pointers with_field(Pointers pointers, const clang::FieldDecl* field) {
@@ -103,21 +114,64 @@ llvm::ArrayRef<Store> MemoryGraph::visible_in(const Region* region) const {
   return region->kind != Region::Kind::outside ? stores_in(region) : llvm::ArrayRef<Store>();
 }
 
+bool MemoryGraph::is_in_crowd(const Region* region) const {
+  return crowded_.contains(identity_of(region));
+}
+
+bool MemoryGraph::is_too_large(size_t size) {
+  if (size <= largest_free_set) return false;
+  work_ += size;
+  if (work_ > most_work && crowd_ == nullptr) {
+    const Region* untyped = regions_.of(Region::Kind::untyped);
+    crowd_ = regions_.loaded(untyped, nullptr, true);
+    add_to_crowd(untyped);
+    add_to_crowd(crowd_);
+  }
+  return crowd_ != nullptr;
+}
+
+void MemoryGraph::add_to_crowd(const Region* region) {
+  for (llvm::SmallVector<const Region*> left = {region}; !left.empty();) {
+    const Region* next = left.pop_back_val();
+    // These two hold nothing that is followed, and all that has them would join.
+    if (next->kind == Region::Kind::constant || next->kind == Region::Kind::outside ||
+        !crowded_.insert(identity_of(next)).second)
+      continue;
+    for (const Store& store : stores_in(next)) left.push_back(store.value.to);
+  }
+}
+
+Pointers MemoryGraph::bounded(Pointers set) {
+  if (!is_too_large(set.size())) return set;
+  store(Pointer{regions_.of(Region::Kind::untyped)}, set, {});
+  Pointers all = {{crowd_}};
+  if (llvm::any_of(set, std::mem_fn(&Pointer::is_untyped))) all.push_back({crowd_, nullptr, true});
+  return all;
+}
+
 Pointers MemoryGraph::load(llvm::ArrayRef<Pointer> from) {
-  Pointers values;
+  Pointers found;
   for (const auto& [region, field, is_untyped] : from) {
     if (is_untyped) {
-      add(values, Pointer{regions_.loaded(regions_.of(Region::Kind::untyped), nullptr, true)});
+      found.push_back({regions_.loaded(regions_.of(Region::Kind::untyped), nullptr, true)});
       continue;
     }
-    for (const Store& store : visible_in(region)) {
-      if (field == nullptr || store.at.field == nullptr || store.at.field == field)
-        add(values, seen_through(region, store.value));
+    if (is_too_large(visible_in(region).size())) {
+      store(Pointer{regions_.of(Region::Kind::untyped)}, Pointer{region}, {});
+      found.push_back({crowd_, nullptr, true});
+    } else {
+      for (const Store& store : visible_in(region)) {
+        if (field == nullptr || store.at.field == nullptr || store.at.field == field)
+          found.push_back(seen_through(region, store.value));
+      }
     }
+    if (is_in_crowd(region)) found.push_back({crowd_});
     if (region->is_external())
-      add(values, Pointer{regions_.loaded(region, field, region->depth + 1 >= longest_chain_)});
+      found.push_back({regions_.loaded(region, field, region->depth + 1 >= longest_chain_)});
   }
-  return values;
+  Pointers values;
+  add(values, found);
+  return bounded(std::move(values));
 }
 
 void MemoryGraph::store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> values,
@@ -125,12 +179,14 @@ void MemoryGraph::store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> valu
   for (const Pointer& target : at) {
     if (target.to->kind == Region::Kind::constant) continue;
     if (target.to->kind == Region::Kind::outside) touch(closure(values), Touch::unseen, where);
+    is_too_large(values.size());
     for (const Pointer& value : values) {
       const bool is_from_untyped = value.to->root().kind == Region::Kind::untyped;
       if (is_from_untyped && (target.is_untyped || target.to->kind == Region::Kind::untyped))
         continue;
       if (known_.insert(key_of_store({target, value})).second)
         stores_[identity_of(target.to)].push_back({target, value, where});
+      if (is_in_crowd(target.to)) add_to_crowd(value.to);
       if (!target.is_untyped) continue;
       touch(target, Touch::hides_pointer, where);
       store(Pointer{regions_.of(Region::Kind::untyped)}, value, where);
@@ -139,12 +195,19 @@ void MemoryGraph::store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> valu
 }
 
 void MemoryGraph::touch(llvm::ArrayRef<Pointer> targets, Touch touch, clang::SourceLocation where) {
+  if (stores_on_writes_ && touch == Touch::write)
+    store(targets, Pointer{regions_.of(Region::Kind::constant)}, where);
+  add_touch(targets, touch, where);
+}
+
+void MemoryGraph::add_touch(llvm::ArrayRef<Pointer> targets, Touch touch,
+                            clang::SourceLocation where) {
   for (const Pointer& target : targets) {
     if (target.to->kind != Region::Kind::constant) touches_[target.to].add(touch, where);
   }
 }
 
-Pointers MemoryGraph::stored_closure(llvm::ArrayRef<Pointer> from) const {
+Pointers MemoryGraph::stored_closure(llvm::ArrayRef<Pointer> from, bool is_full) const {
   Pointers all;
   llvm::SmallDenseSet<const Region*> seen;
   const auto reach = [&](const Pointer& pointer) {
@@ -152,17 +215,29 @@ Pointers MemoryGraph::stored_closure(llvm::ArrayRef<Pointer> from) const {
   };
   llvm::for_each(from, reach);
   for (size_t i = 0; i != all.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
+    if (is_in_crowd(all[i].to)) {
+      reach({crowd_});
+      if (!is_full) continue;
+    }
     for (const Store& store : visible_in(all[i].to)) reach(seen_through(all[i].to, store.value));
   }
   return all;
 }
 
-Pointers MemoryGraph::closure(llvm::ArrayRef<Pointer> from) {
-  Pointers all = stored_closure(from);
+Pointers MemoryGraph::closure(llvm::ArrayRef<Pointer> from, bool is_full) {
+  Pointers all = stored_closure(from, is_full);
   for (const Pointer& pointer : Pointers(all)) {
-    if (pointer.to->is_external()) add(all, Pointer{regions_.loaded(pointer.to, nullptr, true)});
+    if (pointer.to->is_external()) all.push_back({regions_.loaded(pointer.to, nullptr, true)});
   }
-  return stored_closure(all);
+  return stored_closure(all, is_full);
+}
+
+Pointers MemoryGraph::closure(llvm::ArrayRef<Pointer> from) {
+  return bounded(closure(from, /*is_full=*/false));
+}
+
+Pointers MemoryGraph::full_closure(llvm::ArrayRef<Pointer> from) {
+  return closure(from, /*is_full=*/true);
 }
 
 void MemoryGraph::apply(const Flow& callee, llvm::ArrayRef<Pointers> arguments, const void* site,
@@ -201,7 +276,7 @@ void MemoryGraph::apply(const Flow& callee, llvm::ArrayRef<Pointers> arguments, 
   for (const auto& [region, touches] : callee.touches) {
     const Pointers targets = translate(translate, {region});
     for_each_touch(touches,
-                   [&](Touch kind, auto location) { touch(targets, kind, blame(location)); });
+                   [&](Touch kind, auto location) { add_touch(targets, kind, blame(location)); });
   }
 }
 
@@ -213,7 +288,7 @@ Flow MemoryGraph::summarize() {
   }
   for (const Store& store : stores_in(regions_.of(Region::Kind::outside)))
     external.push_back(store.value);
-  const Pointers lasting = stored_closure(external);
+  const Pointers lasting = stored_closure(external, /*is_full=*/true);
   const auto as_seen = [&](const Region* region) {
     return region->kind < Region::Kind::argument ? regions_.of(Region::Kind::heap) : region;
   };

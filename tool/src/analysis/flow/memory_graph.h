@@ -145,6 +145,9 @@ struct Flow {
   size_t weight() const;
 };
 
+/// Large sets of pointers cost the square of their size. Once a graph has spent a fixed amount of
+/// work on such sets, it puts each into the `untyped` region, and one region, the crowd, stands for
+/// all that is reachable from there. What is done to the crowd counts for each of its members.
 class MemoryGraph {
  public:
   MemoryGraph(Regions& regions, const clang::SourceManager& manager)
@@ -156,12 +159,22 @@ class MemoryGraph {
   /// Code that is out of sight on one side cannot reach what was handed out on the other.
   void run_on_device(bool is_on_device) { side_ = is_on_device ? this : nullptr; }
 
+  /// From now on, each write also stores a constant, so that `stores` tells the members written.
+  void store_on_writes() { stores_on_writes_ = true; }
+
   Pointers load(llvm::ArrayRef<Pointer> from);
   void store(llvm::ArrayRef<Pointer> at, llvm::ArrayRef<Pointer> values,
              clang::SourceLocation where);
   void touch(llvm::ArrayRef<Pointer> targets, Touch touch, clang::SourceLocation where);
   /// `from`, and all that it leads to.
   Pointers closure(llvm::ArrayRef<Pointer> from);
+  /// The same, with the members of the crowd listed one by one.
+  Pointers full_closure(llvm::ArrayRef<Pointer> from);
+
+  /// Null until there is one.
+  const Region* crowd() const { return crowd_; }
+  bool is_in_crowd(const Region* region) const;
+  Pointers members_of_crowd() { return full_closure(Pointer{regions_.of(Region::Kind::untyped)}); }
 
   /// Does what a callee does, given its arguments by `Slot`. `site` stands for what it allocates.
   void apply(const Flow& callee, llvm::ArrayRef<Pointers> arguments, const void* site,
@@ -171,7 +184,7 @@ class MemoryGraph {
   Flow summarize();
 
   /// Changes whenever a pointer is added.
-  size_t version() const { return known_.size(); }
+  size_t version() const { return known_.size() + crowded_.size(); }
   llvm::ArrayRef<Store> stores_in(const Region* region) const;
   const llvm::MapVector<const void*, std::vector<Store>>& stores() const { return stores_; }
   llvm::MapVector<const Region*, Touches> take_touches() { return std::exchange(touches_, {}); }
@@ -179,7 +192,16 @@ class MemoryGraph {
  private:
   llvm::ArrayRef<Store> visible_in(const Region* region) const;
   Pointer seen_through(const Region* holder, Pointer value) const;
-  Pointers stored_closure(llvm::ArrayRef<Pointer> from) const;
+  /// Leaves out what members of the crowd lead to, unless it `is_full`.
+  Pointers stored_closure(llvm::ArrayRef<Pointer> from, bool is_full) const;
+  Pointers closure(llvm::ArrayRef<Pointer> from, bool is_full);
+  void add_touch(llvm::ArrayRef<Pointer> targets, Touch touch, clang::SourceLocation where);
+
+  /// Counts the work on a set of this size, and tells whether it must join the crowd.
+  bool is_too_large(size_t size);
+  /// The set itself, or else the crowd, which it has then joined.
+  Pointers bounded(Pointers set);
+  void add_to_crowd(const Region* region);
 
   Regions& regions_;
   const clang::SourceManager& manager_;
@@ -189,6 +211,10 @@ class MemoryGraph {
   llvm::MapVector<const void*, std::vector<Store>> stores_;
   llvm::MapVector<const Region*, Touches> touches_;
   llvm::DenseSet<Store::Key> known_;
+  bool stores_on_writes_ = false;
+  size_t work_ = 0;
+  const Region* crowd_ = nullptr;
+  llvm::DenseSet<const void*> crowded_;
 };
 
 }  // namespace cuctor

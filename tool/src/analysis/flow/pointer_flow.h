@@ -14,8 +14,12 @@ namespace cuctor {
 class PointerFlow {
  public:
   /// With `sees_all_code`, no call through a pointer or a vtable can lead out of the file.
-  PointerFlow(CallGraph& graph, bool sees_all_code)
-      : graph_(graph), sees_all_code_(sees_all_code) {}
+  /// With `follows_shared_members`, `__shared__` objects count as globals, and each write as a
+  /// store.
+  PointerFlow(CallGraph& graph, bool sees_all_code, bool follows_shared_members = false)
+      : graph_(graph),
+        sees_all_code_(sees_all_code),
+        follows_shared_members_(follows_shared_members) {}
 
   /// Null if `function` has no body here.
   const Flow* of(const clang::FunctionDecl& function);
@@ -29,6 +33,7 @@ class PointerFlow {
   const Unit& unit() const { return graph_.unit(); }
   Regions& regions() { return regions_; }
   bool sees_all_code() const { return sees_all_code_; }
+  bool follows_shared_members() const { return follows_shared_members_; }
 
  private:
   struct Entry {
@@ -46,6 +51,7 @@ class PointerFlow {
 
   CallGraph& graph_;
   bool sees_all_code_;
+  bool follows_shared_members_;
   Regions regions_;
   std::map<const clang::FunctionDecl*, Entry> entries_;
   std::vector<const clang::FunctionDecl*> in_progress_;

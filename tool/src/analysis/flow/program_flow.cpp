@@ -56,10 +56,11 @@ void ProgramFlow::run(const Flow& flow, const void* origin) {
   const Pointers unknown = {
       {regions.loaded(regions.of(Region::Kind::argument, origin), nullptr, true)}};
   constexpr size_t most_slots = 64;
+  const std::vector arguments(most_slots, unknown);
   size_t version = 0;
   do {
     version = memory_.version();
-    memory_.apply(flow, std::vector(most_slots, unknown), origin, {});
+    memory_.apply(flow, arguments, origin, {});
   } while (version != memory_.version());
 }
 
@@ -88,9 +89,25 @@ void ProgramFlow::run(const Flow& flow, const void* origin, const VarDecl* objec
     if (is_new) effects.mentions.push_back({known->first().str(), unit.map.place_of(where)});
     return effects.mentions[known->second];
   };
-  for (const auto& [region, touches] : memory_.take_touches()) {
+  AllTouches all = memory_.take_touches();
+  if (const auto* crowd = all.find(memory_.crowd()); crowd != all.end()) {
+    // To mention each member here would take the square of their number. They count as used by a
+    // global's initializer instead, and the device may read any of them.
+    const Touches touches = crowd->second;
+    effects.calls_unseen = true;
+    if (touches.has(Touch::write) || touches.has(Touch::unseen))
+      effects.lost_write =
+          unit.map.reason_at(touches.where(Touch::write), Reason::too_many_targets);
+    if (!effects.device_only) on_crowd_.add(touches);
+    if (object != nullptr && memory_.is_in_crowd(flows_.regions().global(*object)))
+      all[flows_.regions().global(*object)].add(touches);
+  }
+  llvm::SmallVector<const Region*> kept;
+  bool writes_others = effects.lost_write.has_value();
+  for (const auto& [region, touches] : all) {
     const VarDecl* variable = object_of(*region, unit);
     if (variable == nullptr) continue;
+    if (touches.has(Touch::kept)) kept.push_back(region);
     if (touches.has(Touch::numbered) && region->depth == 0 && !effects.address_as_number)
       effects.address_as_number =
           unit.map.reason_at(touches.where(Touch::numbered), Reason::address_as_number);
@@ -109,8 +126,20 @@ void ProgramFlow::run(const Flow& flow, const void* origin, const VarDecl* objec
       Mention& mention = mention_of(*variable, touches.where(touch));
       mention.reads = true;
       mention.writes |= touch != Touch::read && (region->depth != 0 || is_writable(*variable));
+      writes_others |= mention.writes;
     }
   }
+  rest_.kept_early.insert_range(kept);
+  if (writes_others && !effects.host_only) rest_.kept_by_init_kernels.insert_range(kept);
+}
+
+ProgramFlow::AllTouches ProgramFlow::take_touches() {
+  AllTouches all = memory_.take_touches();
+  if (const auto* crowd = all.find(memory_.crowd()); crowd != all.end()) {
+    const Touches touches = crowd->second;
+    for (const Pointer& member : memory_.members_of_crowd()) all[member.to].add(touches);
+  }
+  return all;
 }
 
 void ProgramFlow::construct(const VarDecl& object, Effects& effects) {
@@ -172,43 +201,51 @@ void ProgramFlow::run_function(const clang::FunctionDecl& function) {
 
 llvm::DenseSet<const VarDecl*> ProgramFlow::find_shared_memory() {
   const Unit& unit = flows_.unit();
+  Regions& regions = flows_.regions();
   // What a global leads to, short of the device objects, which are followed by name.
-  const auto owned_by = [&](const Region* global) {
-    llvm::SetVector<const Region*> owned;
-    owned.insert(global);
-    for (size_t i = 0; i != owned.size(); ++i) {
-      for (const Store& store : memory_.stores_in(owned[i])) {
-        const Region* value = store.value.to;
-        if (value->kind == Region::Kind::heap || is_host_global(*value, unit)) owned.insert(value);
-      }
-    }
-    return owned;
+  using Links = llvm::DenseMap<const Region*, std::vector<const Region*>>;
+  Links forward;
+  Links backward;
+  const auto whole = [&](const Region* region) {
+    return region->variable != nullptr ? regions.global(*region->variable) : region;
   };
-  llvm::DenseSet<const Region*> of_host;
+  llvm::SetVector<const Region*> shared;
   for (const auto& [identity, stores] : memory_.stores()) {
-    if (!stores.empty() && is_host_global(*stores.front().at.to, unit))
-      of_host.insert_range(owned_by(stores.front().at.to));
+    for (const Store& store : stores) {
+      const Region* holder = whole(store.at.to);
+      const Region* value = store.value.to;
+      const bool is_of_host = is_host_global(*value, unit);
+      if (is_host_global(*holder, unit) || value == memory_.crowd()) shared.insert(holder);
+      if (is_of_host && is_writable(*value->root().variable)) shared.insert(value);
+      if (!is_of_host && value->kind != Region::Kind::heap) continue;
+      forward[holder].push_back(value);
+      backward[value].push_back(holder);
+    }
+  }
+  for (Links* links : {&forward, &backward}) {
+    for (size_t i = 0; i != shared.size(); ++i) shared.insert_range((*links)[shared[i]]);
   }
   llvm::DenseSet<const VarDecl*> sharing;
   for (const VarDecl* object : objects_) {
-    const auto is_shared = [&](const Region* region) {
-      return of_host.contains(region) ||
-             (is_host_global(*region, unit) && is_writable(*region->root().variable));
-    };
-    if (llvm::any_of(owned_by(flows_.regions().global(*object)), is_shared)) sharing.insert(object);
+    const Region* region = regions.global(*object);
+    if (shared.contains(region) || memory_.is_in_crowd(region)) sharing.insert(object);
   }
   return sharing;
 }
 
 ProgramFlow::Rest ProgramFlow::run_rest() {
   const CodeIndex& index = flows_.graph().index();
-  Rest rest;
+  Rest rest = std::move(rest_);
   size_t version = 0;
   do {
     version = memory_.version();
     memory_.take_touches();
     run_host_globals();
-    rest.before_main = memory_.take_touches();
+    for (const Touch touch : {Touch::read, Touch::write, Touch::unseen}) {
+      if (on_crowd_.has(touch))
+        memory_.touch(Pointer{memory_.crowd()}, touch, on_crowd_.where(touch));
+    }
+    rest.before_main = take_touches();
 
     for (const clang::Decl* code : index.host_code) {
       const auto* variable = dyn_cast<VarDecl>(code);
@@ -220,15 +257,18 @@ ProgramFlow::Rest ProgramFlow::run_rest() {
                       variable->getLocation());
       }
     }
-    rest.on_host = memory_.take_touches();
+    rest.on_host = take_touches();
 
     memory_.run_on_device(true);
     for (const clang::FunctionDecl* function : index.device_entries) run_function(*function);
     memory_.run_on_device(false);
-    rest.on_device = memory_.take_touches();
+    rest.on_device = take_touches();
   } while (version != memory_.version());
   run_exit_code();
-  rest.at_exit = memory_.take_touches();
+  rest.at_exit = take_touches();
+  for (const auto& [region, touches] : rest.before_main) {
+    if (touches.has(Touch::kept)) rest.kept_early.insert(region);
+  }
   rest.sharing_memory = find_shared_memory();
   return rest;
 }

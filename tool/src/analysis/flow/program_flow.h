@@ -25,9 +25,14 @@ class ProgramFlow {
     /// Of those, what destructors and possible exit handlers do.
     AllTouches at_exit;
     AllTouches on_device;
+    /// What initializers and destructors keep the addresses of, for other code to follow. The
+    /// second has those that may run on the device and leave the address in another object.
+    llvm::DenseSet<const Region*> kept_early;
+    llvm::DenseSet<const Region*> kept_by_init_kernels;
     /// The device objects that point to memory which a host global leads to as well.
     llvm::DenseSet<const clang::VarDecl*> sharing_memory;
   };
+  /// Call it once, at the end.
   Rest run_rest();
 
   PointerFlow& flows() const { return flows_; }
@@ -36,6 +41,8 @@ class ProgramFlow {
   /// `origin` tells this run's allocations from those of others.
   void run(const Flow& flow, const void* origin);
   void run(const Flow& flow, const void* origin, const clang::VarDecl* object, Effects& effects);
+  /// Gives each member of the crowd the touches of the crowd.
+  AllTouches take_touches();
   void run_function(const clang::FunctionDecl& function);
   void run_host_globals();
   void run_exit_code();
@@ -45,6 +52,9 @@ class ProgramFlow {
   MemoryGraph memory_;
   std::vector<const clang::VarDecl*> objects_;
   bool has_host_globals_ = false;
+  Rest rest_;
+  /// What constructors that the host can run do to the crowd.
+  Touches on_crowd_;
 };
 
 /// The device object that a region is, or belongs to. Null if none.

@@ -45,6 +45,7 @@ class HostUses {
       const Region& root = *key.first;
       Outcome& outcome = outcomes_[root.origin];
       outcome.is_accessed = true;
+      if (!is_before_main) followed_after_start_.insert(key);
       outcome.is_accessed_after_start |= !is_before_main;
       outcome.is_written |=
           (is_unseen || touches.has(Touch::write)) && (key.second || is_writable(*root.variable));
@@ -55,13 +56,21 @@ class HostUses {
     }
   }
 
-  /// The host may fetch an address that a kernel has stored, and no edit of that use would tell.
-  void note_kernels_pointers(const ProgramFlow::AllTouches& on_device) {
-    for (const auto& [region, touches] : on_device) {
-      Object* object = find(object_of(*region, unit_));
-      if (object != nullptr && touches.has(Touch::kept) &&
-          outcomes_.lookup(region->root().origin).is_accessed)
-        object->host.stays_open = true;
+  /// For addresses that some code stores, and that other code follows.
+  void note_kept_pointers(const ProgramFlow::Rest& rest) {
+    const auto is_followed = [&](const Region* region) {
+      return followed_after_start_.contains({&region->root(), region->depth != 0});
+    };
+    for (const Region* region : llvm::make_filter_range(rest.kept_early, is_followed))
+      outcomes_[region->root().origin].outlives = true;
+    // The host may fetch an address that a kernel has stored, and no edit of that use would tell.
+    const auto open = [&](const Region* region) {
+      if (Object* object = find(object_of(*region, unit_))) object->host.stays_open = true;
+    };
+    llvm::for_each(llvm::make_filter_range(rest.kept_by_init_kernels, is_followed), open);
+    for (const auto& [region, touches] : rest.on_device) {
+      if (touches.has(Touch::kept) && outcomes_.lookup(region->root().origin).is_accessed)
+        open(region);
     }
   }
 
@@ -149,6 +158,8 @@ class HostUses {
   llvm::DenseSet<const clang::Expr*> direct_symbols_;
   /// By `Region::origin`.
   llvm::DenseMap<const void*, Outcome> outcomes_;
+  /// The root regions, each with whether it is only what they own.
+  llvm::DenseSet<std::pair<const Region*, int>> followed_after_start_;
 };
 
 }  // namespace
@@ -162,7 +173,7 @@ void find_host_access(const ObjectIndex& index, const ProgramFlow::Rest* rest, c
     for (const auto& [region, touches] : rest->at_exit) {
       if (Object* object = uses.find(object_of(*region, unit))) object->host.is_used_at_exit = true;
     }
-    uses.note_kernels_pointers(rest->on_device);
+    uses.note_kept_pointers(*rest);
     for (const clang::VarDecl* variable : rest->sharing_memory) {
       if (Object* object = uses.find(variable)) object->host.shares_memory = true;
     }

@@ -1,5 +1,6 @@
 #include "analysis/objects/shared_members.h"
 
+#include "analysis/flow/pointer_flow.h"
 #include "analysis/rules/execution_space.h"
 
 namespace cuctor {
@@ -34,6 +35,23 @@ bool may_write(std::vector<const clang::Stmt*>& ancestry, const clang::VarDecl& 
   });
 }
 
+/// The members of `variable` itself that `owner` may write. Absent if that may be any.
+std::optional<Members> written_members(const clang::VarDecl& variable,
+                                       const clang::FunctionDecl& owner, CallGraph& graph) {
+  PointerFlow flows(graph, /*sees_all_code=*/false, /*follows_shared_members=*/true);
+  const Flow* flow = flows.of(owner);
+  const Region* region = flows.regions().global(variable);
+  if (flow == nullptr || flow->touches.lookup(region).has(Touch::unseen)) return std::nullopt;
+  Members written;
+  for (const auto& [at, value, location] : flow->stores) {
+    if (value.to == region && at.to != region) return std::nullopt;
+    if (at.to != region) continue;
+    if (at.field == nullptr || at.is_untyped) return std::nullopt;
+    written.insert(at.field);
+  }
+  return written;
+}
+
 }  // namespace
 
 std::optional<Reason> find_unset_member(const clang::VarDecl& variable, CallGraph& graph) {
@@ -61,8 +79,17 @@ std::optional<Reason> find_unset_member(const clang::VarDecl& variable, CallGrap
 
   std::vector<const clang::FieldDecl*> leaves;
   list_leaves(variable.getType(), leaves);
+  llvm::erase_if(leaves, [&](const clang::FieldDecl* field) {
+    return !constructed.contains(field) || !read.contains(field);
+  });
+  // So far, a member counts as set if it is in any object of the class.
+  const std::optional<Members> written =
+      is_written && !leaves.empty() ? written_members(variable, *owner, graph) : std::nullopt;
+  const auto is_written_here = [&](const clang::FieldDecl* field) {
+    return !written || written->contains(field);
+  };
   for (const clang::FieldDecl* field : leaves) {
-    if (constructed.contains(field) && read.contains(field) && !set.contains(field))
+    if (!set.contains(field) || !is_written_here(field))
       return unit.map.reason_at(field->getLocation(), Reason::only_constructor_sets,
                                 field->getNameAsString());
   }
