@@ -16,11 +16,11 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import gpu
+from process import execute
 
 CASES = Path(__file__).resolve().parent / "cases"
 
@@ -43,20 +43,6 @@ class Case:
         return script.replace("$NVCC", shlex.join(compiler))
 
 
-def execute(command, folder, **environment):
-    done = subprocess.run(
-        command,
-        cwd=folder,
-        env={**os.environ, **environment},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        check=False,
-    )
-    print(done.stdout, end="")
-    return done.returncode, done.stdout
-
-
 def expect(condition, complaint):
     if not condition:
         sys.exit(f"FAILED: {complaint}")
@@ -66,6 +52,7 @@ def build(case, out):
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir(parents=True)
     status, output = execute(["sh", "-ec", case.build_script()], case.folder, OUT=str(out))
+    print(output, end="")
     if refused := case.mark("refused"):
         expect(status == 1, f"the build should exit 1, not {status}")
         expect(re.search(rf"error:.*'{refused}'", output), f"no error names '{refused}'")
@@ -76,6 +63,7 @@ def build(case, out):
 
 def run(case, out):
     status, output = execute(["./program"], out)
+    print(output, end="")
     expect(bool(status) == bool(case.mark("aborts")), f"the program exited {status}")
     wanted = case.mark("aborts") or case.mark("prints")
     expect(wanted in output, f"the output lacks '{wanted}'")

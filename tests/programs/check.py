@@ -24,13 +24,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parent.parent / "gpu"))
+# ruff: noqa: E402
+import gpu
 from generator import FEATURES, generate
 from pack import Pack
 from toolchain import SUPPORT, Toolchain
 from trial import BROKEN, REFUSED, RIGHT, WRONG, GeneratorFault, Trial
-
-sys.path.append(str(Path(__file__).resolve().parent.parent / "gpu"))
-import gpu  # noqa: E402
 
 MOST_REFUSED = 0.05
 # Programs in a binary. The largest must fit their __constant__ objects into one bank of 64 KiB.

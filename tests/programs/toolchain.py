@@ -1,6 +1,5 @@
 """The commands that build a pack, in its own folder."""
 
-import os
 import shlex
 import subprocess
 from dataclasses import dataclass
@@ -11,21 +10,6 @@ from pack import EMULATION
 
 SUPPORT = Path(__file__).resolve().parent / "support"
 STAND_IN_HEADERS = SUPPORT.parent.parent / "stand_in"
-
-
-def execute(command, folder, **environment):
-    """Returns the exit status, and all that the command printed."""
-    done = subprocess.run(
-        command,
-        cwd=folder,
-        env={**os.environ, **environment},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-        check=False,
-    )
-    return done.returncode, done.stdout
 
 
 @dataclass

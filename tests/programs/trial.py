@@ -11,7 +11,7 @@ import shutil
 from dataclasses import dataclass
 
 from pack import Pack
-from toolchain import execute
+from process import execute
 
 RIGHT, REFUSED, WRONG, BROKEN = "right", "refused", "wrong", "broken"
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-O1"]
