@@ -232,7 +232,7 @@ def function_pointer(scope, m):
     return Member(
         f"unsigned (*{m})(unsigned) = nullptr;",
         choose,
-        f"show(out, DISPATCH({m} ? {m}(id) : 0));",
+        f"show(out, DISPATCH(call_unless_null({m}, id)));",
         change=choose,
         holds_address=True,
     )
