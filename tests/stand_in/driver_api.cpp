@@ -111,6 +111,13 @@ CUresult get_pointer_attributes(unsigned count, CUpointer_attribute* names, void
       } else if (names[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) {
         const unsigned type = is_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
         *static_cast<unsigned*>(values[i]) = found != nullptr ? type : 0;
+      } else if (names[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR) {
+        if (found != nullptr) {
+          *static_cast<const void**>(values[i]) =
+              std::prev(machine.allocations.upper_bound(pointer_to(address)))->first;
+        }
+      } else if (names[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE) {
+        *static_cast<std::size_t*>(values[i]) = allocation.size;
       } else {
         return cudaErrorNotSupported;
       }

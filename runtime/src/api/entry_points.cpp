@@ -40,6 +40,12 @@ cudaError_t transfer(Use::Kind kind, const volatile void* object, cudaStream_t s
   return error != cudaSuccess || use.is_done ? error : cudaErrorInvalidSymbol;
 }
 
+/// The archive follows the program's files, and so this their initializers. One of those may have
+/// read zeros in place of a variable's first value, and nothing else may ever use CUDA.
+__attribute__((constructor)) void check_early_names() {
+  for (const Address variable : list_named_early()) name_object(variable, Access::read, false);
+}
+
 }  // namespace
 
 unsigned* access(const volatile void* object, Access access, bool adopts) noexcept {
@@ -102,10 +108,10 @@ Object::Object(const Description& description, detail::Unit unit) {
   detail::finish_object(*record, {first, detail::next_allocation_serial() - first});
   record_ = record;
   // That memory may change unseen, and the program has started CUDA already.
-  if (record->reads_cuda_memory && record->module != nullptr &&
-      cudaStreamSynchronize(cudaStreamLegacy) == cudaSuccess) {
-    detail::before_use({detail::Use::Kind::preparation});
-  }
+  if (record->cuda_memory_turns.empty() || cudaStreamSynchronize(cudaStreamLegacy) != cudaSuccess)
+    return;
+  detail::take_cuda_memory_turns_of(*record);
+  if (record->module != nullptr) detail::before_use({detail::Use::Kind::preparation});
 }
 
 Object::~Object() {

@@ -10,6 +10,7 @@
 #include "calls/naming.h"
 #include "calls/symbol_calls.h"
 #include "platform/loader.h"
+#include "process/cuda_memory.h"
 
 namespace cuctor::detail {
 namespace {
@@ -216,9 +217,10 @@ const Member& this_member() { return member; }
 Registry* LockedRegistry::operator->() const { return &state().registry; }
 
 void add_symbol(const Symbol& symbol) {
-  const LockedRegistry registry;
-  registry->add_symbol(symbol);
-  join_if_needed();
+  attempt_or_stop([&](Registry& registry, Contexts&) {
+    registry.add_symbol(symbol);
+    join_if_needed();
+  });
 }
 
 Record* add_object(const Description& object, Unit unit) {
@@ -233,6 +235,22 @@ void finish_object(Record& record, Range constructed) {
     record.constructed = constructed;
     registry.finish_construction(record);
   });
+}
+
+void take_cuda_memory_turns_of(Record& record) {
+  attempt_or_stop([&](Registry&, Contexts&) { take_cuda_memory_turns(record); });
+}
+
+std::vector<Address> list_named_early() {
+  std::vector<Address> variables;
+  if (state_pointer == nullptr) return variables;
+  const LockedRegistry registry;
+  for (const Record& record : registry->records()) {
+    if (record.was_named_early && !record.is_named_by_plain_file &&
+        record.stage != Record::Stage::withdrawn)
+      variables.push_back(record.host.begin);
+  }
+  return variables;
 }
 
 Description withdraw_object(Record& record) {

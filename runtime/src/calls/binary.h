@@ -30,6 +30,12 @@ Record* add_object(const Description& object, Unit unit);
 /// After the host constructor, which made the allocations with the serials `constructed`.
 void finish_object(Record& record, Range constructed);
 
+/// Reads the allocations of CUDA's that the object's init kernel may use, or stops the program.
+void take_cuda_memory_turns_of(Record& record);
+
+/// The adopted variables that an initializer named before CUDA had loaded them.
+std::vector<Address> list_named_early();
+
 /// Returns the object's description. Makes no CUDA call at exit; in dlclose, the first withdrawal
 /// finalizes the binary's objects in every context, while their code is still there.
 Description withdraw_object(Record& record);

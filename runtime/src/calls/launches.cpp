@@ -22,29 +22,31 @@ void note_kernel(Replica& replica, Use& use) {
   use.needs_fetch |= use.kind == Use::Kind::launch && needs_fetch_after_launch(record);
 }
 
-void check_readable(const Record& record, const Use& use, bool is_captured) {
+void check_readable(const Registry& registry, const Record& record, const Use& use,
+                    bool is_captured) {
   if (record.awaits_construction && use.kind == Use::Kind::launch && !is_captured) {
     throw using_object(record).failure(
         cudaErrorIllegalState, "a kernel that may read it was launched before its construction",
         "call cuctor::construct on it first");
   }
-  if (record.is_written_by_name()) require_one_symbol(record);
+  if (record.is_written_by_name()) require_one_symbol(registry, record);
 }
 
 }  // namespace
 
-void require_one_symbol(const Record& record) {
-  if (record.object.variable == nullptr) return;
+void require_one_symbol(const Registry& registry, const Record& record) {
+  if (record.object.variable == nullptr && !record.object.is_inline) return;
   std::size_t count = 0;
   for (const Member* member = ProcessState::get().first_member(); member != nullptr;
        member = member->next) {
     count += member->count_symbols(record.host.begin);
   }
+  if (record.object.is_inline) count = std::max(count, registry.count_inline(record));
   if (count <= 1) return;
   throw using_object(record).failure(
       cudaErrorIllegalState,
-      format("the device may write it, and %zu separately compiled files or libraries each have a "
-             "copy there",
+      format("it may be written, and %zu separately compiled files or libraries each have a "
+             "copy on the device",
              count),
       "compile those files with -rdc=true, and link them into one binary");
 }
@@ -97,7 +99,7 @@ void before_launch(Registry& registry, Contexts& contexts, Use& use) {
     if (stream.capture == 0) context->order.before_launch(task, use.subject, stream);
   }
   for (Record* record : registry.reach_of(use.subject)) {
-    check_readable(*record, use, stream.capture != 0);
+    check_readable(registry, *record, use, stream.capture != 0);
     if (record->needs_comparing()) use.can_repeat = false;
     Replica* replica = context != nullptr ? context->find(*record) : nullptr;
     if (replica == nullptr) continue;

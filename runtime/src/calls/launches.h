@@ -16,6 +16,6 @@ void bring_up_to_date(Replica& replica, const UsedStream& stream);
 void bring_up_to_date_now(Replica& replica);
 
 /// Throws a Failure if the object has several symbols, which a write on the device would part.
-void require_one_symbol(const Record& record);
+void require_one_symbol(const Registry& registry, const Record& record);
 
 }  // namespace cuctor::detail

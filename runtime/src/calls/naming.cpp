@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "calls/launches.h"
 #include "device/fetch.h"
 
 namespace cuctor::detail {
@@ -100,6 +101,7 @@ void before_naming(Registry& registry, Contexts& contexts, Naming& naming) {
       if (!is_end_of_cuda(failure.error)) throw;
     }
     if (!naming.is_write || naming.needs_context) return;
+    if (record.object.is_inline) require_one_symbol(registry, record);
     record.was_opened = true;
     if (!std::exchange(record.is_dirty, true)) ProcessState::get().advance_epoch();
   });

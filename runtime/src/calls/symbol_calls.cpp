@@ -39,7 +39,7 @@ bool needs_fetch_after_copy(const Record& record, const Use& use) {
 
 void expose(Replica& replica) {
   Record& record = replica.record;
-  require_one_symbol(record);
+  require_one_symbol(replica.context.registry, record);
   record.is_exposed = true;
   replica.context.registry.share(record);
   replica.note_write();
@@ -171,6 +171,8 @@ void before_symbol_call(Registry& registry, Contexts& contexts, Use& use, bool i
       if (use.kind == Use::Kind::symbol_exposure) expose(*replica);
       continue;
     }
+    const bool is_write = use.kind == Use::Kind::upload || use.kind == Use::Kind::copy_to_symbol;
+    if (is_write && record->object.is_inline) require_one_symbol(registry, *record);
     const UsedStream stream = contexts.describe({record->object.place, "use"}, *context, use);
     if (is_with_host_object(*record, use)) {
       move(*replica, use, stream);

@@ -6,6 +6,7 @@
 
 #include "device/send.h"
 #include "device/staging.h"
+#include "process/cuda_memory.h"
 #include "process/managed.h"
 
 namespace cuctor::detail {
@@ -49,6 +50,12 @@ void check_early_naming(const Replica& replica) {
   replica.context.resources.read(task, first.data(), {replica.symbol, first.size()});
   if (!is_zero(first.data(), first.size()) &&
       std::memcmp(first.data(), bytes_at(record.host.begin), first.size()) != 0) {
+    if (record.is_named_by_plain_file) {
+      throw task.failure(cudaErrorIllegalState,
+                         "a plain C++ file names it, and only the device has its first value",
+                         "compile that file as CUDA, or use the variable in host code of the file "
+                         "that defines it");
+    }
     throw task.failure(cudaErrorIllegalState,
                        "a global's initializer named it before CUDA had loaded its value",
                        "use it from main on, or in the file that defines it");
@@ -178,7 +185,10 @@ void Context::construct(Replica& replica, bool has_other_contexts) {
   const Description& object = record.object;
   const Task task = initializing(record);
   if (object.construct != nullptr) {
-    if (replica.state == State::absent) send_turns(*this, record.turns, own_stream(task));
+    if (replica.state == State::absent) {
+      send_turns(*this, record.turns, own_stream(task));
+      check_cuda_memory_turns(record, resources.own_stream(task));
+    }
     with_managed_turns(record, registry.records(), has_other_contexts, [&] {
       if (replica.state == State::absent) {
         launch(task, object.construct, object.threads, replica);
@@ -191,6 +201,7 @@ void Context::construct(Replica& replica, bool has_other_contexts) {
       }
       resources.wait(task, "its constructor");
     });
+    pass_on_cuda_memory_turns(record, registry.records(), resources.own_stream(task));
     if (replica.staging != nullptr) {
       std::vector<Byte> bytes(object.size);
       resources.read(task, bytes.data(), {workplace_of(replica), object.size});

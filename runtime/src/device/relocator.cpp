@@ -55,7 +55,7 @@ Obstacle Relocator::relocate_data(const Field& field, Address target, Address& d
   const bool is_in_own_block = own != nullptr && own->holder != 0;
   Obstacle obstacle =
       is_in_own_block ? Obstacle::host_memory : relocate_into_variable(field, target, device);
-  if (obstacle == Obstacle::host_memory) obstacle = relocate_into_block(target, device);
+  if (obstacle == Obstacle::host_memory) obstacle = relocate_into_block(field, target, device);
   if (obstacle == Obstacle::host_memory) obstacle = relocate_into_cuda_memory(target, device);
   for (const Member* member = ProcessState::get().first_member();
        member != nullptr && obstacle == Obstacle::host_memory; member = member->next) {
@@ -67,7 +67,8 @@ Obstacle Relocator::relocate_data(const Field& field, Address target, Address& d
                                            : obstacle;
 }
 
-Obstacle Relocator::relocate_into_block(Address target, Address& device) {
+Obstacle Relocator::relocate_into_block(const Field& field, Address target, Address& device) {
+  bool is_of_other_file = false;
   // The device address of `target`, by the block that reaches `inside` and is not an object itself.
   const auto by_block_at = [&](Address inside, bool must_contain) -> std::optional<Address> {
     const auto fits = [&](const Block* block) {
@@ -76,7 +77,8 @@ Obstacle Relocator::relocate_into_block(Address target, Address& device) {
     };
     const auto in = [&](Replica& replica, const Block& block) {
       const Address distance = replica.address_of(block) - block.host.begin;
-      if (block.host.size != 0)
+      is_of_other_file |= replica.record.unit != replica_.record.unit;
+      if (block.host.size != 0 && !is_of_other_file)
         std::tie(recent_, recent_distance_) =
             std::pair(Range{block.host.begin + 1, block.host.size - 1}, distance);
       return target + distance;
@@ -89,11 +91,16 @@ Obstacle Relocator::relocate_into_block(Address target, Address& device) {
       return in(*other, block);
     };
     if (const Block* block = image_.find(inside); fits(block)) return in(replica_, *block);
+    // An inline object has a turn for each module, and only that of this one has its code
+    // addresses.
+    const Turn* turn = nullptr;
     for (std::size_t i = 0; turns_ != nullptr && i != turns_->size(); ++i) {
-      const auto& [record, image] = (*turns_)[i];
-      if (const Block* block = image->find(inside); fits(block))
-        return in_other(*record, image, *block);
+      const Turn& each = (*turns_)[i];
+      if (fits(each.image->find(inside)) &&
+          (turn == nullptr || each.record->module == replica_.record.module))
+        turn = &each;
     }
+    if (turn != nullptr) return in_other(*turn->record, turn->image, *turn->image->find(inside));
     const auto [record, block] = context_.registry.find_owner(inside, &replica_.record);
     return fits(block) ? in_other(*record, record->value.image(), *block) : std::nullopt;
   };
@@ -102,7 +109,8 @@ Obstacle Relocator::relocate_into_block(Address target, Address& device) {
   const std::optional<Address> as_start = by_block_at(target, as_end.has_value());
   if (!as_start && !as_end) return Obstacle::host_memory;
   device = as_start ? *as_start : *as_end;
-  return as_end.value_or(device) == device ? Obstacle::none : Obstacle::ambiguous_end;
+  if (as_end.value_or(device) != device) return Obstacle::ambiguous_end;
+  return is_of_other_file ? other_files_.check(field, target) : Obstacle::none;
 }
 
 Address Relocator::address_in(const Registry::Variable& variable, Address target) {
@@ -134,8 +142,8 @@ Obstacle Relocator::relocate_into_variable(const Field& field, Address target, A
   if (ending && !ending->has_guard() && !may_be_end(field, *ending, holding)) ending.reset();
   if (!holding && !ending) return Obstacle::host_memory;
   device = address_in(holding ? *holding : *ending, target);
-  return !ending || address_in(*ending, target) == device ? Obstacle::none
-                                                          : Obstacle::ambiguous_end;
+  if (ending && address_in(*ending, target) != device) return Obstacle::ambiguous_end;
+  return holding ? other_files_.check(field, target) : Obstacle::none;
 }
 
 bool Relocator::also_points_into(Range variable) const {
@@ -270,6 +278,14 @@ Failure Relocator::failure(Obstacle obstacle, const Field& field, Address slot,
           "include the class's definition in this file, and make those functions __host__ "
           "__device__");
     }
+    case Obstacle::code_of_other_module:
+      return say(
+          "leads to a vtable or a function pointer that only another file's kernels can call",
+          "compile both files with -rdc=true, or define both objects in one file");
+    case Obstacle::member_left_to_host:
+      return say(
+          "leads to a pointer in another file's object, which that file's kernels never follow",
+          "define both objects in one file, or give the other external linkage under -rdc=true");
     case Obstacle::unknown_length:
       return say("owns an array of unknown length",
                  "use a std::vector, or call new[] in this binary, once the object's construction "

@@ -2,20 +2,9 @@
 #pragma once
 
 #include "device/context.h"
+#include "device/other_files.h"
 
 namespace cuctor::detail {
-
-/// Why a pointer has no value on the device.
-enum class Obstacle : unsigned char {
-  none,
-  host_memory,
-  freed_cuda_memory,
-  unreachable_cuda_memory,
-  ambiguous_end,
-  unlisted_function,
-  unlisted_class,
-  unknown_length,
-};
 
 /// Serves one transfer of one replica. The context must be current.
 class Relocator {
@@ -39,7 +28,7 @@ class Relocator {
  private:
   Obstacle relocate(const Field& field, Address target, Address& device);
   Obstacle relocate_data(const Field& field, Address target, Address& device);
-  Obstacle relocate_into_block(Address target, Address& device);
+  Obstacle relocate_into_block(const Field& field, Address target, Address& device);
   Obstacle relocate_into_variable(const Field& field, Address target, Address& device);
   Obstacle relocate_into_cuda_memory(Address target, Address& device);
   Obstacle relocate_into_read_only_data(const Field& field, Address target, Address& device);
@@ -53,6 +42,7 @@ class Relocator {
   Context& context_;
   const Image& image_;
   const std::vector<Turn>* turns_;
+  OtherFiles other_files_{replica_.context.registry, replica_.record, image_};
   /// The block that the last pointer led into, but for its first byte, and how far its copy is.
   Range recent_{};
   Address recent_distance_ = 0;

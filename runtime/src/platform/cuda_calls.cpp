@@ -78,13 +78,17 @@ cudaError_t Driver::find_allocation(Address address,
   unsigned long long id = 0;
   CUcontext context = nullptr;
   unsigned type = 0;
+  Range range{};
   std::array names{CU_POINTER_ATTRIBUTE_BUFFER_ID, CU_POINTER_ATTRIBUTE_CONTEXT,
-                   CU_POINTER_ATTRIBUTE_MEMORY_TYPE};
-  std::array<void*, names.size()> values{&id, static_cast<void*>(&context), &type};
+                   CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                   CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void*, names.size()> values{&id, static_cast<void*>(&context), &type, &range.begin,
+                                         &range.size};
   const CUresult result =
       get_pointer_attributes(names.size(), names.data(), values.data(), address);
   allocation.reset();
-  if (result == CUDA_SUCCESS && type != 0) allocation = {id, context, type == CU_MEMORYTYPE_HOST};
+  if (result == CUDA_SUCCESS && type != 0)
+    allocation = {id, context, type == CU_MEMORYTYPE_HOST, range};
   return to_error(result);
 }
 

@@ -65,6 +65,7 @@ struct CudaAllocation {
   /// Null where it belongs to no context.
   CUcontext context;
   bool is_host_memory;
+  Range range;
 };
 
 /// The driver's functions, looked up at run time so that programs need no -lcuda. Unlike the CUDA

@@ -25,6 +25,13 @@ struct ManagedTurn {
   std::vector<Byte> bytes;
 };
 
+/// The same for an allocation of CUDA's, which is too large to keep, and may be in use.
+struct CudaMemoryTurn {
+  Range memory;
+  /// Absent until it has been read.
+  std::optional<std::size_t> digest;
+};
+
 struct Record {
   enum class Stage : unsigned char {
     constructing,  ///< Its host constructor is running.
@@ -59,8 +66,10 @@ struct Record {
   bool is_sealed = false;
   /// A plain variable of another file, with the value that nvcc gave it on the device.
   bool is_adopted = false;
-  /// Whether host code named it when that value could not be fetched yet.
+  /// Whether host code named it, or may have, when that value could not be fetched yet.
   bool was_named_early = false;
+  /// Whether a plain C++ file may use it, at any moment.
+  bool is_named_by_plain_file = false;
   bool awaits_construction;
   /// CUDA is shutting down, and takes along whatever has not been fetched.
   bool is_past_exit = false;
@@ -95,8 +104,9 @@ struct Record {
   /// What its init kernel may read.
   std::vector<Turn> turns;
   std::vector<ManagedTurn> managed_turns;
-  /// Whether that leads to memory of CUDA's, of which no turn can be taken.
-  bool reads_cuda_memory = false;
+  std::vector<CudaMemoryTurn> cuda_memory_turns;
+  /// Whether its init kernel has run in any context.
+  bool was_built = false;
   /// The last object that has a turn of this one.
   const Record* last_reader = nullptr;
 

@@ -142,6 +142,7 @@ Record::Link Registry::link_target(Record& record, Address target) {
 }
 
 Registry::Owner Registry::find_owner(Address address, const Record* except) const {
+  Owner holding;
   Owner ending;
   for (Record* record : owners_) {
     // Each file's symbol for an inline object has its own copy, with that file's code addresses.
@@ -151,10 +152,12 @@ Registry::Owner Registry::find_owner(Address address, const Record* except) cons
     const Block* block = record->value.image()->find(address);
     if (block == nullptr || block->holder == 0) continue;
     if (block->serial != 0 && !is_still_allocated(block->host.begin, block->serial)) continue;
-    if (block->host.contains(address)) return {record, block};
-    ending = {record, block};
+    const bool is_inside = block->host.contains(address);
+    if (is_inside && (except == nullptr || record->module == except->module))
+      return {record, block};
+    (is_inside ? holding : ending) = {record, block};
   }
-  return ending;
+  return holding.record != nullptr ? holding : ending;
 }
 
 void Registry::stop_following_cuda_memory() {

@@ -4,8 +4,11 @@
 #include <iterator>
 #include <utility>
 
+#include "platform/failure.h"
 #include "platform/loader.h"
+#include "process/cuda_memory.h"
 #include "process/managed.h"
+#include "process/plain_files.h"
 
 namespace cuctor::detail {
 namespace {
@@ -19,6 +22,23 @@ Records take_if(Records& records, Predicate predicate) {
   std::copy_if(records.begin(), records.end(), std::back_inserter(taken), predicate);
   records.erase(std::remove_if(records.begin(), records.end(), predicate), records.end());
   return taken;
+}
+
+/// Keeps the object open if a plain file names it, and its value may change.
+void open_for_plain_files(Record& record) {
+  const Description& object = record.object;
+  const PlainUse use = plain_use_of(record.host.begin);
+  if (use == PlainUse::none || object.is_manual || record.is_managed()) return;
+  if (object.on_device && use != PlainUse::certain) return;
+  if (object.on_device && !record.is_adopted) {
+    throw Task{object.place, "use"}.failure(
+        cudaErrorIllegalState, "a plain C++ file names it, and it is built on the device",
+        "compile that file as CUDA, or give the object a constructor that the host can run");
+  }
+  if (!record.is_adopted && !object.is_written_by_kernels && !object.is_always_compared) return;
+  ProcessState::get().opening_of(record.host.begin).is_kept = true;
+  record.is_named_by_plain_file = record.was_opened = true;
+  record.was_named_early = record.is_adopted;
 }
 
 }  // namespace
@@ -36,6 +56,8 @@ void Registry::add_symbol(const Symbol& symbol) {
   if (to_adopt_.erase(symbol.handle.begin) != 0) {
     adopt(symbol.handle.begin);
     for_each_at(symbol.handle.begin, [](Record& each) { each.was_named_early = each.is_adopted; });
+  } else if (plain_use_of(symbol.handle.begin) == PlainUse::certain) {
+    adopt(symbol.handle.begin);
   }
   note_arrival();
 }
@@ -62,12 +84,14 @@ Record* Registry::add(const Description& object, Unit unit) {
   record.is_shared = object.is_reached_by_all;
   by_host_.emplace(record.host.begin, &record);
   by_storage_.emplace(object.storage, &record);
+  if (object.is_inline) ++inline_counts_[object.place.name];
   ++registered_;
   ++version_;
   return &record;
 }
 
 void Registry::finish_construction(Record& record) {
+  open_for_plain_files(record);
   if (record.object.on_device) {
     record.value.start_unwritten(Block::of(record.object, record.host.begin));
     take_turns(record);
@@ -118,6 +142,7 @@ void Registry::withdraw(Record& record) {
 
 void Registry::clear() {
   for (const Record& record : records_) ProcessState::get().close(record.host.begin);
+  inline_counts_.clear();
   reaches_.clear();
   owners_.clear();
   followers_.clear();
@@ -181,8 +206,7 @@ void Registry::take_turns(Record& record) {
   }
   for (Record* other : read) {
     other->last_reader = &record;
-    for (const auto& [target, link] : other->links)
-      record.reads_cuda_memory |= link.allocation != 0;
+    add_cuda_memory_turns(record, *other);
     record.turns.push_back({other, other->value.freeze()});
   }
   take_managed_turns(record, symbols_);
@@ -193,6 +217,10 @@ void Registry::take_late_managed_turns() {
     if (record.object.reads_anything && record.stage != Stage::withdrawn)
       take_managed_turns(record, symbols_);
   }
+}
+
+std::size_t Registry::count_inline(const Record& record) const {
+  return inline_counts_.at(record.object.place.name);
 }
 
 std::optional<Registry::Variable> Registry::variable_holding(Address address, Module module) const {

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <map>
+#include <string_view>
 #include <unordered_set>
 
 #include "process/record.h"
@@ -76,6 +77,9 @@ class Registry {
     }
   }
 
+  /// How many symbols this binary has for an inline object that has no host variable of its own.
+  std::size_t count_inline(const Record& record) const;
+
   /// The variable that `address` is inside. Of its symbols, that of `module` if it has one.
   std::optional<Variable> variable_holding(Address address, Module module = nullptr) const;
 
@@ -132,6 +136,8 @@ class Registry {
   std::unordered_map<const void*, Record*> by_storage_;
   std::unordered_set<Address> withdrawn_;
   std::unordered_set<Address> to_adopt_;
+  /// By name.
+  std::unordered_map<std::string_view, std::size_t> inline_counts_;
   std::size_t registered_ = 0;
   Records unsealed_;
   Records waiting_;
