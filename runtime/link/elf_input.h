@@ -1,0 +1,29 @@
+// What the plug-in reads of one input of the linker.
+#pragma once
+
+#include <elf.h>
+
+#include <string_view>
+#include <vector>
+
+namespace cuctor::link {
+
+struct ElfInput {
+  struct Symbol {
+    std::string_view name;
+    bool is_undefined;
+    /// Defined, and in memory that can be written.
+    bool is_variable;
+  };
+
+  /// `bytes` must outlive it. It has no symbols unless they are a 64-bit ELF file.
+  explicit ElfInput(std::string_view bytes);
+
+  Elf64_Ehdr header{};
+  /// Whether a CUDA compiler made it, or a part of it.
+  bool has_device_code = false;
+  /// Those that other files can see.
+  std::vector<Symbol> symbols;
+};
+
+}  // namespace cuctor::link

@@ -1,0 +1,154 @@
+// A plug-in for GNU ld and gold. No CUDA compiler sees a plain C++ file, so only the linker can
+// tell that one names a device variable. This claims no input, and adds one that lists such
+// variables.
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <set>
+
+#include "elf_input.h"
+#include "other_plugin.h"
+#include "table_object.h"
+
+namespace cuctor::link {
+namespace {
+
+// What is needed of the linkers' interface, which is <plugin-api.h> of binutils.
+
+enum Status : int { success = 0, failure = 3 };
+enum Tag : int {
+  end_tag = 0,
+  output_tag = 3,
+  claim_file_tag = 5,
+  all_symbols_read_tag = 6,
+  add_input_file_tag = 10,
+  message_tag = 11,
+};
+enum Output : int { relocatable, executable, shared_library };
+constexpr int error_level = 2;
+
+struct InputFile {
+  const char* name;
+  int descriptor;
+  off_t offset;
+  off_t size;
+};
+
+struct Offer {
+  Tag tag;
+  union {
+    int value;
+    Status (*on_claim_file)(Status (*)(const InputFile*, int*));
+    Status (*on_all_symbols_read)(Status (*)());
+    Status (*add_input_file)(const char*);
+    Status (*message)(int level, const char* format, ...);
+  };
+};
+
+struct Link {
+  bool is_started = false;
+  int output = executable;
+  decltype(Offer::add_input_file) add_input_file = nullptr;
+  decltype(Offer::message) message = nullptr;
+
+  /// What files with device code define. The runtime knows which are device variables.
+  std::set<std::string, std::less<>> variables;
+  /// All that the other files name.
+  PlainUses named;
+  Elf64_Ehdr model{};
+};
+
+Link& this_link() {
+  static Link link;
+  return link;
+}
+
+Status fail(const char* what, const char* file) {
+  this_link().message(error_level, "cuctor: cannot %s %s: %s", what, file, std::strerror(errno));
+  return failure;
+}
+
+/// Not a vtable, a guard, a static of a function, or the like.
+bool may_be_device_variable(std::string_view name) {
+  const std::string_view start = name.substr(0, 3);
+  return start != "_ZT" && start != "_ZG" && start != "_ZZ" && start != "DW.";
+}
+
+/// A file that has such a call may want no more of a variable than its address.
+bool takes_symbol(std::string_view function) {
+  const auto has = [&](const char* part) { return function.find(part) != std::string_view::npos; };
+  return (function.substr(0, 4) == "cuda" && has("Symbol")) || has("6cuctor");
+}
+
+void note(const ElfInput& input) {
+  Link& link = this_link();
+  if (input.has_device_code) {
+    for (const ElfInput::Symbol& symbol : input.symbols) {
+      if (symbol.is_variable && may_be_device_variable(symbol.name))
+        link.variables.emplace(symbol.name);
+    }
+    return;
+  }
+  if (input.header.e_type != ET_REL || input.symbols.empty()) return;
+  link.model = input.header;
+  bool has_symbol_call = false;
+  for (const ElfInput::Symbol& symbol : input.symbols)
+    has_symbol_call |= symbol.is_undefined && takes_symbol(symbol.name);
+  // A file defines an inline variable that has a constructor, whether or not it uses it.
+  for (const auto& [name, is_undefined, is_variable] : input.symbols) {
+    if (is_undefined || is_variable)
+      link.named[std::string(name)] |= is_undefined && !has_symbol_call;
+  }
+}
+
+Status claim_file(const InputFile* file, int* is_claimed) {
+  *is_claimed = 0;
+  if (file->size == 0) return success;
+  const off_t lead = file->offset % sysconf(_SC_PAGESIZE);
+  void* memory = mmap(nullptr, lead + file->size, PROT_READ, MAP_PRIVATE, file->descriptor,
+                      file->offset - lead);
+  if (memory == MAP_FAILED) return fail("read", file->name);
+  note(ElfInput({static_cast<const char*>(memory) + lead, static_cast<std::size_t>(file->size)}));
+  munmap(memory, lead + file->size);
+  return success;
+}
+
+Status all_symbols_read() {
+  const Link& link = this_link();
+  PlainUses uses;
+  for (const std::string& name : link.variables) {
+    if (const auto use = link.named.find(name); use != link.named.end()) uses.insert(*use);
+  }
+  if (uses.empty() || link.output == relocatable) return success;
+  const std::string bytes = table_object(uses, link.model, link.output != shared_library);
+  // A file in memory leaves nothing behind, however the linker ends.
+  const int file = memfd_create("cuctor", MFD_CLOEXEC);
+  if (file < 0 || write(file, bytes.data(), bytes.size()) != static_cast<ssize_t>(bytes.size()))
+    return fail("write", "its table");
+  return link.add_input_file(("/proc/self/fd/" + std::to_string(file)).c_str());
+}
+
+}  // namespace
+
+extern "C" __attribute__((visibility("default"))) Status onload(const Offer* offer) {
+  Link& link = this_link();
+  // A command may have the flag twice.
+  if (link.is_started) return success;
+  link.is_started = true;
+  if (void* displaced = load_displaced_plugin())
+    return reinterpret_cast<decltype(&onload)>(dlsym(displaced, "onload"))(offer);
+  for (; offer->tag != end_tag; ++offer) {
+    if (offer->tag == output_tag) link.output = offer->value;
+    if (offer->tag == claim_file_tag) offer->on_claim_file(claim_file);
+    if (offer->tag == all_symbols_read_tag) offer->on_all_symbols_read(all_symbols_read);
+    if (offer->tag == add_input_file_tag) link.add_input_file = offer->add_input_file;
+    if (offer->tag == message_tag) link.message = offer->message;
+  }
+  return success;
+}
+
+}  // namespace cuctor::link
