@@ -1,9 +1,10 @@
-# Each case is two tests: one builds it through `cuctor nvcc`, and one runs it on the GPU.
+# Each case is two tests: one builds it through cuctor, and one runs it on the GPU.
 
 list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
 string(REGEX REPLACE "^([0-9]+[af]?).*" "sm_\\1" architecture "${architecture}")
 set(environment "CUCTOR=$<TARGET_FILE:cuctor>" "CUDACXX=${CMAKE_CUDA_COMPILER}"
                 "CUDAARCH=${architecture}" "CUCTOR_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/header_cache")
+include(../Clang.cmake)
 # Some programs link -lcuda. A toolkit from PyPI has no stub for it, so there they need the driver.
 set(unlinkable bake/driver_api lifecycle/every_context values/module_init_forgotten)
 if(TARGET CUDA::cuda_driver)

@@ -7,6 +7,7 @@
 #include "analysis/objects/shared_members.h"
 #include "analysis/objects/uses.h"
 #include "analysis/rules/accepted_objects.h"
+#include "analysis/rules/clang_rules.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
 
@@ -185,6 +186,8 @@ void describe_object(const ObjectIndex::Variable& entry, ProgramFlow& program, L
       (!object.rejection || object.rejection->kind == Reason::too_long_to_judge))
     object.rejection = {Reason::refused_by_compiler, object.place};
   if (object.no_init) return;
+  if (is_missed_by_other_files(variable, unit))
+    object.host.is_handed_out = object.host.misses_constant = true;
   object.is_miscompiled = is_miscompiled(variable, unit);
   if (variable.hasInit()) describe_construction(variable, program, layouts, object, view);
   if (!has_empty_destructor(variable.getType(), unit)) {

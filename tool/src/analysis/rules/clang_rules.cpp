@@ -80,6 +80,12 @@ bool misses_constant(const clang::Expr& name, const clang::FunctionDecl* user, c
          !llvm::is_contained({Side::device, Side::kernel}, body_side_of(*user, unit));
 }
 
+bool is_missed_by_other_files(const clang::VarDecl& variable, const Unit& unit) {
+  return !unit.passes.host_has_constants && unit.passes.is_relocatable && !is_writable(variable) &&
+         !variable.isConstexpr() &&
+         unit.ast.GetGVALinkageForVariable(&variable) == clang::GVA_StrongExternal;
+}
+
 bool has_overloads_by_side(const Unit& unit) {
   return unit.passes.overloads_by_side &&
          llvm::any_of(unit.errors.all(), [](const ClangErrors::Error& error) {

@@ -19,6 +19,9 @@ bool is_constructed_without_lock(const clang::VarDecl& variable, const Unit& uni
 /// `user` is null outside a function.
 bool misses_constant(const clang::Expr& name, const clang::FunctionDecl* user, const Unit& unit);
 
+/// Whether it is a constant whose value the host code of other files may miss in that way.
+bool is_missed_by_other_files(const clang::VarDecl& variable, const Unit& unit);
+
 /// Whether Clang has taken a `__host__` and a `__device__` function for two definitions of one.
 /// It does so while their marks are only annotations.
 bool has_overloads_by_side(const Unit& unit);

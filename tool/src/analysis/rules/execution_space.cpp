@@ -51,6 +51,17 @@ bool is_on_both_sides_by_decree(const FunctionDecl& function, const Unit& unit) 
   return is_device_math(function, unit);
 }
 
+/// A `__host__` and a `__device__` overload read as one function, unless the file defines both.
+/// Only the device is then sure to give what a kernel would get.
+bool is_pair_of_overloads(const FunctionDecl& function, const Unit& unit) {
+  const auto has_one_side = [&](const FunctionDecl* declaration) {
+    return llvm::count_if(declaration->attrs(), [](const clang::Attr* each) {
+             return !each->isInherited() && llvm::is_contained({"host", "device"}, mark_of(*each));
+           }) == 1 && !unit.map.in_toolchain(*declaration);
+  };
+  return unit.passes.overloads_by_side && llvm::any_of(function.redecls(), has_one_side);
+}
+
 /// Whether a template's argument may be, or hold, the type of a lambda.
 bool may_hold_closure(const clang::TemplateArgument& argument) {
   if (argument.getKind() == clang::TemplateArgument::Pack)
@@ -124,7 +135,7 @@ Side side_of(const FunctionDecl& function, const Unit& unit) {
   };
   const bool on_host = is_marked("host");
   const bool on_device = is_marked("device");
-  if (on_host && on_device) return Side::both;
+  if (on_host && on_device) return is_pair_of_overloads(function, unit) ? Side::device : Side::both;
   if (is_on_both_sides_by_decree(function, unit)) return Side::both;
   if (!on_host && !on_device && function.getParentFunctionOrMethod() != nullptr &&
       isa<clang::CXXMethodDecl>(function)) {
