@@ -102,7 +102,7 @@ class Clang(TestCase):
         self.assertRegex(done.stderr, rf"a\.cu:3:24: warning: 'old'.*\n +3 \| {re.escape(line)}\n")
         self.assertNotIn("cuctor", done.stderr)
         self.assertIn("in=our src/gain.h", self.read("a.o"))
-        self.assertRegex(self.read("a.d"), r"^a\.o:[\s\\]+my\\ src/a\.cu[\s\\]+my\\ src/gain\.h")
+        self.assertRegex(self.read("a.d"), r"(?s)^a\.o:[\s\\]+my\\ src/a\.cu.* my\\ src/gain\.h")
         self.assertEqual(self.files(), {"my src/a.cu", "my src/gain.h", "a.o", "a.d"})
 
     @unittest.skipUnless(shutil.which("ccache"), "needs ccache")

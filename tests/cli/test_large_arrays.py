@@ -1,4 +1,4 @@
-"""The cost of an array follows its type, and not the number of its elements."""
+"""The cost of an object follows its type, and not the number of its elements."""
 
 import resource
 
@@ -33,3 +33,9 @@ class LargeArrays(TestCase):
         self.assertEqual(len(strategies), 6)
         rewritten = {name for name, strategy in strategies.items() if strategy != "none"}
         self.assertEqual(rewritten, {"built", "late"})
+
+    def test_nested_classes_are_judged_once_each(self):
+        levels = "".join(f"struct L{i + 1} {{ L{i} a, b; }};\n" for i in range(30))
+        first = "struct L0 { char c; __device__ L0() {} __device__ ~L0() {} };\n"
+        self.write("a.cu", first + levels + "__device__ L30 deep;\n")
+        self.assertEqual(self.objects("a.cu")["deep"]["strategy"], "none")

@@ -19,6 +19,9 @@ using clang::Expr;
 using clang::QualType;
 using clang::VarDecl;
 
+/// What a search for a counterexample has been through. A class may hold another in many places.
+using Seen = llvm::SmallPtrSet<const clang::Decl*, 8>;
+
 CXXRecordDecl* class_of(QualType type) {
   CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   return record != nullptr ? record->getDefinition() : nullptr;
@@ -50,10 +53,10 @@ const CXXConstructExpr* sole_construction(const Expr* initializer) {
              : construction;
 }
 
-bool is_empty_construction(const CXXConstructExpr* construction, const Unit& unit) {
+bool is_empty_construction(const CXXConstructExpr* construction, const Unit& unit, Seen& seen) {
   if (construction == nullptr || construction->getNumArgs() != 0) return false;
   const clang::FunctionDecl* definition = construction->getConstructor();
-  if (definition->isTrivial()) return true;
+  if (definition->isTrivial() || !seen.insert(definition).second) return true;
   if (!definition->isDefined(definition) || definition->isInvalidDecl() ||
       !has_empty_body(*definition))
     return false;
@@ -61,7 +64,7 @@ bool is_empty_construction(const CXXConstructExpr* construction, const Unit& uni
   if (constructor.getParent()->isDynamicClass()) return false;
   return llvm::all_of(constructor.inits(), [&](const clang::CXXCtorInitializer* initializer) {
     const CXXConstructExpr* inner = sole_construction(initializer->getInit());
-    if (initializer->isInClassMemberInitializer() || !is_empty_construction(inner, unit) ||
+    if (initializer->isInClassMemberInitializer() || !is_empty_construction(inner, unit, seen) ||
         inner->requiresZeroInitialization()) {
       return false;
     }
@@ -71,9 +74,15 @@ bool is_empty_construction(const CXXConstructExpr* construction, const Unit& uni
   });
 }
 
+bool is_empty_construction(const CXXConstructExpr* construction, const Unit& unit) {
+  Seen seen;
+  return is_empty_construction(construction, unit, seen);
+}
+
 /// For an empty destructor. As with constructors, only the outermost may be the host's.
-bool is_destructor_callable(const CXXRecordDecl& record, bool is_outermost, const Unit& unit) {
-  if (record.hasTrivialDestructor()) return true;
+bool is_destructor_callable(const CXXRecordDecl& record, const Unit& unit, Seen& seen) {
+  const bool is_outermost = seen.empty();
+  if (record.hasTrivialDestructor() || !seen.insert(&record).second) return true;
   const clang::CXXDestructorDecl* destructor = record.getDestructor();
   if (record.isDynamicClass() || destructor == nullptr ||
       (!is_outermost && side_of(*destructor, unit) == Side::host)) {
@@ -82,7 +91,7 @@ bool is_destructor_callable(const CXXRecordDecl& record, bool is_outermost, cons
   return llvm::all_of(record.fields(), [&](const clang::FieldDecl* field) {
     const CXXRecordDecl* member = class_of(field->getType());
     return member == nullptr ||
-           (!member->isDynamicClass() && is_destructor_callable(*member, false, unit));
+           (!member->isDynamicClass() && is_destructor_callable(*member, unit, seen));
   });
 }
 
@@ -101,7 +110,8 @@ bool is_static_scalar(const APValue& value, const VarDecl& owner, const Unit& un
 }
 
 /// In C++20 Clang takes a constructor that leaves members alone for `constexpr`. nvcc does not.
-bool initializes_all_members(const clang::CXXConstructorDecl& constructor) {
+bool initializes_all_members(const clang::CXXConstructorDecl& constructor, Seen& seen) {
+  if (!seen.insert(&constructor).second) return true;
   const CXXRecordDecl& record = *constructor.getParent();
   if (constructor.getMostRecentDecl()->isInvalidDecl()) return false;
   if (constructor.isTrivial()) return !constructor.isDefaultConstructor() || record.isEmpty();
@@ -124,12 +134,17 @@ bool initializes_all_members(const clang::CXXConstructorDecl& constructor) {
            });
   };
   return (record.isUnion() || llvm::all_of(record.fields(), is_initialized)) &&
-         llvm::all_of(inits, [](const clang::CXXCtorInitializer* init) {
+         llvm::all_of(inits, [&](const clang::CXXCtorInitializer* init) {
            const CXXConstructExpr* inner = sole_construction(init->getInit());
            return inner == nullptr ||
                   (inner->requiresZeroInitialization() && inner->getConstructor()->isTrivial()) ||
-                  initializes_all_members(*inner->getConstructor());
+                  initializes_all_members(*inner->getConstructor(), seen);
          });
+}
+
+bool initializes_all_members(const clang::CXXConstructorDecl& constructor) {
+  Seen seen;
+  return initializes_all_members(constructor, seen);
 }
 
 /// Whether nvcc calls a constructor somewhere in an initializer where Clang sees none, or one that
@@ -218,7 +233,8 @@ bool tolerates_destructor(const CXXRecordDecl& record, const Expr* initializer, 
   const bool is_constructed =
       construction != nullptr &&
       !(construction->getConstructor()->isTrivial() && construction->requiresZeroInitialization());
-  return (is_bare_array || is_constructed) && is_destructor_callable(record, true, unit);
+  Seen seen;
+  return (is_bare_array || is_constructed) && is_destructor_callable(record, unit, seen);
 }
 
 /// nvcc gives a variable that is not const a counterpart on the host, with no initializer.
@@ -233,21 +249,28 @@ bool has_constructible_counterpart(const VarDecl& variable, Memory memory, const
          constructor->getAccess() == clang::AS_public;
 }
 
-}  // namespace
-
-bool has_empty_destructor(QualType type, const Unit& unit) {
+bool has_empty_destructor(QualType type, const Unit& unit, Seen& seen) {
   CXXRecordDecl* record = class_of(type);
-  if (record == nullptr || record->isInvalidDecl() || record->hasTrivialDestructor()) return true;
+  if (record == nullptr || record->isInvalidDecl() || record->hasTrivialDestructor() ||
+      !seen.insert(record).second)
+    return true;
   const clang::CXXDestructorDecl* destructor = unit.sema.LookupDestructor(record);
   if (destructor == nullptr || !has_empty_body(*destructor)) return false;
   const auto is_empty = [&](const auto& part) {
     if constexpr (std::is_pointer_v<std::decay_t<decltype(part)>>) {
-      return record->isUnion() || has_empty_destructor(part->getType(), unit);
+      return record->isUnion() || has_empty_destructor(part->getType(), unit, seen);
     } else {
-      return has_empty_destructor(part.getType(), unit);
+      return has_empty_destructor(part.getType(), unit, seen);
     }
   };
   return llvm::all_of(record->bases(), is_empty) && llvm::all_of(record->fields(), is_empty);
+}
+
+}  // namespace
+
+bool has_empty_destructor(QualType type, const Unit& unit) {
+  Seen seen;
+  return has_empty_destructor(type, unit, seen);
 }
 
 bool is_miscompiled(const VarDecl& variable, const Unit& unit) {
