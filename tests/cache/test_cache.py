@@ -224,7 +224,9 @@ class Pruning(Case):
         write("library/unnamed.h", (HERE / "unnamed.h").read_text())
         names = ("looped", "bound", "compared", "special", "inherited", "found", "packed")
         pattern = "(?s)" + ".*".join(f"{name} +constant +[0-9]+ +(device|upload)" for name in names)
-        self.assert_result(pattern + ".*written +device +4 +upload", "-std=c++20", "--expt-relaxed-constexpr")
+        self.assert_result(
+            pattern + ".*written +device +4 +upload", "-std=c++20", "--expt-relaxed-constexpr"
+        )
 
     def test_programs(self):
         """CUCTOR_SEED picks a sample of the tests' programs, and CUCTOR_ALL_PROGRAMS takes all."""

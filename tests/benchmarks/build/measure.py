@@ -20,9 +20,65 @@ PROJECT_FILES_WITH_OBJECTS = 2
 OBJECTS = "Objects with constructors"
 VARIABLES = "Only plain device variables"
 NOTHING = "No device variable"
+OWN_HEADER = "Objects, behind a header of its own"
+MANY = "1,000 objects"
+GROWTH = "5,000 objects, against 500"
+BAKED = "Baking a 4 MB table"
+ARRAY = "Rewriting a large array"
 PROJECT = f"A clean build of {PROJECT_FILES} files"
 EMPTY = "empty cache"
 EDITED = "after an edit"
+
+GAIN = """\
+struct Gain {
+#ifndef BY_HAND
+  explicit Gain(float decibels) { set(decibels); }
+#endif
+  void set(float decibels) { factor = decibels / 20; }
+  float factor;
+};
+"""
+TABLE = """\
+struct Table {
+#ifndef BY_HAND
+  Table() { fill(); }
+#endif
+  void fill() { for (int i = 0; i < 1 << 20; ++i) values[i] = 1.0f / (i + 1); }
+  float values[1 << 20];
+};
+__device__ Table table;
+__global__ void read(float* out, int i) { *out = table.values[i]; }
+#ifdef BY_HAND
+void upload(Table& value) { value.fill(); cudaMemcpyToSymbol(table, &value, sizeof value); }
+#endif
+"""
+ARRAYS = {
+    "2 million, with member defaults": "struct P { float x = 0, y = 0, z = 0; };\n"
+    "__device__ P points[1 << 21];\n",
+    "200 million, with {}": "__device__ int counts[200000000] = {};\n",
+}
+
+
+def many_objects(count):
+    def each(line):
+        return "".join(line.format(i=i) + "\n" for i in range(count))
+
+    upload = "value.set({i}); cudaMemcpyToSymbol(gain{i}, &value, sizeof value);"
+    return (
+        f"{GAIN}#ifdef BY_HAND\n{each('__constant__ Gain gain{i};')}"
+        f"void upload() {{\nGain value;\n{each(upload)}}}\n"
+        f"#else\n{each('__constant__ Gain gain{i}({i});')}#endif\n"
+        f"__global__ void read(float* out) {{\n{each('out[{i}] = gain{i}.factor;')}}}\n"
+    )
+
+
+def write(name, text):
+    Path(name).write_text(text)
+    return Path(name)
+
+
+def empty_cache():
+    shutil.rmtree("cache", ignore_errors=True)
 
 
 class Cost(NamedTuple):
@@ -34,7 +90,7 @@ class Cost(NamedTuple):
 def run(*command):
     words = [str(word) for word in command]
     start = time.perf_counter()
-    child = subprocess.Popen(words)
+    child = subprocess.Popen(words, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     elapsed = time.perf_counter() - start
     child.returncode = os.waitstatus_to_exitcode(status)
@@ -67,22 +123,59 @@ class Benchmark:
         return [self.nvcc, *self.flags, *flags, "-c", source, "-o", f"{Path(source).stem}.o"]
 
     def measure_file(self, name, turn):
-        kinds = {NOTHING: []} if name == "plain" else {OBJECTS: [], VARIABLES: ["-DBY_HAND"]}
+        text = (HERE / f"{name}.cu").read_text()
+        cases = {OBJECTS: (text, []), VARIABLES: (text, ["-DBY_HAND"])}
+        if name == "plain":
+            cases = {NOTHING: (text, [])}
+        elif name == "small":
+            head, kernel, rest = text.partition("__global__")
+            write("own.cuh", head)
+            cases[OWN_HEADER] = (f'#include "own.cuh"\n{kernel}{rest}', [])
         by_hand = self.compile(HERE / f"{name}.cu", "-DBY_HAND")
         rival = run(*by_hand) if turn % 2 else None
         costs = {}
-        for kind, flags in kinds.items():
-            source = Path(shutil.copy(HERE / f"{name}.cu", "."))
-            shutil.rmtree("cache", ignore_errors=True)
-            costs[kind, EMPTY] = run(self.cuctor, *self.compile(source, *flags))
-            source.write_text(source.read_text().replace("<<<1,", "<<<2,"))
-            costs[kind, EDITED] = run(self.cuctor, *self.compile(source, *flags))
+        for kind, (text, flags) in cases.items():
+            empty_cache()
+            for state, version in ((EMPTY, text), (EDITED, text.replace("<<<1,", "<<<2,"))):
+                source = write(f"{name}.cu", version)
+                costs[kind, state] = run(self.cuctor, *self.compile(source, *flags))
         rival = rival or run(*by_hand)
         for (kind, state), cost in costs.items():
             self.samples[kind, state, name].append((cost, rival))
 
-    def measure_project(self):
-        shutil.rmtree("cache", ignore_errors=True)
+    def measure_cold(self, kind, name, ours, theirs, turn):
+        empty_cache()
+        self.samples[kind, EMPTY, name].append(run_both([self.cuctor, *ours], theirs, turn))
+
+    def measure_many(self, name, turn):
+        source = write("many.cu", many_objects(1000))
+        self.measure_cold(MANY, name, self.compile(source), self.compile(source, "-DBY_HAND"), turn)
+
+    def measure_growth(self, name, _turn):
+        costs = []
+        for count in (5000, 500):
+            empty_cache()
+            costs.append(run(self.cuctor, *self.compile(write("many.cu", many_objects(count)))))
+        self.samples[GROWTH, EMPTY, name].append(costs)
+
+    def measure_table(self, name, turn):
+        source = write("table.cu", TABLE)
+        ours = ["--bake", *self.compile(source)]
+        self.measure_cold(BAKED, name, ours, self.compile(source, "-DBY_HAND"), turn)
+
+    def measure_arrays(self, _name, _turn):
+        """The rewrite alone, against that of the same file with no array."""
+        text = f"{GAIN}__constant__ Gain gain(1);\n"
+        for name, array in ARRAYS.items():
+            costs = []
+            for extra in (array, ""):
+                empty_cache()
+                source = write("array.cu", text + extra)
+                costs.append(run(self.cuctor, source, "--nvcc", self.nvcc, "--", *self.flags))
+            self.samples[ARRAY, EMPTY, name].append(costs)
+
+    def measure_project(self, _name, _turn):
+        empty_cache()
         Path("main.cpp").write_text("int main() {}\n")
         costs = []
         objects = {"ours": [], "theirs": []}
@@ -100,8 +193,8 @@ class Benchmark:
 
     def report(self, heading, measure):
         print(f"\n{heading}: medians, and the range of the ratios of single rounds\n")
-        print("| File | Input | When | cuctor | By hand | Ratio |\n" + "| --- " * 6 + "|")
-        order = [OBJECTS, VARIABLES, NOTHING, PROJECT]
+        print("| File | Input | When | cuctor | Rival | Ratio |\n" + "| --- " * 6 + "|")
+        order = [OBJECTS, OWN_HEADER, VARIABLES, NOTHING, MANY, GROWTH, BAKED, ARRAY, PROJECT]
         for kind, state, name in sorted(self.samples, key=lambda row: order.index(row[0])):
             samples = self.samples[kind, state, name]
             pairs = [[getattr(cost, measure) for cost in pair] for pair in samples]
@@ -112,7 +205,7 @@ class Benchmark:
 
 
 def main():
-    inputs = ["small", "plain", "eigen", "thrust", "project"]
+    inputs = ["small", "plain", "eigen", "thrust", "many", "growth", "table", "arrays", "project"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cuctor", required=True, type=Path)
     parser.add_argument("--nvcc", default=os.environ.get("CUDACXX", "nvcc"))
@@ -137,10 +230,7 @@ def main():
         for turn in range(arguments.rounds):
             for name in arguments.inputs:
                 print(f"round {turn + 1} of {arguments.rounds}: {name}", file=sys.stderr)
-                if name == "project":
-                    benchmark.measure_project()
-                else:
-                    benchmark.measure_file(name, turn)
+                getattr(benchmark, f"measure_{name}", benchmark.measure_file)(name, turn)
     benchmark.report("CPU seconds", "cpu")
     benchmark.report("Elapsed seconds", "elapsed")
     benchmark.report("MiB of the largest process", "mebibytes")
