@@ -233,7 +233,10 @@ class Reader::Action : public clang::ASTFrontendAction {
       precompiled->StartTranslationUnit(&compiler.getASTConsumer());
     }
     std::vector<clang::Token>& text = text_;
+    // Sema hears of comments and pragmas, and needs a context even for a warning that is off.
+    sema.CurContext = unit.ast.getTranslationUnitDecl();
     preprocessor.LexTokensUntilEOF(&text);
+    sema.CurContext = nullptr;
     if (compiler.getDiagnostics().hasFatalErrorOccurred()) return;
     clang::Token& end = text.emplace_back();
     end.startToken();
