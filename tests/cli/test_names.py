@@ -47,6 +47,15 @@ class Names(TestCase):
     def test_absolute_paths_under_a_map(self):
         self.compare(self.folder / "my src/a.cu", f"-Xcompiler=-ffile-prefix-map={self.folder}=top")
 
+    def test_a_separate_step_under_a_map(self):
+        source = self.folder / "my src/a.cu"
+        mapped = f"-Xcompiler=-ffile-prefix-map={self.folder}=top"
+        self.cuctor(source, "-o", "out/a.cu", "--depfile", "out/a.d", "--", mapped)
+        cflags = self.cuctor("--cflags").stdout.split()
+        made = self.names(NVCC, "out/a.cu", mapped, *cflags)
+        # The depfile names the generated files too.
+        self.assertEqual(made[:3], self.names(NVCC, "-DPLAIN", source, mapped)[:3])
+
     def test_messages(self):
         self.write("my src/beside.h", "[[deprecated]] int old();\n")
         line = "__constant__ Gain gain(old());"
