@@ -56,4 +56,5 @@ foreach(header IN LISTS headers)
   file(GENERATE OUTPUT "${cuctor_tree}/${header}" INPUT "${CMAKE_CURRENT_SOURCE_DIR}/${header}")
 endforeach()
 
+add_subdirectory(link)
 add_subdirectory(module)

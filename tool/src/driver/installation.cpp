@@ -62,6 +62,7 @@ llvm::Expected<Arguments> Installation::link_flags() const {
   for (const llvm::StringRef flag : llvm::split(*listed, '\n')) {
     if (!flag.empty()) llvm::append_values(flags, "-Xlinker", flag.str());
   }
+  llvm::append_values(flags, "-Xlinker", "--plugin=" + private_path("link-plugin.so"));
   llvm::append_values(flags, "-L" + private_path("lib"), "-lcuctor");
   return flags;
 }
