@@ -104,6 +104,7 @@ class SavedFiles(TestCase):
             "crlf": text.replace(b"\n", b"\r\n"),
             "mark": b"\xef\xbb\xbf" + text,
             "latin": text.replace(b"2)", b"2 /* gr\xf6\xdfe */)"),
+            "commented": text.replace(b"2);", b"2);  //< Almost for Doxygen."),
             "unended": text + b"// no newline",
             "spliced": text.replace(b"__constant__ Gain gain(\n", b"__constant__ Gain ga\\\nin("),
             "spliced_crlf": text.replace(b"Gain gain(\n", b"Ga\\\r\nin gain("),

@@ -10,7 +10,9 @@ int arrays_made = 0;
 int memsets = 0;
 
 void* operator new[](std::size_t size) {
+#ifndef __CUDA_ARCH__
   ++arrays_made;
+#endif
   return std::malloc(size);
 }
 void operator delete[](void* memory) noexcept { std::free(memory); }
