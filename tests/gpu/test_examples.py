@@ -69,6 +69,15 @@ class Examples(unittest.TestCase):
             run(sys.executable, script, cubin, prefix / "lib/libcuctor_module.so"), wanted
         )
 
+    def test_blur(self):
+        self.assertEqual(run("blur/blur"), "0.162\n0.098\n0.022\n0.000\n")
+
+    @unittest.skipUnless(importlib.util.find_spec("cupy"), "no CuPy")
+    def test_nvrtc(self):
+        script = Path(os.environ["PREFIX"], "share/doc/cuctor/examples/nvrtc/main.py")
+        source = Path(os.environ["EXAMPLES"], "nvrtc/smooth.baked.cu")
+        self.assertEqual(run(sys.executable, script, source), "0.054 0.244 0.403 0.244 0.054\n")
+
     @unittest.skipUnless(importlib.util.find_spec("torch"), "no PyTorch")
     def test_pytorch(self):
         prefix = Path(os.environ["PREFIX"])
