@@ -27,14 +27,28 @@ constexpr std::size_t small_size = (std::size_t{1} << size_bits) - 1;
 constexpr std::size_t region_size = std::size_t{1} << 26;
 constexpr std::size_t region_count = (std::size_t{1} << 48) / region_size;
 
-/// All zero for no allocation.
+/// All zero for no allocation. Bit-fields would be put together in memory, which takes longer than
+/// all the rest.
 struct Entry {
-  std::uint64_t serial : serial_bits;
-  std::uint64_t size : size_bits;
-  std::uint64_t is_array : 1;
-  /// Whether its size is too large for this word, and it is in the map.
-  std::uint64_t is_large : 1;
-  std::uint64_t surroundings : 16;
+  static constexpr unsigned size_at = serial_bits;
+  static constexpr unsigned array_at = size_at + size_bits;
+  static constexpr unsigned large_at = array_at + 1;
+  static constexpr unsigned surroundings_at = large_at + 1;
+
+  std::uint64_t word;
+
+  static Entry of(std::uint64_t serial, Range range, bool is_array, std::uint64_t surroundings) {
+    const bool is_large = range.begin % granule != 0 || range.size > small_size;
+    return {serial | (range.size & small_size) << size_at | std::uint64_t{is_array} << array_at |
+            std::uint64_t{is_large} << large_at | surroundings << surroundings_at};
+  }
+
+  std::uint64_t serial() const { return word % (std::uint64_t{1} << serial_bits); }
+  std::size_t size() const { return word >> size_at & small_size; }
+  bool is_array() const { return (word >> array_at & 1) != 0; }
+  /// Whether this word cannot describe it, so that it is in the map.
+  bool is_large() const { return (word >> large_at & 1) != 0; }
+  std::uint16_t surroundings() const { return word >> surroundings_at; }
 };
 
 using Slot = std::atomic<Entry>;
@@ -93,11 +107,11 @@ struct Surroundings {
 };
 
 bool is_undisturbed(Range range, Entry entry) {
-  if (entry.surroundings == 0) return true;
+  if (entry.surroundings() == 0) return true;
   // The heap may have shrunk since.
   const bool spans_pages = range.begin / page_size != (range.end() - 1) / page_size;
   return is_readable(range.begin - word_size) && (!spans_pages || is_readable(range.end() - 1)) &&
-         Surroundings(range).digest == entry.surroundings;
+         Surroundings(range).digest == entry.surroundings();
 }
 
 /// The records must not come from the operator that they record.
@@ -148,8 +162,7 @@ class Allocations {
   void add(Range range, Entry entry) {
     if (range.begin >= region_count * region_size) return;
     Slot* slot = range.begin % granule == 0 ? &make_slot(range.begin) : nullptr;
-    entry.is_large = slot == nullptr || range.size > small_size ? 1 : 0;
-    if (entry.is_large != 0) {
+    if (entry.is_large()) {
       const std::lock_guard lock(mutex);
       // Any entry that starts inside it was freed unseen.
       large_.erase(large_.lower_bound(range.begin),
@@ -162,9 +175,9 @@ class Allocations {
   void remove(Address begin) {
     if (begin % granule == 0) {
       const Entry entry = entry_at(begin);
-      if (entry.serial == 0) return;
+      if (entry.serial() == 0) return;
       find_slot(begin)->store({}, std::memory_order_relaxed);
-      if (entry.is_large == 0) return;
+      if (!entry.is_large()) return;
     }
     const std::lock_guard lock(mutex);
     large_.erase(begin);
@@ -176,8 +189,8 @@ class Allocations {
     for (std::size_t back = address % granule; back <= std::min(small_size, address);
          back += granule) {
       const Entry entry = entry_at(address - back);
-      if (entry.serial != 0 && entry.is_large == 0)
-        visit(Found{{address - back, entry.size}, entry});
+      if (entry.serial() != 0 && !entry.is_large())
+        visit(Found{{address - back, entry.size()}, entry});
     }
     const std::lock_guard lock(mutex);
     const auto after = large_.upper_bound(address);
@@ -185,8 +198,8 @@ class Allocations {
   }
 
   std::optional<Found> find_start(Address begin) {
-    if (const Entry entry = entry_at(begin); begin % granule == 0 && entry.is_large == 0)
-      return Found{{begin, entry.size}, entry};
+    if (const Entry entry = entry_at(begin); begin % granule == 0 && !entry.is_large())
+      return Found{{begin, entry.size()}, entry};
     const std::lock_guard lock(mutex);
     const auto found = large_.find(begin);
     return found != large_.end() ? std::optional(found->second) : std::nullopt;
@@ -257,7 +270,7 @@ void* note_allocation(void* memory, std::size_t size, bool is_array) noexcept {
   try {
     const std::uint64_t serial =
         serial_of(allocation_count.fetch_add(1, std::memory_order_relaxed));
-    allocations->add(range, {serial, size & small_size, is_array, false, surroundings.digest});
+    allocations->add(range, Entry::of(serial, range, is_array, surroundings.digest));
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
     // A pointer to memory that goes unrecorded is refused by name.
   }
@@ -277,20 +290,20 @@ std::optional<HostAllocation> find_host_allocation(Address address) {
   if (allocations == nullptr) return std::nullopt;
   // Of two that hold the address, the older was freed unseen.
   const auto rank = [&](const Allocations::Found& found) {
-    return std::pair(found.range.contains(address), std::uint64_t{found.entry.serial});
+    return std::pair(found.range.contains(address), found.entry.serial());
   };
   std::optional<Allocations::Found> best;
   allocations->for_each_near(address, [&](const Allocations::Found& found) {
     if (found.range.reaches(address) && (!best || rank(found) > rank(*best))) best = found;
   });
   if (!best || !is_undisturbed(best->range, best->entry)) return std::nullopt;
-  return HostAllocation{best->range, best->entry.serial, best->entry.is_array != 0};
+  return HostAllocation{best->range, best->entry.serial(), best->entry.is_array()};
 }
 
 bool is_still_allocated(Address begin, std::uint64_t serial) {
   const std::optional<Allocations::Found> found = recorded.load()->find_start(begin);
   // A large allocation that was freed unseen may have left no memory to read.
-  return found && found->entry.serial == serial &&
+  return found && found->entry.serial() == serial &&
          (found->range.size < page_size || is_undisturbed(found->range, found->entry));
 }
 

@@ -50,11 +50,6 @@ bool is_readable(Address address) {
   return !is_fault;
 }
 
-// The accesses are volatile so that they do not become calls that a sanitizer checks.
-__attribute__((no_sanitize("address", "thread"))) Address peek_word(Address address) {
-  return *static_cast<const volatile Address*>(pointer_to(address));
-}
-
 __attribute__((no_sanitize("address", "thread"))) void peek_bytes(Byte* to, Range from) {
   const volatile Byte* bytes = bytes_at(from.begin);
   for (std::size_t i = 0; i != from.size; ++i) to[i] = bytes[i];

@@ -33,8 +33,11 @@ bool is_read_only(Address address);
 /// Whether the host could load the word at `address`. Takes a system call.
 bool is_readable(Address address);
 
-/// Reads memory that the sanitizers guard, such as the padding between variables.
-Address peek_word(Address address);
+/// Reads memory that the sanitizers guard, such as the padding between variables. The accesses
+/// are volatile so that they do not become calls that a sanitizer checks.
+__attribute__((no_sanitize("address", "thread"))) inline Address peek_word(Address address) {
+  return *static_cast<const volatile Address*>(pointer_to(address));
+}
 void peek_bytes(Byte* to, Range from);
 
 /// Whether dlclose is on the stack. Static destructors alone cannot tell that from exit.
