@@ -18,6 +18,8 @@ struct CodeIndex {
   /// What a call through a pointer or a `std::function` may reach.
   std::vector<const clang::FunctionDecl*> indirect_targets;
   llvm::DenseMap<const clang::CXXMethodDecl*, std::vector<const clang::CXXMethodDecl*>> overriders;
+  /// Whether a header that is not the user's own names a device object.
+  bool library_names_objects = false;
 };
 
 /// How a function is reached. It counts by the first of these that applies.

@@ -9,19 +9,25 @@ using clang::QualType;
 using clang::Stmt;
 using clang::VarDecl;
 
-}  // namespace
-
-bool holds_pointer(QualType type) {
+bool holds_pointer(QualType type, llvm::SmallPtrSetImpl<const clang::Decl*>& seen) {
   const clang::Type* element = type->getBaseElementTypeUnsafe();
   const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl();
   if (record == nullptr) {
     return !element->isArithmeticType() && !element->isEnumeralType() && !element->isVectorType() &&
            !element->isMemberDataPointerType();
   }
-  const auto has_one = [](const auto& part) { return holds_pointer(part.getType()); };
+  if (!seen.insert(record).second) return false;
+  const auto has_one = [&](const auto& part) { return holds_pointer(part.getType(), seen); };
   return !record->hasDefinition() || record->isInvalidDecl() || record->isDynamicClass() ||
          llvm::any_of(record->bases(), has_one) ||
          llvm::any_of(llvm::make_pointee_range(record->fields()), has_one);
+}
+
+}  // namespace
+
+bool holds_pointer(QualType type) {
+  llvm::SmallPtrSet<const clang::Decl*, 8> seen;
+  return holds_pointer(type, seen);
 }
 
 Evaluator::Evaluator(PointerFlow& flows, const clang::FunctionDecl* function, bool is_coarse)

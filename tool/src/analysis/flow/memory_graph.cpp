@@ -120,8 +120,8 @@ bool MemoryGraph::is_in_crowd(const Region* region) const {
 
 bool MemoryGraph::is_too_large(size_t size) {
   if (size <= largest_free_set) return false;
-  work_ += size;
-  if (work_ > most_work && crowd_ == nullptr) {
+  regions_.work += size;
+  if (regions_.work > most_work && crowd_ == nullptr) {
     const Region* untyped = regions_.of(Region::Kind::untyped);
     crowd_ = regions_.loaded(untyped, nullptr, true);
     add_to_crowd(untyped);

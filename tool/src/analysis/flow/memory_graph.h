@@ -57,6 +57,9 @@ class Regions {
   const Region* global(const clang::VarDecl& variable, const clang::Expr* use = nullptr);
   const Region* loaded(const Region* parent, const clang::FieldDecl* field, bool is_deep);
 
+  /// What all the graphs with these regions have spent on large sets.
+  size_t work = 0;
+
  private:
   const Region* intern(const Region& region);
 
@@ -145,8 +148,8 @@ struct Flow {
   size_t weight() const;
 };
 
-/// Large sets of pointers cost the square of their size. Once a graph has spent a fixed amount of
-/// work on such sets, it puts each into the `untyped` region, and one region, the crowd, stands for
+/// Large sets of pointers cost the square of their size. Once a fixed amount of work has gone into
+/// such sets, a graph puts each into the `untyped` region, and one region, the crowd, stands for
 /// all that is reachable from there. What is done to the crowd counts for each of its members.
 class MemoryGraph {
  public:
@@ -212,7 +215,6 @@ class MemoryGraph {
   llvm::MapVector<const Region*, Touches> touches_;
   llvm::DenseSet<Store::Key> known_;
   bool stores_on_writes_ = false;
-  size_t work_ = 0;
   const Region* crowd_ = nullptr;
   llvm::DenseSet<const void*> crowded_;
 };

@@ -23,6 +23,10 @@ uint64_t alignment_shown_by(const Touches& touches) {
                                              : 0;
 }
 
+bool is_of_library(const clang::Decl& decl, const Unit& unit) {
+  return unit.map.origin_of(decl.getLocation()) != Source::Origin::user;
+}
+
 void note_stores(const Flow& flow, const VarDecl* object, const Unit& unit, Effects& effects) {
   for (const auto& [at, value, location] : flow.stores) {
     const Region& holder = at.to->root();
@@ -178,7 +182,7 @@ void ProgramFlow::run_exit_code() {
 }
 
 void ProgramFlow::run_function(const clang::FunctionDecl& function) {
-  const Flow* flow = flows_.of(function);
+  const Flow* flow = is_idle(&function) ? nullptr : flows_.of(function);
   if (flow == nullptr) return;
   run(*flow, &function);
   // A caller that is out of sight gets what it returns, or stores in its arguments.
@@ -233,9 +237,52 @@ llvm::DenseSet<const VarDecl*> ProgramFlow::find_shared_memory() {
   return sharing;
 }
 
+/// A library's headers may hold many thousands of inline functions. Those that the user's code
+/// calls are part of its flow. The others cannot reach an object unless the library names one,
+/// calls back from a template, or shares memory with one.
+bool ProgramFlow::is_idle(const clang::FunctionDecl* function) const {
+  if (library_matters_ || !is_of_library(*function, flows_.unit()) ||
+      side_of(*function, flows_.unit()) == Side::kernel)
+    return false;
+  if (!function->isTemplateInstantiation())
+    return function->isInlined() || !function->isExternallyVisible();
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
+  return (method == nullptr || !method->isVirtual()) && !addressed_.contains(function);
+}
+
+bool ProgramFlow::shares_memory_with_library() {
+  const Unit& unit = flows_.unit();
+  const auto is_library_global = [&](const Region& region) {
+    return is_host_global(region, unit) && is_of_library(*region.root().variable, unit);
+  };
+  Pointers objects;
+  for (const VarDecl* object : objects_) objects.push_back({flows_.regions().global(*object)});
+  llvm::DenseSet<const Region*> owned;
+  for (const Pointer& pointer : memory_.full_closure(objects)) {
+    if (is_library_global(*pointer.to)) return true;
+    if (pointer.to->kind == Region::Kind::heap) owned.insert(pointer.to);
+  }
+  Pointers globals;
+  for (const auto& [identity, stores] : memory_.stores()) {
+    if (!stores.empty() && is_library_global(*stores.front().at.to))
+      globals.push_back({stores.front().at.to});
+  }
+  return llvm::any_of(memory_.full_closure(globals), [&](const Pointer& pointer) {
+    return owned.contains(pointer.to) || object_of(*pointer.to, unit) != nullptr;
+  });
+}
+
+bool ProgramFlow::wake_library() {
+  if (library_matters_) return false;
+  library_matters_ = shares_memory_with_library();
+  return library_matters_;
+}
+
 ProgramFlow::Rest ProgramFlow::run_rest() {
   const CodeIndex& index = flows_.graph().index();
   Rest rest = std::move(rest_);
+  library_matters_ = index.library_names_objects;
+  addressed_.insert_range(index.indirect_targets);
   size_t version = 0;
   do {
     version = memory_.version();
@@ -263,7 +310,7 @@ ProgramFlow::Rest ProgramFlow::run_rest() {
     for (const clang::FunctionDecl* function : index.device_entries) run_function(*function);
     memory_.run_on_device(false);
     rest.on_device = take_touches();
-  } while (version != memory_.version());
+  } while (version != memory_.version() || wake_library());
   run_exit_code();
   rest.at_exit = take_touches();
   for (const auto& [region, touches] : rest.before_main) {

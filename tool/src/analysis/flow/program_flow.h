@@ -44,6 +44,10 @@ class ProgramFlow {
   /// Gives each member of the crowd the touches of the crowd.
   AllTouches take_touches();
   void run_function(const clang::FunctionDecl& function);
+  bool is_idle(const clang::FunctionDecl* function) const;
+  bool shares_memory_with_library();
+  /// Whether the functions that were idle have just turned out to matter.
+  bool wake_library();
   void run_host_globals();
   void run_exit_code();
   llvm::DenseSet<const clang::VarDecl*> find_shared_memory();
@@ -52,6 +56,8 @@ class ProgramFlow {
   MemoryGraph memory_;
   std::vector<const clang::VarDecl*> objects_;
   bool has_host_globals_ = false;
+  bool library_matters_ = false;
+  llvm::DenseSet<const clang::FunctionDecl*> addressed_;
   Rest rest_;
   /// What constructors that the host can run do to the crowd.
   Touches on_crowd_;

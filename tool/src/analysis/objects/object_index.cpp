@@ -241,6 +241,9 @@ class Indexer : public Base {
   void note_reference(const clang::Expr& name, const VarDecl& variable, bool is_evaluated) {
     if (!variable.hasGlobalStorage() && !variable.hasAttrs()) return;
     if (!memory_of(variable, unit_)) return;
+    index_.code.library_names_objects |=
+        unit_.map.origin_of(name.getExprLoc()) != Source::Origin::user &&
+        !unit_.map.in_toolchain(variable);
     ObjectIndex::Reference reference{&name, &variable};
     const bool is_templated = (context_.function != nullptr && context_.function->isTemplated()) ||
                               (context_.variable != nullptr && context_.variable->isTemplated());
