@@ -94,6 +94,8 @@ struct HostAccess {
   /// It goes to `cuctor::upload`, `download` or `construct`.
   bool is_moved_by_hand = false;
   bool is_constructed_later = false;
+  /// Its only addresses are those of functions, in members that host code never reads.
+  bool ignores_addresses = false;
   /// It may look for the value in the host's variable, where the compiler puts not even a
   /// constant's.
   bool misses_constant = false;

@@ -136,6 +136,11 @@ class Sides {
       if (view->destruction && view->destruction->host_only) return view->destruction->host_only;
     }
     for (const HostArgument& argument : first.arguments) {
+      for (const Reason& made : argument.effects.dynamic_classes) {
+        if (candidates_.unmovable_classes.count(made.subject) != 0 &&
+            find_address({argument.layout}))
+          return made;
+      }
       if (argument.effects.address_as_number) return argument.effects.address_as_number;
       if (Objection objection = against_host(argument.effects, candidate)) return objection;
     }
@@ -206,6 +211,8 @@ class Sides {
 void note_prerequisites(Candidate& candidate, llvm::ArrayRef<Contact> contacts) {
   for (const Contact& contact : contacts) {
     const Object& other = contact.other->object();
+    // The address of a virtual base passes for a constant, but it must wait for its object.
+    if (contact.reads && contact.other->rejection) candidate.decision.is_early = false;
     if (contact.other != &candidate && contact.reads && other.template_arguments &&
         !other.is_explicit_specialization) {
       candidate.decision.prerequisites.push_back(&other);
@@ -231,8 +238,6 @@ void build_on_device(Candidate& candidate, const Reason& reason, Candidates& can
         (other->memory != Memory::constant || has_followed_pointer(other->whole()))) {
       contact.other->written_on_device_by = &candidate.object();
     }
-    // The address of a virtual base passes for a constant, but it must wait for its object.
-    if (contact.reads && contact.other->rejection) decision.is_early = false;
   }
 }
 

@@ -74,7 +74,7 @@ std::optional<Diagnostic> check_host_access(const Candidate& candidate) {
                    candidate.decision.reason.leads_to(Reason::built_on_device));
   };
   const HostAccess& host = object.host;
-  if (host.first && find_address(object.whole()))
+  if (host.first && find_address(object.whole()) && !host.ignores_addresses)
     return refuse(Reason::host_cannot_use, *host.first);
   if (host.before_main) return refuse(Reason::used_before_main, *host.before_main);
   if (host.first && host.stays_open) return refuse(Reason::kept_before_main, *host.first);

@@ -21,7 +21,21 @@ static __device__ Links links(&by_argument);
 static const Gain* find() { return &by_function; }
 static const Gain* const found = find();
 
-__global__ void raise_gain() { by_function.value = 4; }
+struct Amplifier : virtual Gain {};
+
+__device__ Amplifier amplifier;
+__device__ const Gain* virtual_base = &amplifier;
+
+struct Layer {
+  int (*activation)(int);
+  int gain;
+};
+
+__device__ int square(int x) { return x * x; }
+
+__device__ Layer layer = {square, 1};
+
+__global__ void raise_gain() { by_function.value = layer.gain * layer.activation(2) * virtual_base->value; }
 
 int main() {
   const int two = 2, three = 3;
@@ -29,6 +43,7 @@ int main() {
   CHECK(cudaMemcpyToSymbol(by_argument, &three, sizeof three));
   SAME(links.first->value, 2);
   SAME(links.second->value, 3);
+  layer.gain = 3;
   RUN(raise_gain);
-  SAME(found->value, 4);
+  SAME(found->value, 12);
 }

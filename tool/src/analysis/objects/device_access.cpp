@@ -112,8 +112,9 @@ void note_touches(const ProgramFlow::AllTouches& all, const llvm::StringMap<Obje
 }
 
 /// Whether the class offers kernels a way to free what it owns, short of destroying it.
-bool lets_device_free(const clang::CXXRecordDecl* record, PointerFlow& flows) {
-  if (record == nullptr || !record->hasDefinition()) return false;
+bool lets_device_free(const clang::CXXRecordDecl* record, PointerFlow& flows,
+                      llvm::DenseSet<const clang::Decl*>& seen) {
+  if (record == nullptr || !record->hasDefinition() || !seen.insert(record).second) return false;
   const auto frees = [&](const clang::CXXMethodDecl* method) {
     const bool is_offered = !isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(method) &&
                             side_of(*method, flows.unit()) != Side::host;
@@ -123,8 +124,8 @@ bool lets_device_free(const clang::CXXRecordDecl* record, PointerFlow& flows) {
            });
   };
   const auto holds_one = [&](const auto& part) {
-    return lets_device_free(part.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(),
-                            flows);
+    return lets_device_free(part.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(), flows,
+                            seen);
   };
   return llvm::any_of(record->methods(), frees) || llvm::any_of(record->bases(), holds_one) ||
          llvm::any_of(llvm::make_pointee_range(record->fields()), holds_one);
@@ -139,8 +140,33 @@ void note_other_files(const ObjectIndex& index, const llvm::StringMap<Object*>& 
         variable.isTemplated() ? nullptr : objects.lookup(key_of(variable, flows.unit()));
     if (object == nullptr || object->has_internal_linkage || object->construction.host_only)
       continue;
+    llvm::DenseSet<const clang::Decl*> seen;
     object->device.frees |= lets_device_free(
-        variable.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(), flows);
+        variable.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(), flows, seen);
+  }
+}
+
+bool shows_address(const Layout& type, const std::set<std::string>& read, bool is_read) {
+  if (!find_address({&type})) return false;
+  if (type.holds_address()) return is_read || type.kind != Layout::Kind::function;
+  if (type.element != nullptr) return shows_address(*type.element, read, is_read);
+  return llvm::any_of(type.members, [&](const Layout::Member& member) {
+    const bool is_overlaid = type.kind == Layout::Kind::union_of;
+    return shows_address(*member.type, read,
+                         is_read && (is_overlaid || read.count(member.id) != 0));
+  });
+}
+
+/// A plain object may point to `__device__` functions, and have numbers that the host sets.
+void note_ignored_addresses(CallGraph& graph, View& view) {
+  const Unit& unit = graph.unit();
+  std::optional<std::set<std::string>> read;
+  for (Object& object : view.objects) {
+    if (object.rejection || !object.construction.device_only || !object.host.first ||
+        object.host.is_handed_out || (unit.passes.is_relocatable && !object.has_internal_linkage))
+      continue;
+    if (!read) read = members_read_by(graph.from(graph.index().host_code), unit);
+    object.host.ignores_addresses = !shows_address(*object.layout, *read, /*is_read=*/true);
   }
 }
 
@@ -166,6 +192,7 @@ void find_device_access(const ObjectIndex& index, const ProgramFlow::Rest& rest,
     object.device = {false, false, false, false};
   }
   note_touches(rest.on_device, objects, unit);
+  note_ignored_addresses(graph, view);
   if (unit.passes.is_relocatable) note_other_files(index, objects, flows);
   for (const FunctionDecl* function : index.code.device_entries) {
     if (side_of(*function, unit) == Side::kernel)
