@@ -13,6 +13,12 @@ add_programs_test(on_gpu gpu --gpu --programs 200)
 add_programs_test(stand_in.long long ${stand_in} --programs 600)
 add_programs_test(on_gpu.long "gpu;long" --gpu --programs 2000)
 add_programs_test(generator.long long --plain --programs 300)
+add_test(NAME programs.advice
+         COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/advice.py"
+                 "$<TARGET_FILE:cuctor>" "${CMAKE_CUDA_COMPILER}")
+add_test(NAME programs.plain_files
+         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/plain_files/check" "${CMAKE_CUDA_COMPILER}"
+                 "${cuctor_tree}" "$<TARGET_FILE:cuctor_stand_in>")
 set_tests_properties(programs.stand_in PROPERTIES PROCESSORS 2)
 
 list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)

@@ -11,6 +11,7 @@ using Kind = Reason::Kind;
 
 constexpr const char* ways_out[] = {
 #define CUCTOR_REASON(kind, text, way_out) way_out,
+#include "model/output_reasons.def"
 #include "model/reasons.def"
 #undef CUCTOR_REASON
 };
@@ -120,6 +121,31 @@ TEST(Advice, OnSides) {
       {Kind::on_neither_side,
        "struct T { Device d; int n; «T() : n(elsewhere())→BOTH T(int n) : n(n)» {} }; "
        "__device__ T x«→(elsewhere())»;"},
+      {Kind::wrong_after_upload,
+       "struct T { «long→T*» p; T() : p(«(long)→»this) {} }; __device__ T x;"},
+      {Kind::depends_on_architecture,
+       "struct T { int v; BOTH T() : v(«PASS→1») {} }; __managed__ T x;"},
+      {Kind::uses_device_built,
+       "__device__ «Device→Both» y; struct T { int v; T() : v(y.v) {} }; __device__ T x;"},
+      {Kind::uses_changed_on_device,
+       "__device__ int n; struct U { «__device__→BOTH» U() { ++n; } }; __device__ U y; "
+       "struct T { int v; T() : v(n) {} }; __device__ T x;"},
+      {Kind::uses_static_of_host,
+       "«→__device__ int n;» BOTH int next() { «static int n;→» return ++n; } "
+       "struct U { int v; U() : v(next()) {} }; __device__ U y; "
+       "struct T { int v; __device__ T() : v(next()) {} }; __device__ T x;"},
+      {Kind::is_emptied,
+       "struct E { int v; BOTH E() {\n«#ifndef __CUDA_ARCH__→»\nv = 1;\n«#endif→»\n} }; "
+       "struct T { E e; Device d; }; __device__ T x;"},
+      {Kind::host_address,
+       "int table[2]; struct T { int v; __device__ T(const int* p) : v(*p) {} }; "
+       "__device__ T x(«&table[1]→table»);"},
+      {Kind::managed_needs_host, "«__managed__→__device__» Device x;"},
+      {Kind::owns_host_memory,
+       "struct T { std::vector<int> list; «Device→Both» d; }; __device__ T x;"},
+      {Kind::changes_constant,
+       "«__constant__→__device__» Both y; struct T { int v; BOTH T() : v(PASS) { ++y.v; } }; "
+       "__device__ T x;"},
       {Kind::bank_overflow, "«__constant__→__device__» Host x[20000];"},
       {Kind::host_cannot_use,
        "struct T { int v; int* p; __device__ T() : p(&v) {} }; __device__ T x; "

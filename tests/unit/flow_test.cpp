@@ -1,6 +1,7 @@
 // The points-to analysis, judged by what goes around each host use of an object's name.
 #include <gtest/gtest.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include "snippets.h"
 
@@ -61,6 +62,9 @@ TEST(Flow, KeepsWhatOutlivesItsExpression) {
        "void* p; void hold(void* q) { p = q; } void f() { hold(&x); } "
        "void g() { *(int*)p = 2; }"},
       {"keep", "std::vector<T*> all; void f() { all.push_back(&x); } void g() { all[0]->set(); }"},
+      {"keep", "static T* find() { return &x; } static T* p = find(); int f() { return p->v; }"},
+      {"keep",
+       "struct U { T* p; U() : p(&x) {} }; static __device__ U u; int f() { return u.p->v; }"},
       // Bytes may carry its own pointer away.
       {"keep", "char first(void* p) { return *(char*)p; } int f() { return first(&x); }"},
       {"open", "T* p = &x; void f() { p->v = 2; }"},
@@ -82,6 +86,19 @@ TEST(Flow, FollowsCallbacks) {
       {"keep", "void f(void (*callback)(T&)) { callback(x); }"},
       {"keep", "struct B { virtual void on(T&) {} }; void f(B& b) { b.on(x); }"},
   });
+}
+
+// So many objects are too much work to tell apart.
+TEST(Flow, GivesUpOnTheSafeSide) {
+  const auto chain = [](const std::string& constructor) {
+    std::string code = "__device__ int x; struct T { int* p; T* next; " + constructor +
+                       " T(int* p, T* n) : p(p), next(n) { for (; n; n = n->next) ++*n->p; } }; "
+                       "__device__ int y; __device__ T t0(&x, nullptr);";
+    for (int i = 1; i != 500; ++i) code += llvm::formatv("__device__ T t{0}(&y, &t{1});", i, i - 1);
+    return code;
+  };
+  expect({{"upload", chain("")}});
+  expect({{"error: give it a constructor that the host can run", chain("__device__")}});
 }
 
 // An initializer may not read a device-built object, which shows who is taken to call `peek`.
