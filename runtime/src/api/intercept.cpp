@@ -249,6 +249,8 @@ CUCTOR_WRAP(void, __cudaRegisterFunction, void** module, CUCTOR_WORDS_9(Word)) {
 
 CUCTOR_WRAP(void, __cudaRegisterVar, void** module, char* handle, char* address, const char* name,
             int is_extern, std::size_t size, int is_constant, int is_global) {
+  // Clang gives the size of the host's storage, with its guard. It does so after the constructors.
+  size = LockedRegistry()->size_of_object(handle).value_or(size);
   const auto real = CUCTOR_REAL(__cudaRegisterVar);
   real(module, handle, address, name, is_extern, size, is_constant, is_global);
   add_symbol({{address_of(handle), size}, static_cast<Module>(module), name, is_constant != 0});
@@ -259,6 +261,11 @@ CUCTOR_WRAP(void, __cudaRegisterManagedVar, void** module, void** pointer, char*
   const auto real = CUCTOR_REAL(__cudaRegisterManagedVar);
   real(module, pointer, address, name, is_extern, size, is_constant, is_global);
   LockedRegistry()->symbols().add_managed(pointer, size);
+}
+
+CUCTOR_WRAP(void, __cudaUnregisterFatBinary, void** module) {
+  before_unregistering(static_cast<Module>(module));
+  CUCTOR_REAL(__cudaUnregisterFatBinary)(module);
 }
 
 extern "C" void __wrap_cuctor_needs_the_link_flags_printed_by_cuctor_libs() {}

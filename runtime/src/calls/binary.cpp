@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
@@ -260,6 +261,17 @@ Description withdraw_object(Record& record) {
   registry->withdraw(record);
   if (!registry->has_objects()) leave();
   return object;
+}
+
+void before_unregistering(Module module) {
+  if (!is_unloading) return;
+  const LockedRegistry registry;
+  const auto needs_module = [&](const Record& record) {
+    return record.module == module && !record.is_adopted &&
+           record.stage != Record::Stage::withdrawn;
+  };
+  if (std::any_of(registry->records().begin(), registry->records().end(), needs_module))
+    finalize_everywhere();
 }
 
 void end_file(Unit unit) {

@@ -40,6 +40,10 @@ std::vector<Address> list_named_early();
 /// finalizes the binary's objects in every context, while their code is still there.
 Description withdraw_object(Record& record);
 
+/// In dlclose, Clang's code unloads a file's kernels before its objects are withdrawn. This then
+/// finalizes in place of the first withdrawal.
+void before_unregistering(Module module);
+
 /// Takes the values of a file's objects, or stops the program.
 void end_file(Unit unit);
 

@@ -51,6 +51,12 @@ class Registry {
   void adopt(Address address);
   void withdraw(Record& record);
 
+  /// Absent if no object has this storage.
+  std::optional<std::size_t> size_of_object(const void* storage) const {
+    const auto found = by_storage_.find(storage);
+    return found != by_storage_.end() ? std::optional(found->second->object.size) : std::nullopt;
+  }
+
   /// Whether any object that a file registered is left.
   bool has_objects() const { return registered_ != 0; }
   /// Forgets all objects. No context may have them.
