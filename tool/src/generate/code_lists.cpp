@@ -83,8 +83,9 @@ std::string write_function(const FunctionName& function, const std::string& numb
 std::string write_list(llvm::StringRef type, llvm::StringRef name,
                        llvm::ArrayRef<std::string> entries, std::string& text) {
   if (entries.empty()) return "nullptr, 0";
-  text += llvm::formatv("static const {0} {1}[] = {{\n    {2}};\n", type, name,
-                        llvm::join(entries, ",\n    "));
+  text += filled(llvm::formatv("static const {0} {1}[] = {{\n    {2}};", type, name,
+                               llvm::join(entries, ",\n    ")),
+                 8);
   return llvm::formatv("{0}, {1}", name, entries.size());
 }
 

@@ -21,11 +21,11 @@ std::string Writer::module_entries() {
     const Object& object = entry.object();
     const std::string type = entry.scope + entry.type;
     text += llvm::formatv(
-        "extern \"C\" __global__ void cuctor_module_init_{0}(void* at) {{ {1}(at); }\n", index,
+        "extern \"C\" CUCTOR_KERNEL void cuctor_module_init_{0}(void* at) {{ {1}(at); }\n", index,
         entry.scope + entry.init);
     if (object.destruction) {
       text += llvm::formatv(
-          "extern \"C\" __global__ void cuctor_module_fini_{0}(void* at) {{ "
+          "extern \"C\" CUCTOR_KERNEL void cuctor_module_fini_{0}(void* at) {{ "
           "::cuctor::destroy_in_kernel<{1}>(at); }\n",
           index, type);
     }

@@ -177,7 +177,7 @@ std::string Writer::write_construction(const Site& site, const std::string& stor
                                 symbol));
   }
   const char* space = decision.strategy != Strategy::device ? ""
-                      : plan_.has_host_code                 ? "__global__ "
+                      : plan_.has_host_code                 ? "CUCTOR_KERNEL "
                                                             : "__device__ ";
   text += init_function(llvm::Twine(space) + "void " + registration.init, line, statement);
   return text + register_object(registration);

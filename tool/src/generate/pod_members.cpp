@@ -97,10 +97,12 @@ std::vector<PodField> arrange_members(const Layout& type) {
 std::string short_name_of(const Layout& type) {
   std::string name;
   int depth = 0;
+  bool starts_word = false;
   for (const char c : type.name) {
     if (llvm::StringRef("<([").contains(c)) ++depth;
     if (depth == 0 && c == ':') name.clear();
-    if (depth == 0 && (llvm::isAlnum(c) || c == '_')) name += c;
+    if (depth == 0 && (llvm::isAlnum(c) || c == '_')) name = (starts_word ? "" : name) + c;
+    starts_word = c == ' ';
     if (llvm::StringRef(">)]").contains(c)) --depth;
   }
   return name.empty() || !llvm::isASCII(type.name) || llvm::isDigit(name[0]) ? "unnamed" : name;

@@ -41,7 +41,10 @@ std::optional<Reason> against_plain_upload(const Decision& decision) {
   if (!object.keeps_host_pointers && (construction.pointer_in_bytes || host.may_hide_address))
     return {{Reason::may_hide_address, object.place}};
   const bool is_used = host.first || host.is_handed_out;
-  if (is_used && !object.manual && (decision.sharing.is_written_by_kernels || host.is_symbol))
+  // What kernels write through its pointers is CUDA's memory, or another object.
+  const bool is_written =
+      decision.sharing.is_written_by_kernels && object.memory != Memory::constant;
+  if (is_used && !object.manual && (is_written || host.is_symbol))
     return {{Reason::needs_fetching, host.first.value_or(object.place)}};
   if (host.is_symbol && has_followed_pointer(decision.whole()))
     return {{Reason::needs_symbol_calls, object.place}};

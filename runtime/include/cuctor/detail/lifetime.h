@@ -5,6 +5,9 @@
 #include <new>
 #include <type_traits>
 
+/// With the bound of the runtime's launches, for projects that require one of every kernel.
+#define CUCTOR_KERNEL __global__ __launch_bounds__(256)
+
 namespace cuctor {
 
 /// `Holder<T>{e}` copy-initializes a `T` in place, as `T x = e` does.
@@ -36,13 +39,13 @@ __device__ void destroy_in_kernel(void* at) {
 }
 
 template <class T>
-static __global__ void destroy_on_device(void* at) {
+static CUCTOR_KERNEL void destroy_on_device(void* at) {
   destroy_in_kernel<T>(at);
 }
 
 /// The init kernel of one specialization of a variable template.
 template <class Specialization>
-static __global__ void init_on_device(void* at) {
+static CUCTOR_KERNEL void init_on_device(void* at) {
   Specialization::cuctor_device_init(at);
 }
 

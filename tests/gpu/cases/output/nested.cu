@@ -31,11 +31,12 @@ struct Derived : Base {
 
 __device__ Tree<8> tree;
 __device__ Derived derived;
-__device__ const Shape* shape = &derived;
+__device__ const Shape* shape;
 
 __global__ void check(int sum, int sides) { assert(tree.sum() == sum && shape->sides() == sides); }
 
 int main() {
+  shape = &derived;
   RUN(check, 0, 3);
   int next = 1;
   tree.number(next);
