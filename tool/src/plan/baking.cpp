@@ -58,7 +58,8 @@ void bake_uploads(Candidates& candidates, const PlanOptions& options) {
           keep_upload(*contact.other, {Reason::other_may_change, {}, object.name});
         } else if (may_keep_address) {
           keep_upload(*contact.other, {Reason::other_may_point, {}, object.name});
-        } else if (!contact.other->decision.is_rewritten() && !other.is_immutable && !other.local) {
+        } else if (!contact.other->decision.is_rewritten() && !other.has_value_on_host() &&
+                   !other.local) {
           keep_upload(candidate, {Reason::uses_changing, {}, other.name});
         }
       }

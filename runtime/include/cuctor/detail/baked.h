@@ -8,13 +8,28 @@
 ///
 /// CUCTOR_FOLDED declares `space::storage` as a constant, up to its `=`, and a reference to it.
 /// nvcc can bind the reference only while it has not seen the value, and still folds what kernels
-/// read through it. The last arguments are attributes, and the memory space.
+/// read through it. The last arguments are attributes, and the memory space. Clang folds only a
+/// variable that has internal linkage, and only a member can have that and get its value later.
 #ifdef __CUDA_ARCH__
 #define CUCTOR_EQUALS(storage) =
+#if defined(__clang__) && defined(__CUDA__)
+#define CUCTOR_FOLDED(Type, name, Pod, space, storage, ...)     \
+  extern "C++" {                                                \
+  namespace {                                                   \
+  struct cuctor_holder {                                        \
+    __VA_ARGS__ static const Pod storage;                       \
+  };                                                            \
+  }                                                             \
+  static constexpr const Pod& storage = cuctor_holder::storage; \
+  }                                                             \
+  CUCTOR_REFERENCE(Type, name, space::storage);                 \
+  __VA_ARGS__ const Pod cuctor_holder::storage
+#else
 #define CUCTOR_FOLDED(Type, name, Pod, space, storage, ...) \
   __VA_ARGS__ extern const Pod storage;                     \
   CUCTOR_REFERENCE(Type, name, space::storage);             \
   __VA_ARGS__ extern const Pod storage
+#endif
 #define CUCTOR_DETAIL_VALUE(space, storage) nullptr
 #else
 #define CUCTOR_EQUALS(storage) \

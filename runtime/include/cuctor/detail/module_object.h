@@ -32,6 +32,8 @@ static __device__ __forceinline__ void require_built(const ModuleObject& last, c
                                                      const char* file, unsigned line) {
 #ifdef __CUDA_ARCH__
   if (last.built_at == nullptr) __assert_fail(message, file, line, "cuctor");
+#else
+  (void)last, (void)message, (void)file, (void)line;
 #endif
 }
 #endif

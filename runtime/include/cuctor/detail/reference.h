@@ -38,8 +38,18 @@ struct Guarded {
 ///
 /// Kernels need a `__device__` reference, and nvcc registers whatever host variable has that
 /// reference's qualified name. A placeholder takes the name, or two symbols would be registered at
-/// the storage's address.
-#ifdef __CUDA_ARCH__
+/// the storage's address. Clang would load such a reference at each use. It takes a `constexpr` one
+/// on both sides, and under `__builtin_constant_p` it lets the cast count as a constant.
+#if defined(__clang__) && defined(__CUDA__)
+#define CUCTOR_FORWARD_REFERENCE(Type, name, storage)                                              \
+  extern "C++" {                                                                                   \
+  namespace cuctor_name {                                                                          \
+  static constexpr Type& name __attribute__((__unused__)) = *(                                     \
+      __builtin_constant_p(0) ? __builtin_addressof(CUCTOR_DETAIL_CAST(Type, storage)) : nullptr); \
+  }                                                                                                \
+  }                                                                                                \
+  static_assert(true, "")
+#elif defined(__CUDA_ARCH__)
 #define CUCTOR_FORWARD_REFERENCE(Type, name, storage)                 \
   extern "C++" {                                                      \
   namespace cuctor_device {                                           \
