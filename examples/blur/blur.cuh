@@ -31,8 +31,8 @@ __device__ void blur_cell(const AnyGrid& grid, const Filter& filter, const float
     for (int dx = -radius; dx <= radius; ++dx) {
       const int row = (y + dy + grid.height) % grid.height;
       const int column = (x + dx + grid.width) % grid.width;
-      sum += filter.weights[dy + radius] * filter.weights[dx + radius] *
-             in[row * grid.width + column];
+      sum +=
+          filter.weights[dy + radius] * filter.weights[dx + radius] * in[row * grid.width + column];
     }
   }
   out[cell] = sum;

@@ -1,7 +1,9 @@
 """What the compiler makes of cuctor's output."""
 
+import ctypes
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -10,6 +12,7 @@ from pathlib import Path
 CUCTOR = os.environ["CUCTOR"]
 NVCC = [os.environ["CUDACXX"], f"-arch={os.environ['CUDAARCH']}"]
 STAND_IN = ["-cudart", "none", os.environ["STAND_IN"]]
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
 KERNELS = """
 extern "C" __global__ void direct(float* out) { *out = one.x * one.y + fixed.y; }
@@ -166,6 +169,85 @@ class Output(unittest.TestCase):
         self.assertRegex(self.run_here(*link, status=1), "undefined (reference|symbol).*cuctor")
         self.run_here(CUCTOR, "main.cu", "-o", "out.cu", "--bake")
         self.run_here(*link)
+
+    def test_the_first_example_takes_few_lines(self):
+        source = EXAMPLES / "array/main.cu"
+        shutil.copy(source, self.folder)
+        lines = self.run_here(CUCTOR, "main.cu").splitlines()
+        first = lines.index("typedef Weight cuctor_type_weights[5];")
+        self.assertLessEqual(lines.index("#line 10") + 1 - first, 20)
+        self.assertLessEqual(max(map(len, lines)), 100)
+        self.assertIn("namespace cuctor_pod { struct Weight { float value; }; }", lines)
+
+    def test_the_size_follows_the_number_of_types(self):
+        def size(depth, count):
+            text = "struct L0 { int v; int* p; int L0::* m; L0() : v(1), p(&v) {} };\n"
+            text += "".join(f"struct L{i + 1} {{ L{i} a, b; }};\n" for i in range(depth))
+            text += f"__device__ L{depth} x[{count}], y[{count}];\n"
+            self.write("in.cu", text + "__global__ void k(void** p) { *p = x, p[1] = y; }\n")
+            output = self.run_here(CUCTOR, "in.cu")
+            self.assertEqual(output.count("struct L1 { L0 a; L0 b; };"), 1)
+            return len(output)
+
+        self.assertLess(size(12, 1000), 2 * size(6, 1))
+
+    def test_the_upload_function_makes_the_copy_and_an_old_output_stops(self):
+        self.write(
+            "main.cu",
+            """struct T { int v; T() : v(7) {} };
+            __constant__ T x;
+            int main() { int v = 0; cudaMemcpyFromSymbol(&v, x, sizeof v); return v; }""",
+        )
+        output = self.run_here(CUCTOR, "main.cu")
+        build = [*NVCC, "out.cu", *self.run_here(CUCTOR, "--cflags", "--libs").split(), *STAND_IN]
+        self.write("out.cu", output.replace("::x, cuctor_from,", '::x, "\\11\\0\\0",'))
+        self.run_here(*build)
+        self.run_here("./a.out", status=9)
+        self.write("out.cu", re.sub(r"(CUCTOR_GENERATED) \d+", r"\1 2", output))
+        self.assertIn("generate it again", self.run_here(*build, "-E", status=1))
+        self.write("out.cu", output.replace("{ int v; T()", "{ float v; T()"))
+        self.assertIn("generate this file again", self.run_here(*build, "-ptx", status=1))
+
+    def test_what_needs_more_than_an_option_leaves_is_refused(self):
+        self.write(
+            "in.cu",
+            """int unseen();
+            struct Counter { int v; __device__ Counter() : v(threadIdx.x) {} };
+            struct Label { const char* text; Label() : text("a") {} };
+            struct Gain { int v; Gain(int v) : v(v) {} };
+            __device__ Counter counter;
+            __constant__ Label label;
+            __device__ Gain total(0);
+            __constant__ Gain impure(unseen()), fine(1);
+            __global__ void k() { total.v = counter.v + *label.text + impure.v + fine.v; }
+            int f() { return total.v; }""",
+        )
+
+        def refused(option):
+            messages = self.run_here(CUCTOR, option, "in.cu", status=1)
+            return set(re.findall(r"error: [^'\n]*'(\w+)'", messages))
+
+        self.assertEqual(refused("--no-runtime=upload"), {"counter", "label", "total"})
+        self.assertEqual(refused("--device-only"), {"counter", "label", "impure"})
+
+    def test_nvrtc_compiles_a_device_only_output(self):
+        toolkit = Path(shutil.which(NVCC[0]) or NVCC[0]).resolve().parents[1]
+        libraries = sorted(toolkit.glob("lib*/libnvrtc.so*"))
+        if not libraries:
+            self.skipTest("this toolkit has no NVRTC")
+        nvrtc = ctypes.CDLL(str(libraries[0]))
+        shutil.copy(EXAMPLES / "nvrtc/smooth.cu", self.folder)
+        for options in ([], ["--bake"]):
+            source = self.run_here(CUCTOR, "--device-only", *options, "smooth.cu")
+            self.assertNotIn("#include", source)
+            program, text = ctypes.c_void_p(), ctypes.create_string_buffer(1 << 20)
+            nvrtc.nvrtcCreateProgram(ctypes.byref(program), source.encode(), None, 0, None, None)
+            status = nvrtc.nvrtcCompileProgram(program, 0, None)
+            nvrtc.nvrtcGetProgramLog(program, text)
+            self.assertEqual((status, text.value), (0, b""))
+            nvrtc.nvrtcGetPTX(program, text)
+            self.assertIn(b" window[20] = {", text.value)
+            self.assertEqual(b"ld.const" in text.value, not options)
 
 
 if __name__ == "__main__":

@@ -55,6 +55,7 @@ foreach(sanitizers IN ITEMS thread address,undefined)
   cuctor_runtime_test(${name} ${simulated} ${runtime_libraries})
   cuctor_runtime_test_settings(${name})
   target_sources(${name} PRIVATE ${runtime_sources})
+  add_dependencies(${name} cuctor_runtime)
   set_target_properties(${name} PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
   target_compile_options(${name} PRIVATE -fsanitize=${sanitizers} -fno-sanitize-recover=all)

@@ -24,6 +24,14 @@
 #pragma nv_diag_suppress 20091, 20092
 #endif
 
+// libstdc++'s old string is one pointer, so its text is copied as memory from `new`. The runtime
+// knows only what this binary allocates, and the shared library would otherwise do that.
+#if defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI && !defined(__CUDA_ARCH__)
+#include <string>
+template class std::basic_string<char>;
+template class std::basic_string<wchar_t>;
+#endif
+
 namespace cuctor {
 
 // Generated code follows the user's macros, and portable sources define `constant` and `device`.

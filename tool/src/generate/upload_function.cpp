@@ -26,9 +26,19 @@ std::string relocation_among(llvm::ArrayRef<Registration> objects) {
 }  // namespace
 
 std::string Writer::upload_function() {
-  std::string text = "// Uploads this file's objects, as they now are, to the current context.\n";
-  text += "::cudaError_t " + plan_.upload_function + "() {\n";
-  if (listed_objects_.empty()) return text + "  return ::cudaSuccess;\n}\n";
+  llvm::SmallVector<llvm::StringRef> names;
+  llvm::StringRef(plan_.upload_function).split(names, "::", /*MaxSplit=*/-1, /*KeepEmpty=*/false);
+  const std::string head = "::cudaError_t " + names.pop_back_val().str() + "() {\n";
+  Declarator declarator;
+  for (const llvm::StringRef name : names)
+    declarator.namespaces.push_back("namespace " + name.str());
+  return "// Uploads this file's objects, as they now are, to the current context.\n" +
+         within_namespaces(declarator, head + upload_statements() + "}\n");
+}
+
+std::string Writer::upload_statements() {
+  if (listed_objects_.empty()) return "  return ::cudaSuccess;\n";
+  std::string text;
   if (llvm::any_of(listed_objects_, has_pointers)) text += relocation_among(listed_objects_);
   text += "  ::cudaError_t cuctor_error = ::cudaSuccess;\n";
   for (const Registration& each : listed_objects_) {
@@ -42,7 +52,7 @@ std::string Writer::upload_function() {
     }
     text += filled("  if (!cuctor_error) cuctor_error = " + call + ";", 6);
   }
-  return text + "  return cuctor_error ? cuctor_error : ::cudaStreamSynchronize(nullptr);\n}\n";
+  return text + "  return cuctor_error ? cuctor_error : ::cudaStreamSynchronize(nullptr);\n";
 }
 
 }  // namespace cuctor

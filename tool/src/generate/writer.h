@@ -91,6 +91,7 @@ class Writer {
 
   // With no runtime: upload_function.cpp.
   std::string upload_function();
+  std::string upload_statements();
 
   const Plan& plan_;
   const Copies& copies_;

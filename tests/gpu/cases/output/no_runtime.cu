@@ -1,4 +1,4 @@
-// build: "$CUCTOR" --no-runtime=upload_scene no_runtime.cu -o "$OUT/main.cu" -- -I..
+// build: "$CUCTOR" --no-runtime=app::upload_scene no_runtime.cu -o "$OUT/main.cu" -- -I..
 // build: "$CUDACXX" -arch="$CUDAARCH" -I.. -Werror all-warnings "$OUT/main.cu" -o "$OUT/program"
 // prints: 'scene.last' points to host memory
 // With --no-runtime the output builds with nvcc alone: no header, library or flag of cuctor's.
@@ -29,7 +29,10 @@ __device__ const Vec up(0, 1, 0);
 }
 __constant__ Scene scene;
 
+namespace app {
 cudaError_t upload_scene();
+}
+using app::upload_scene;
 
 __global__ void count(float x) {
   assert(scene.cameras[1].focus == &scene.cameras[1].target && scene.last[-1].z == 6);
