@@ -25,7 +25,7 @@ static constexpr ::cuctor::Field cuctor_fields_Tile_2[] = {
     ::cuctor::Field::scalars(8, 1, 4),
     ::cuctor::Field::end(),
 };
-static constexpr ::cuctor::Field cuctor_fields_constShape[] = {
+static constexpr ::cuctor::Field cuctor_fields_Shape[] = {
     ::cuctor::Field::pointer("", 0, {8, 8, ::cuctor::dynamic}),
     ::cuctor::Field::end(),
 };
@@ -157,7 +157,7 @@ static ::cudaError_t cuctor_upload_shape(const void* cuctor_from, ::cudaStream_t
 __attribute__((init_priority(101)))
 static const ::cuctor::Object cuctor_object_shape(::cuctor::built_on_host<cuctor_type_shape>(
     {"shape", __FILE__, 59}, ::cuctor::constant_memory, &cuctor_storage_shape::shape,
-    cuctor_init_shape, cuctor_upload_shape).with_fields(cuctor_fields_constShape));
+    cuctor_init_shape, cuctor_upload_shape).with_fields(cuctor_fields_Shape));
 #line 60
 typedef Leaf cuctor_type_leaf;
 // 'leaf': constructed on the host, uploaded before the first launch.
@@ -183,7 +183,7 @@ extern "C" { __device__ ::cuctor::Guarded<::cuctor_pod::Buffer> early; }
 CUCTOR_REFERENCE(cuctor_type_early, early, cuctor_storage_early::early);
 }
 using cuctor_storage_early::cuctor_name::early;
-static __global__ void cuctor_init_early(void* cuctor_at) {
+static CUCTOR_KERNEL void cuctor_init_early(void* cuctor_at) {
 #line 61
   ::new (cuctor_at) cuctor_type_early(1);
 }
@@ -198,8 +198,10 @@ extern "C" { __constant__ ::cuctor::Guarded<::cuctor_pod::Buffer> late; }
 CUCTOR_REFERENCE(cuctor_type_late, late, cuctor_storage_late::late);
 }
 using cuctor_storage_late::cuctor_name::late;
+static CUCTOR_KERNEL void cuctor_init_late(void* cuctor_at) {
 #line 62
-static __global__ void cuctor_init_late(void* cuctor_at) { ::new (cuctor_at) cuctor_type_late(2); }
+  ::new (cuctor_at) cuctor_type_late(2);
+}
 static const ::cuctor::Object cuctor_object_late(::cuctor::built_on_device<cuctor_type_late>(
     {"late", __FILE__, 62}, ::cuctor::constant_memory, &cuctor_storage_late::late, cuctor_init_late)
     .destroyed_by(::cuctor::destroy_on_device<cuctor_type_late>).with_fields(cuctor_fields_Buffer));
@@ -211,8 +213,10 @@ extern "C" { __constant__ ::cuctor::Guarded<::cuctor_pod::Inside> inside; }
 CUCTOR_REFERENCE(cuctor_type_inside, inside, cuctor_storage_inside::inside);
 }
 using cuctor_storage_inside::cuctor_name::inside;
+static CUCTOR_KERNEL void cuctor_init_inside(void* cuctor_at) {
 #line 63
-static __global__ void cuctor_init_inside(void* cuctor_at) { ::new (cuctor_at) cuctor_type_inside; }
+  ::new (cuctor_at) cuctor_type_inside;
+}
 static const ::cuctor::Object cuctor_object_inside(::cuctor::built_on_device<cuctor_type_inside>(
     {"inside", __FILE__, 63}, ::cuctor::constant_memory, &cuctor_storage_inside::inside,
     cuctor_init_inside).with_fields(cuctor_fields_Inside));
@@ -224,7 +228,7 @@ extern "C" { __constant__ ::cuctor::Guarded<::cuctor_pod::Operation> operation; 
 CUCTOR_REFERENCE(cuctor_type_operation, operation, cuctor_storage_operation::operation);
 }
 using cuctor_storage_operation::cuctor_name::operation;
-static __global__ void cuctor_init_operation(void* cuctor_at) {
+static CUCTOR_KERNEL void cuctor_init_operation(void* cuctor_at) {
 #line 64
   ::new (cuctor_at) cuctor_type_operation(negate);
 }
@@ -240,7 +244,7 @@ extern "C" { __constant__ ::cuctor::Guarded<int> recursive; }
 CUCTOR_REFERENCE(cuctor_type_recursive, recursive, cuctor_storage_recursive::recursive);
 }
 using cuctor_storage_recursive::cuctor_name::recursive;
-static __global__ void cuctor_init_recursive(void* cuctor_at) {
+static CUCTOR_KERNEL void cuctor_init_recursive(void* cuctor_at) {
 #line 65
   ::new (cuctor_at) cuctor_type_recursive(factorial(4));
 }
@@ -256,7 +260,7 @@ extern "C" { __constant__ ::cuctor::Guarded<::cuctor_pod::Square> after_device; 
 CUCTOR_REFERENCE(cuctor_type_after_device, after_device, cuctor_storage_after_device::after_device);
 }
 using cuctor_storage_after_device::cuctor_name::after_device;
-static __global__ void cuctor_init_after_device(void* cuctor_at) {
+static CUCTOR_KERNEL void cuctor_init_after_device(void* cuctor_at) {
 #line 66
   ::new (cuctor_at) cuctor_type_after_device(recursive);
 }
@@ -312,7 +316,7 @@ extern "C" { __constant__ ::cuctor::Guarded<::cuctor_pod::Square> by_pass; }
 CUCTOR_REFERENCE(cuctor_type_by_pass, by_pass, cuctor_storage_by_pass::by_pass);
 }
 using cuctor_storage_by_pass::cuctor_name::by_pass;
-static __global__ void cuctor_init_by_pass(void* cuctor_at) {
+static CUCTOR_KERNEL void cuctor_init_by_pass(void* cuctor_at) {
 #line 69
   ::new (cuctor_at) cuctor_type_by_pass(pass());
 }
@@ -327,7 +331,7 @@ extern "C" { __device__ ::cuctor::Guarded<::cuctor_pod::Indexed[1000]> many; }
 CUCTOR_REFERENCE(cuctor_type_many, many, cuctor_storage_many::many);
 }
 using cuctor_storage_many::cuctor_name::many;
-static __global__ void cuctor_init_many(void* cuctor_at) {
+static CUCTOR_KERNEL void cuctor_init_many(void* cuctor_at) {
 #line 70
   if (void* cuctor_element = ::cuctor::element_of_thread<cuctor_type_many>(cuctor_at)) ::new (cuctor_element) ::cuctor::ElementOf<cuctor_type_many>;
 }
@@ -378,8 +382,10 @@ static __device__ void* cuctor_vtables_2[] = {
     nullptr};
 static const ::cuctor::AddressPoint cuctor_points_2[] = {{0, 3}};
 static const ::cuctor::Class cuctor_classes[] = {
-    {&typeid(cuctor_dynamic_1), "Tile", 16, 8, cuctor_fields_Tile, cuctor_vtables_1, cuctor_points_1, 1},
-    {&typeid(cuctor_dynamic_2), "Leaf", 16, 8, cuctor_fields_Leaf, cuctor_vtables_2, cuctor_points_2, 1}};
+    {&typeid(cuctor_dynamic_1), "Tile", 16, 8, cuctor_fields_Tile, cuctor_vtables_1,
+        cuctor_points_1, 1},
+    {&typeid(cuctor_dynamic_2), "Leaf", 16, 8, cuctor_fields_Leaf, cuctor_vtables_2,
+        cuctor_points_2, 1}};
 __attribute__((init_priority(101)))
 static const ::cuctor::Code cuctor_code(cuctor_classes, 2, nullptr, 0, nullptr, 0);
 static const ::cuctor::EndOfConstruction cuctor_end_of_construction;

@@ -14,8 +14,6 @@ namespace {
 
 using Kind = Layout::Kind;
 
-/// A literal costs nvcc about 8 microseconds and 1.4 kB.
-constexpr size_t largest_listed = size_t{64} << 10;
 constexpr size_t longest_unlabelled = 72;
 
 template <class T>

@@ -7,6 +7,9 @@
 
 namespace cuctor {
 
+/// A literal costs nvcc about 8 microseconds and 1.4 kB.
+constexpr size_t largest_listed = size_t{64} << 10;
+
 struct Literal {
   PodType type;
   std::string text;

@@ -1,5 +1,6 @@
 // Objects at namespace scope: a POD, a name for it, init and upload functions, and a registration.
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include "generate/writer.h"
@@ -23,6 +24,22 @@ std::string reference_to(const std::string& symbol, const Names& names, const Ob
   const char* macro = !is_first ? "ASSERT_SIZE" : is_definition ? "REFERENCE" : "FORWARD_REFERENCE";
   return filled(llvm::formatv("CUCTOR_{0}({1}, {2}, {3}::{4});", macro, names.type(),
                               object.identifier, names.storage(), symbol));
+}
+
+/// A large value is worth hiding from the host's compilers, if no host code can read it.
+bool is_hidden_from_host(const Decision& baked, const Plan& plan) {
+  const Object& object = *baked.object;
+  if (baked.bytes.size() <= largest_listed || baked.is_folded || object.local ||
+      baked.sharing.is_used_by_host || object.host.is_symbol)
+    return false;
+  const auto mentions_it = [&](const Effects& effects) {
+    return llvm::any_of(effects.mentions,
+                        [&](const Mention& mention) { return mention.object == object.key; });
+  };
+  return llvm::none_of(plan.decisions, [&](const Decision& other) {
+    const Object& user = *other.object;
+    return mentions_it(user.construction) || (user.destruction && mentions_it(*user.destruction));
+  });
 }
 
 std::string using_name(const Names& names, const Object& object) {
@@ -124,8 +141,11 @@ std::string Writer::write_referenced_storage(const Site& site, std::string& stor
   const Literal& pod = pod_of(variable);
   const std::string front = (keeps_symbol ? "extern \"C\" { " : "") + attributes_of(site);
   std::string text = linkage + keyword_of(object.memory) + " " + guarded(pod) + " " + symbol;
-  if (declarator.is_definition && !pod.text.empty())
-    text += "\n    CUCTOR_EQUALS(" + symbol + ") " + pod.text;
+  if (declarator.is_definition && !pod.text.empty()) {
+    text += is_hidden_from_host(decision, plan_)
+                ? "\n#ifdef __CUDA_ARCH__\n    = " + pod.text + "\n#endif\n"
+                : "\n    CUCTOR_EQUALS(" + symbol + ") " + pod.text;
+  }
   text = front + macros_.shield(filled(text + (keeps_symbol ? "; }" : ";")));
   return in_namespace(names, text + reference_to(symbol, names, object, is_first,
                                                  declarator.is_definition)) +
@@ -171,8 +191,9 @@ std::string Writer::write_construction(const Site& site, const std::string& stor
     const std::string& scope = decision.object->scope;
     baked_sites_.push_back({decision.object->key, scope + storage, scope + registration.init});
     const auto [space, symbol] = llvm::StringRef(storage).split("::");
-    return init_function("__attribute__((__unused__)) void " + registration.init, line, statement) +
-           (decision.is_early ? early_attribute.str() : "") +
+    text = init_function("__attribute__((__unused__)) void " + registration.init, line, statement);
+    if (is_hidden_from_host(decision, plan_)) return text;
+    return text + (decision.is_early ? early_attribute.str() : "") +
            filled(llvm::formatv("CUCTOR_HOST_COPY({0}, {1}, {2});", variable.names.object(), space,
                                 symbol));
   }

@@ -94,6 +94,9 @@ __constant__ const Everything folded = Everything();
 __constant__ Signaling signaling = Signaling();
 __device__ Large<70003, 1> with_zeros;
 __device__ Large<70005, 2> without_zeros;
+__device__ Large<70001, 1> only_for_kernels;
+
+__global__ void check(int last) { assert(only_for_kernels.bytes[last] == (1 + last) % 256); }
 
 __global__ void copy(unsigned char* out, int which) {
   if (which == 0) memcpy(out, &everything, sizeof everything);
@@ -121,4 +124,5 @@ int main() {
   expect_bits(signaling, 2);
   expect_bits(with_zeros, 3);
   expect_bits(without_zeros, 4);
+  RUN(check, 70000);
 }
