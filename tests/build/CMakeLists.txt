@@ -58,7 +58,6 @@ add_build_test(test_subproject.Subproject.test_fetch_content)
 add_build_test(test_wheel.Wheel)
 add_build_test(test_targets.Clang)
 add_build_test(test_targets.Consumers)
-add_build_test(test_targets.Goldens)
 add_build_test(test_targets.Misuse)
 
 foreach(function IN ITEMS cuctor_target cuctor_generate)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 command = sys.argv[1:]
 output = Path(command[command.index("-o") + 1]).resolve()
-name = re.search(r"/((?:tool|runtime|runtime/module)/CMakeFiles/.*)", str(output))
+name = re.search(r"/((?:tool|runtime|runtime/link|runtime/module)/CMakeFiles/.*)", str(output))
 built = name and Path(os.environ["TEST_BUILD_TREE"], name[1])
 if built and built.exists():
     subprocess.run([*command, "-E"], check=True)
