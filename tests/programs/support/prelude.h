@@ -29,8 +29,8 @@
 #define PORTABLE __host__ __device__ inline
 #define OUT_OF_LINE __host__ __device__ inline __attribute__((noinline))
 
-/// Where two such calls through one pointer are inlined in a row, ptxas 13.0 makes the second jump
-/// to the address that stands for null, with or without cuctor.
+/// Where two such calls through one pointer are inlined in a row, ptxas 13.0 can make the second
+/// jump to the address that stands for null.
 OUT_OF_LINE unsigned call_unless_null(unsigned (*function)(unsigned), unsigned n) {
   return function ? function(n) : 0;
 }
