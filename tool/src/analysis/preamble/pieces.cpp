@@ -206,7 +206,7 @@ class PieceFinder {
     // `T x(1);` looks the same.
     if (is(tok::semi, tok::equal)) return finish(piece, Kind::prototype);
     while (take(tok::colon, tok::comma)) {
-      if (Piece member; !read_name(member) || !is(tok::l_paren, tok::l_brace)) return false;
+      if (!pass_name() || !is(tok::l_paren, tok::l_brace)) return false;
       at_ = tokens_.after(at_);
       take(tok::ellipsis);
     }
@@ -256,6 +256,12 @@ class PieceFinder {
     }
   }
 
+  bool pass_name() {
+    Piece unused;
+    unused.begin = at_;
+    return read_name(unused);
+  }
+
   bool pass_angles() {
     const std::optional<unsigned> end = tokens_.after_angles(at_);
     at_ = end.value_or(at_);
@@ -283,7 +289,7 @@ class PieceFinder {
       if (take(tok::kw_requires) && is(tok::l_paren)) at_ = tokens_.after(at_);
       if (is(tok::l_paren, tok::l_brace)) {
         at_ = tokens_.after(at_);
-      } else if (Piece condition; !read_name(condition)) {
+      } else if (!pass_name()) {
         return false;
       }
     } while (take(tok::ampamp, tok::pipepipe));
