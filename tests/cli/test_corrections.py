@@ -93,6 +93,7 @@ class Corrections(TestCase):
                 (False, "#define A B\nA int f() { static T t; }\n", "-DB=inline"),
                 (True, "#define A static T t\n#define B A\n__device__ void f() { B; }\n"),
                 (False, "#define A static T t\n__device__ int g();\nvoid f() { A; }\n"),
+                (True, "#define A(n) T n\n__device__ void f() { static A(t); }\n"),
                 (True, "#pragma nv_diag_suppress 177, 20094\n"),
                 (True, "SPACE int x;\n", "-DSPACE=__device__"),
             )
