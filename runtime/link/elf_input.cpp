@@ -15,7 +15,7 @@ template <class T>
 T item_at(std::string_view bytes, std::size_t index) {
   T item{};
   const std::string_view part = slice(bytes, index * sizeof item, sizeof item);
-  if (part.size() == sizeof item) std::memcpy(&item, part.data(), sizeof item);
+  if (part.size() == sizeof item) part.copy(reinterpret_cast<char*>(&item), sizeof item);
   return item;
 }
 
