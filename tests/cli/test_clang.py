@@ -92,6 +92,13 @@ class Clang(TestCase):
         self.clang("--cuda-device-only", "-S", "a.cu", "-o", "a.ptx")
         self.assertRegex(self.read("a.ptx"), r"\.const .* pair\[2\] = \{101, 102\}")
 
+    def test_kernels_read_objects_directly_or_fold_them(self):
+        kernel = "__global__ void k(int* out) { *out = gain.v + fixed.v; }\n"
+        self.write("a.cu", REFUSED + "__constant__ const Gain fixed(1234);\n" + kernel)
+        self.cuctor("--bake", CLANG, *FLAGS, "--cuda-device-only", "-O2", "-S", "a.cu", "-o", "a.s")
+        loads = re.findall(r"ld\.(?!param)(\w+).*\[(.*)\]", self.read("a.s"))
+        self.assertEqual(loads, [("const", "gain")])
+
     def test_names_and_messages_are_the_users(self):
         line = "__constant__ Gain gain(old());"
         self.write("my src/gain.h", GAIN + 'const char* header() { return "in=" __FILE__; }\n')

@@ -44,4 +44,8 @@ int main(int argc, char**) {
   hits = 10;
   RUN(apply, [] { hits += table[0]; });
   SAME(hits, 14);
+
+  size_t size = 0;
+  CHECK(cudaGetSymbolSize(&size, gain));
+  SAME(size, sizeof(Gain));
 }
