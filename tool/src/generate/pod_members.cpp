@@ -85,7 +85,11 @@ std::vector<PodField> arrange_members(const Layout& type) {
     const bool is_own = field.member != nullptr && !field.member->name.empty() &&
                         field.member >= &type.members.front() &&
                         field.member <= &type.members.back();
-    is_own ? void(take_name(taken, field.name)) : void(field.member = nullptr);
+    if (is_own) {
+      take_name(taken, field.name);
+    } else {
+      field.member = nullptr;
+    }
   }
   for (PodField& field : fields) {
     if (field.member == nullptr) field.name = take_name(taken, field.name);

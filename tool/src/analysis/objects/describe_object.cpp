@@ -131,16 +131,17 @@ Object describe_declaration(const ObjectIndex::Variable& entry, const Unit& unit
 }
 
 /// Whether a pointer to a member is left as it starts, which is null and so not zero.
-bool leaves_member_pointer(clang::QualType type, const Members& set) {
+bool leaves_member_pointer(clang::QualType type, const Members& set,
+                           llvm::DenseSet<const clang::CXXRecordDecl*>& seen) {
   const clang::CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (record == nullptr || !record->hasDefinition()) return false;
+  if (record == nullptr || !record->hasDefinition() || !seen.insert(record).second) return false;
   return llvm::any_of(
              record->bases(),
-             [&](const auto& base) { return leaves_member_pointer(base.getType(), set); }) ||
+             [&](const auto& base) { return leaves_member_pointer(base.getType(), set, seen); }) ||
          llvm::any_of(record->fields(), [&](const clang::FieldDecl* field) {
            return field->getType()->getBaseElementTypeUnsafe()->isMemberDataPointerType()
                       ? !set.contains(field)
-                      : leaves_member_pointer(field->getType(), set);
+                      : leaves_member_pointer(field->getType(), set, seen);
          });
 }
 
@@ -166,7 +167,8 @@ void describe_construction(const VarDecl& variable, ProgramFlow& program, Layout
   if ((object.local || object.template_arguments) && !object.obstacle && is_uniform(variable)) {
     Members set;
     for (const Reached& each : code) set.insert_range(each.effects->set_members);
-    if (leaves_member_pointer(variable.getType(), set))
+    llvm::DenseSet<const clang::CXXRecordDecl*> seen;
+    if (leaves_member_pointer(variable.getType(), set, seen))
       object.obstacle = {Reason::unset_member_pointer, object.place};
   }
 }
