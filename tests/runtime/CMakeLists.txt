@@ -26,7 +26,8 @@ cuctor_runtime_test_objects(runtime_cases
 cuctor_runtime_test_objects(runtime_on_stand_in on_stand_in.cpp)
 cuctor_runtime_test_objects(runtime_on_gpu on_gpu.cpp)
 cuctor_runtime_test_objects(runtime_simulation
-  random_updates_test.cpp simulated_updates_test.cpp simulation_test.cpp)
+  devices_test.cpp failing_calls_test.cpp loading_test.cpp plain_twins_test.cpp
+  random_updates_test.cpp simulated_updates_test.cpp)
 cuctor_runtime_test_objects(runtime_plugin_cases plugin_test.cpp)
 target_precompile_headers(runtime_fixture PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<gtest/gtest.h$<ANGLE-R>>")
 foreach(target IN ITEMS runtime_cases runtime_on_gpu runtime_simulation runtime_plugin_cases)
