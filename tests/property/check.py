@@ -158,6 +158,14 @@ def on_gpu(seed, count):
     return differences(cases, table(run(link("out.cu", "program", FLAGS + own_flags))), expected)
 
 
+def as_bytes(scalar):
+    """The declaration of a number in PTX, as that of its bytes."""
+    bits, symbol, value = scalar.groups("0")
+    number = int(value[2:], 16) if value[:2] in ("0f", "0d") else int(value)
+    data = (number % 2 ** int(bits)).to_bytes(int(bits) // 8, "little")
+    return f".b8 {symbol}[{len(data)}] = {{{', '.join(map(str, data))}}};"
+
+
 def baked(seed, count):
     """The bytes in a baked module are those that an upload gives."""
     flags = [*FLAGS, f"-std=c++{(17, 20)[seed % 2]}"]
@@ -170,6 +178,7 @@ def baked(seed, count):
     ptx = run(NVCC, "-ptx", "baked.cu", "-o", "-", *run(CUCTOR, "--cflags").split(), *flags)
     actual = {}
     symbol = r"\.b8 \w*\d(c\d+)(?:cuctor_storage_x\w*)?1xE\[(\d+)\](?: = \{(.*?)\})?;"
+    ptx = re.sub(r"\.[ubf](\d+) (\w+)(?: = (-?\w+))?;", as_bytes, ptx)
     for name, size, listed in re.findall(symbol, re.sub(r"\d\d(cuctor_storage)", r"\1", ptx)):
         numbers = re.findall(r"\d+", listed)
         actual[name] = numbers + ["0"] * (int(size) - len(numbers))
