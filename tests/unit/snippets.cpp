@@ -12,7 +12,9 @@ namespace {
 
 constexpr const char* prelude = R"(
 #include <cuctor/marks.h>
+#include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <new>
 #include <string>

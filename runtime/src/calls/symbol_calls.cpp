@@ -61,8 +61,10 @@ std::vector<Byte> relocate_copy(const Task& task, Replica& replica, const Use::C
   if (!is_readable(source.begin) || !is_readable(source.end() - 1)) return {};
 
   std::vector<Byte> bytes(bytes_at(source.begin), bytes_at(source.end()));
+  std::vector<Byte> whole(image.bytes.data(), image.bytes.data() + image.root().size);
+  std::copy(bytes.begin(), bytes.end(), &whole[part.begin]);
   Relocator relocator(task, replica, image);
-  for_each_pointer(image.root(), part, [&](const Field& field, std::size_t offset) {
+  for_each_pointer(image.root(), whole.data(), part, [&](const Field& field, std::size_t offset) {
     if (offset < part.begin || offset + size_of(field) > part.end()) return;
     Byte* pointer = &bytes[offset - part.begin];
     const Address target = load_word(pointer);

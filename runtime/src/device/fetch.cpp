@@ -187,7 +187,7 @@ class Fetch {
   void decode(const Block& block, Byte* bytes) {
     const Byte* written = image_.bytes.data() + block.offset;
     const Byte* shown = record_.value.shown() + block.offset;
-    for_each_pointer(block, block.all(), [&](const Field& field, std::size_t offset) {
+    for_each_pointer(block, bytes, block.all(), [&](const Field& field, std::size_t offset) {
       const Range slot{block.host.begin + offset, size_of(field)};
       if (replica_.pending.overlaps(slot)) {
         std::memcpy(bytes + offset, written + offset, slot.size);

@@ -46,9 +46,11 @@ Obstacle OtherFiles::check_one(const Field* table, const Pointee& pointee,
   const bool is_other_module = owner.record->module != record_.module;
   // Only the device has the bytes of such an object, and its pointers to data are the device's.
   const bool is_on_device = owner.record->object.on_device;
+  const Byte* bytes = owner.record->value.image()->bytes.data() + block.offset;
   const auto is_relocated = [&](std::size_t slot) {
     bool is_found = is_on_device;
-    for_each_pointer(block, {slot, word_size}, [&](const Field&, std::size_t) { is_found = true; });
+    for_each_pointer(block, bytes, {slot, word_size},
+                     [&](const Field&, std::size_t) { is_found = true; });
     return is_found;
   };
   if (element.first_row == dynamic) {
@@ -63,9 +65,8 @@ Obstacle OtherFiles::check_one(const Field* table, const Pointee& pointee,
   const Range elements = is_array ? block.typed : Range{offset, element.size};
   if (!checked_.emplace(block.host.begin + elements.begin, table + element.first_row).second)
     return Obstacle::none;
-  const Byte* bytes = owner.record->value.image()->bytes.data() + block.offset;
   Obstacle obstacle = Obstacle::none;
-  for_each_pointer({block.host, elements, block.size, table, element}, elements,
+  for_each_pointer({block.host, elements, block.size, table, element}, bytes, elements,
                    [&](const Field& field, std::size_t slot) {
                      const Address target = load_word(bytes + slot);
                      const bool is_code =

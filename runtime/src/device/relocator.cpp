@@ -35,12 +35,13 @@ Obstacle Relocator::relocate(const Field& field, Address target, Address& device
   }
   device = target;
   Obstacle obstacle = Obstacle::host_memory;
-  if (!is_container(field.kind)) {
+  if (!is_container(field.kind) && field.kind != Kind::link) {
     obstacle = relocate_data(field, target, device);
   } else if (const Block* block = image_.find(target)) {
     device = replica_.address_of(*block) + (target - block->host.begin);
     return Obstacle::none;
   }
+  if (field.kind == Kind::link) return Obstacle::none;
   if (obstacle != Obstacle::host_memory) return obstacle;
   // The driver does not know the device's heap, into which a kernel may have pointed it.
   if (!is_readable(target)) return replica_.record.value.has_fetched() ? Obstacle::none : obstacle;

@@ -137,7 +137,7 @@ class Transfer {
     const std::size_t start = buffer_.size();
     buffer_.insert(buffer_.end(), source + part.begin, source + part.end());
 
-    for_each_pointer(block, part, [&](const Field& field, std::size_t offset) {
+    for_each_pointer(block, source, part, [&](const Field& field, std::size_t offset) {
       const Range slot{block.host.begin + offset, size_of(field)};
       const Range inside{offset - part.begin, slot.size};
       Obstacle obstacle = Obstacle::none;
@@ -273,10 +273,11 @@ void send_shown_value(Replica& replica, Range part, const Stream& stream, bool i
   Ranges ranges = takes_pending ? replica.pending : Ranges();
   if (record.object.on_device && !record.value.has_fetched()) {
     // The host's object has never had the vtable pointers that its constructor stored.
-    for_each_field(image->root(), part, [&](const Field& field, std::size_t offset) {
-      if (field.kind != Field::Kind::vtable)
-        ranges.add({record.host.begin + offset, size_of(field)});
-    });
+    for_each_field(image->root(), record.value.shown(), part,
+                   [&](const Field& field, std::size_t offset) {
+                     if (field.kind != Field::Kind::vtable)
+                       ranges.add({record.host.begin + offset, size_of(field)});
+                   });
   } else {
     ranges.add({record.host.begin + part.begin, part.size});
   }

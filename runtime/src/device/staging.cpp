@@ -8,9 +8,11 @@ namespace {
 
 template <class Visit>
 void for_each_address(const Description& object, std::vector<Byte>& bytes, Visit visit) {
-  for_each_pointer(Block::of(object, 0), {0, object.size}, [&](const Field& field, std::size_t at) {
-    for_each_address_in(field, [&](std::size_t word) { visit(&bytes[at + word]); });
-  });
+  for_each_pointer(Block::of(object, 0), bytes.data(), {0, object.size},
+                   [&](const Field& field, std::size_t at) {
+                     for_each_address_in(field,
+                                         [&](std::size_t word) { visit(&bytes[at + word]); });
+                   });
 }
 
 }  // namespace

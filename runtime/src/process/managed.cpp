@@ -26,6 +26,8 @@ void check_managed(const Record& record, const Symbols& symbols) {
   image.sort();
   const auto refuse = [&](std::size_t offset, const char* cause) {
     const Place& place = record.object.place;
+    image.bytes = Bytes(record.host.size);
+    image.bytes.fill(0, bytes_at(record.host.begin), record.host.size);
     throw Task{place, "use"}.failure(
         cudaErrorInvalidDevicePointer,
         format("'%s' %s", image.path_to(place.name, record.host.begin + offset).c_str(), cause),
@@ -33,15 +35,16 @@ void check_managed(const Record& record, const Symbols& symbols) {
         "with it");
   };
   const Block& root = image.root();
-  for_each_pointer(root, root.all(), [&](const Field& field, std::size_t offset) {
-    const Address target = load_word(record.host.begin + offset);
-    if (field.kind == Field::Kind::vtable || field.kind == Field::Kind::function) {
-      if (find_segment(target)) refuse(offset, "leads to host code");
-    } else if (target != 0 && !symbols.is_managed(target) && !find_cuda_allocation(target) &&
-               !find_cuda_allocation(target - 1) && is_readable(target)) {
-      refuse(offset, "points to host memory");
-    }
-  });
+  for_each_pointer(
+      root, bytes_at(record.host.begin), root.all(), [&](const Field& field, std::size_t offset) {
+        const Address target = load_word(record.host.begin + offset);
+        if (field.kind == Field::Kind::vtable || field.kind == Field::Kind::function) {
+          if (find_segment(target)) refuse(offset, "leads to host code");
+        } else if (target != 0 && !symbols.is_managed(target) && !find_cuda_allocation(target) &&
+                   !find_cuda_allocation(target - 1) && is_readable(target)) {
+          refuse(offset, "points to host memory");
+        }
+      });
   if (const auto offset = find_hidden_address(root, bytes_at(record.host.begin), root.all(),
                                               record.object.may_hide_addresses)) {
     refuse(*offset, "holds a host address");

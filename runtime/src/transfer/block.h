@@ -47,7 +47,7 @@ inline bool is_container(Field::Kind kind) { return kind >= Field::Kind::vector;
 
 /// Whether a field is made of elements that lie in place.
 inline bool has_elements(Field::Kind kind) {
-  return kind == Field::Kind::array || kind == Field::Kind::record;
+  return kind == Field::Kind::array || kind == Field::Kind::record || kind == Field::Kind::optional;
 }
 
 /// How many bytes a field covers. Containers are libstdc++'s.
@@ -57,6 +57,10 @@ inline std::size_t size_of(const Field& field) {
     case Field::Kind::array:
     case Field::Kind::record:
       return field.count * field.element.size;
+    case Field::Kind::optional:
+      return field.element.size + 1;
+    case Field::Kind::buckets:
+      return 2 * word_size;
     case Field::Kind::vector:
       return 3 * word_size;
     case Field::Kind::string:
@@ -90,7 +94,7 @@ inline bool has_pointers(const Field* table, const Element& element) {
 
 template <bool WithScalars, class Visit>
 void for_each_field_in(const Field* table, const Element& element, Range elements, Range window,
-                       Visit& visit) {
+                       const Byte* bytes, Visit& visit) {
   if (!elements.overlaps(window) || elements.size == 0) return;
   if (!WithScalars && (element.first_row == plain ||
                        (elements.size > element.size && !has_pointers(table, element))))
@@ -105,8 +109,14 @@ void for_each_field_in(const Field* table, const Element& element, Range element
     for (const Field* row = table + element.first_row; row->kind != Field::Kind::end; ++row) {
       const Range covered{at + row->offset, size_of(*row)};
       if (!WithScalars && row->kind == Field::Kind::scalars) continue;
-      if (row->kind == Field::Kind::scalars || has_elements(row->kind)) {
-        for_each_field_in<WithScalars>(table, row->element, covered, window, visit);
+      if (row->kind == Field::Kind::optional) {
+        if (!covered.overlaps(window)) continue;
+        if (WithScalars) visit(*row, covered.begin);
+        if (bytes[covered.end() - 1] == 0) continue;
+        for_each_field_in<WithScalars>(table, row->element, {covered.begin, row->element.size},
+                                       window, bytes, visit);
+      } else if (row->kind == Field::Kind::scalars || has_elements(row->kind)) {
+        for_each_field_in<WithScalars>(table, row->element, covered, window, bytes, visit);
       } else if (covered.overlaps(window)) {
         visit(*row, covered.begin);
       }
@@ -116,20 +126,20 @@ void for_each_field_in(const Field* table, const Element& element, Range element
 
 /// Calls `visit(field, offset)` for each field that overlaps the offsets in `window`. Arrays and
 /// records are taken apart, runs of scalars are cut to those that overlap, and untyped bytes count
-/// as scalars.
+/// as scalars. An optional is visited whole, and then its element if it has one in `bytes`.
 template <class Visit>
-void for_each_field(const Block& block, Range window, Visit visit) {
+void for_each_field(const Block& block, const Byte* bytes, Range window, Visit visit) {
   constexpr Element byte{1, 1, plain};
   const std::size_t end = block.typed.end();
-  for_each_field_in<true>(nullptr, byte, {0, block.typed.begin}, window, visit);
-  for_each_field_in<true>(block.table, block.element, block.typed, window, visit);
-  for_each_field_in<true>(nullptr, byte, {end, block.size - end}, window, visit);
+  for_each_field_in<true>(nullptr, byte, {0, block.typed.begin}, window, bytes, visit);
+  for_each_field_in<true>(block.table, block.element, block.typed, window, bytes, visit);
+  for_each_field_in<true>(nullptr, byte, {end, block.size - end}, window, bytes, visit);
 }
 
-/// The same without the scalars.
+/// The same without the scalars and optionals.
 template <class Visit>
-void for_each_pointer(const Block& block, Range window, Visit visit) {
-  for_each_field_in<false>(block.table, block.element, block.typed, window, visit);
+void for_each_pointer(const Block& block, const Byte* bytes, Range window, Visit visit) {
+  for_each_field_in<false>(block.table, block.element, block.typed, window, bytes, visit);
 }
 
 }  // namespace cuctor::detail

@@ -58,7 +58,7 @@ void compare_scalars(Width width, Range run, const Byte* before, const Byte* aft
 bool compare_window(const Block& block, Range window, const Byte* before, const Byte* after,
                     Ranges& changes) {
   bool has_address = false;
-  for_each_field(block, window, [&](const Field& field, std::size_t offset) {
+  for_each_field(block, after, window, [&](const Field& field, std::size_t offset) {
     const Range run{offset, size_of(field)};
     const auto by = [&](auto width) {
       compare_scalars(width, run, before, after, block.host.begin, changes);
@@ -121,8 +121,9 @@ void compare(const Image& before, const Byte* bytes, const Image& after, Ranges&
   const Block* target = &after.root();
   bool is_new = false;
   for (const Block* block : common) {
-    for_each_pointer(*block, block->all(), [&](const Field& field, std::size_t offset) {
-      const Address address = load_word(after.bytes.data() + block->offset + offset);
+    const Byte* now = after.bytes.data() + block->offset;
+    for_each_pointer(*block, now, block->all(), [&](const Field& field, std::size_t offset) {
+      const Address address = load_word(now + offset);
       if (target == nullptr || !target->host.contains(address)) {
         target = after.find(address);
         is_new = target != nullptr && find_same(before, *target) == nullptr;

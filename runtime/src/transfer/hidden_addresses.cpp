@@ -51,7 +51,7 @@ std::optional<std::size_t> find_hidden_address(const Block& block, const Byte* b
   const std::size_t begin = window.begin - std::min(window.begin, word_size - 1);
   const Range span{begin, std::min(window.end() + word_size - 1, block.size) - begin};
   std::vector<bool> is_suspect(span.size);
-  for_each_field(block, span, [&](const Field& field, std::size_t offset) {
+  for_each_field(block, bytes, span, [&](const Field& field, std::size_t offset) {
     if (field.kind != Field::Kind::scalars || (!in_scalars && block.typed.contains(offset))) return;
     const std::size_t end = std::min(offset + size_of(field), span.end());
     for (std::size_t at = std::max(offset, begin); at != end; ++at) is_suspect[at - begin] = true;

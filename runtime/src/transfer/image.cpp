@@ -100,9 +100,12 @@ std::string Image::path_to(const char* name, Address slot) const {
     const Block* outer = block->holder != 0 ? find(block->holder) : nullptr;
     bool is_single = block->is_followed && block->typed.size == block->element.size;
     if (outer != nullptr) {
-      for_each_pointer(
-          *outer, {block->holder - outer->host.begin, 1},
-          [&](const Field& field, std::size_t) { is_single |= field.kind == Field::Kind::unique; });
+      for_each_pointer(*outer, bytes.data() + outer->offset, {block->holder - outer->host.begin, 1},
+                       [&](const Field& field, std::size_t) {
+                         is_single |= field.kind == Field::Kind::unique ||
+                                      field.kind == Field::Kind::chain ||
+                                      field.kind == Field::Kind::link;
+                       });
     }
     steps.push_back(describe_step(*block, slot - block->host.begin, is_single));
     slot = block->holder;

@@ -31,13 +31,14 @@ void restore_written(Image& fresh, const Byte* shown, const Image& old, Ranges& 
     Byte* bytes = fresh.bytes.data() + block.offset;
     std::memcpy(bytes, old.bytes.data() + before->offset, std::min(before->size, block.size));
     // The image has the blocks that the host's containers own now, even if a kernel swapped them.
-    for_each_pointer(block, block.all(), [&](const Field& field, std::size_t offset) {
-      const Byte* now = shown + block.offset + offset;
-      if (is_container(field.kind) && load_word(now) != load_word(bytes + offset) &&
-          (load_word(now) == 0 || fresh.find(load_word(now)) != nullptr)) {
-        changes.add({block.host.begin + offset, size_of(field)});
-      }
-    });
+    for_each_pointer(
+        block, shown + block.offset, block.all(), [&](const Field& field, std::size_t offset) {
+          const Byte* now = shown + block.offset + offset;
+          if (is_container(field.kind) && load_word(now) != load_word(bytes + offset) &&
+              (load_word(now) == 0 || fresh.find(load_word(now)) != nullptr)) {
+            changes.add({block.host.begin + offset, size_of(field)});
+          }
+        });
   }
   for (const Range range : changes.list()) {
     fresh.for_each_part(range, [&](const Block& block, Range part) {

@@ -78,13 +78,16 @@ class Walk {
   void scan_blocks() {
     for (; !unscanned_.empty(); unscanned_.pop_front()) {
       const Block block = image_.blocks[unscanned_.front()];
-      for_each_pointer(block, block.all(), [&](const Field& field, std::size_t offset) {
-        const Pointer pointer{block.host.begin + offset, &field, block.table};
-        if (pointer.target() == 0) return;
-        if (is_container(field.kind)) return add_owned(pointer, block.is_doubtful);
-        const bool is_data = field.kind == Kind::pointer || field.kind == Kind::text;
-        if (is_data && !is_in_large(pointer.target())) pointers_.push_back(pointer);
-      });
+      for_each_pointer(block, bytes_at(block.host.begin), block.all(),
+                       [&](const Field& field, std::size_t offset) {
+                         const Pointer pointer{block.host.begin + offset, &field, block.table};
+                         if (pointer.target() == 0) return;
+                         if (is_container(field.kind)) return add_owned(pointer, block.is_doubtful);
+                         const bool is_data =
+                             field.kind == Kind::pointer || field.kind == Kind::text;
+                         if (is_data && !is_in_large(pointer.target()))
+                           pointers_.push_back(pointer);
+                       });
     }
   }
 
@@ -92,6 +95,9 @@ class Walk {
     const Address begin = container.target();
     // A short string is inside the container itself.
     if (container.field->kind == Kind::string && begin == container.slot + 2 * word_size) return;
+    if (container.field->kind == Kind::buckets && load_word(container.slot + word_size) == 1)
+      return;
+    if (container.field->kind == Kind::chain) return add_nodes(container, is_doubtful);
     std::optional<Block> block;
     if (!is_doubtful || is_readable(begin)) block = find_owned(container);
     if (block && block->size <= block->host.size && block->typed.size % block->element.size == 0 &&
@@ -103,6 +109,20 @@ class Walk {
       add(*block);
     } else {
       image_.outward.push_back({container.slot, begin, true});
+    }
+  }
+
+  /// The last node's link is null, or leads back to the container.
+  void add_nodes(const Pointer& container, bool is_doubtful) {
+    const Element& element = container.field->element;
+    for (Address holder = container.slot;;) {
+      const Address node = load_word(holder);
+      if (node == 0 || node == container.slot) return;
+      if (is_doubtful && !is_readable(node)) return image_.outward.push_back({holder, node, true});
+      Block block{{node, element.size}, {0, element.size}, element.size,
+                  container.table,      element,           std::exchange(holder, node)};
+      block.is_doubtful = is_doubtful;
+      add(block);
     }
   }
 
@@ -123,6 +143,8 @@ class Walk {
         return full(word(4) - begin);
       case Kind::string:
         return full((word(2) + 1) * element.size);
+      case Kind::buckets:
+        return full(word(1) * word_size);
       case Kind::unique:
         return element.first_row == dynamic ? find_whole_object(begin) : full(element.size);
       default:

@@ -15,8 +15,8 @@ from .model import Program
 
 # These need "updates", which by itself has the host write objects between launches.
 UPDATES = ["kept_references", "kernel_writes", "symbol_copies"]
-# The stand-in runs no init kernel, and does not know managed variables by name.
-NEED_GPU = ["device_constructors", "managed", "own_addresses"]
+# The stand-in runs no init kernel, and knows neither managed variables nor copies by name.
+NEED_GPU = ["device_constructors", "managed", "own_addresses", "unmarked"]
 
 # The share of programs that use each feature.
 FEATURES = {
@@ -26,6 +26,7 @@ FEATURES = {
     **dict.fromkeys(["virtual", "function_pointers", "registries", "static_counters"], 0.4),
     **dict.fromkeys(["plain_variables", "constants", "later_globals", "host_reads"], 0.5),
     **dict.fromkeys(["inline", "plain_file", "device_constructors"], 0.4),
+    **dict.fromkeys(["library_calls", "unmarked"], 0.4),
     **dict.fromkeys(["managed", "own_addresses", "rows", "hidden_bodies"], 0.1),
     **dict.fromkeys(UPDATES, 0.6),
     "updates": 0.8,

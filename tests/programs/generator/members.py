@@ -167,7 +167,7 @@ def string(scope, m):
 
 
 def sequence(m, owner, build, change):
-    """At least one number, which kernels reach through a pointer: C++17 lets them call no more."""
+    """At least one number, which kernels reach through a pointer."""
     return Member(
         f"{owner}unsigned* {m}_data = nullptr;\nunsigned {m}_size = 0;",
         build,
@@ -186,6 +186,61 @@ def vector(scope, m):
     grow = scope.rng.choice([f"{m}.push_back(n)", f"{m}.resize(1 + n % 12, n)"])
     owner = f"std::vector<unsigned> {m};\n"
     return sequence(m, owner, f"{m}.assign(1 + n % 3, n), {expose}", f"{grow}, {expose}")
+
+
+# Each has its type, and statements that add to it, show it, and change it in place. @ is its name.
+CONTAINERS = [
+    (
+        "std::vector<std::vector<unsigned>>",
+        "@.emplace_back(1 + n % 3, n);",
+        "for (const auto& row : @) show(out, row.size()), show(out, *FOLLOW(&row.back()));",
+        "if (!@.empty()) @[n % @.size()].front() += n;",
+    ),
+    (
+        "std::list<std::string>",
+        "if (n % 3 == 0 && !@.empty()) @.pop_back();\n@.emplace_front(1 + n % 24, 'a' + n % 26);",
+        "for (const auto& word : @) show(out, word.size()), show(out, *FOLLOW(&word[0]));",
+        "if (!@.empty()) @.front()[0] = 'a' + n % 26;",
+    ),
+    (
+        "std::map<unsigned, unsigned>",
+        "@.erase(n % 5), @[n % 7] = n;",
+        "for (const auto& [key, value] : @) show(out, key), show(out, *FOLLOW(&value));",
+        "if (const auto found = @.find(n % 7); found != @.end()) found->second += n;",
+    ),
+    (
+        "std::set<unsigned>",
+        "@.insert({n % 11, n % 4});",
+        "for (auto each = @.rbegin(); each != @.rend(); ++each) show(out, *FOLLOW(&*each));",
+        "",
+    ),
+    (
+        "std::unordered_map<unsigned, unsigned>",
+        "for (unsigned i = n % 9; i < 20; i += 2) @[i] += n;",
+        "for (unsigned i = 0; i < 20; i += 3) show(out, @.count(i) ? *FOLLOW(&@.at(i)) : 0);",
+        "for (auto& entry : @) entry.second += n;",
+    ),
+    (
+        "std::optional<std::vector<unsigned>>",
+        "if (n % 3) @.emplace(1 + n % 2, n);\nelse @.reset();",
+        "show(out, @ ? *FOLLOW(&@->back()) : 0);",
+        "if (@) (*@)[0] += n;",
+    ),
+    (
+        "std::shared_ptr<Pair>",
+        "@ = std::make_shared<Pair>(Pair{n, 2});",
+        "if (@) show(out, *FOLLOW(@.get()));",
+        "if (@) @->first += n;",
+    ),
+]
+
+
+def container(scope, m):
+    """Kernels use it as it is written."""
+    if scope.space != HOST:
+        return None
+    kind, add, show, touch = (text.replace("@", m) for text in scope.rng.choice(CONTAINERS))
+    return Member(f"{kind} {m};", add, show, touch=touch, change=add, holds_address=True)
 
 
 def new_array(scope, m):
@@ -267,6 +322,7 @@ WITH_ADDRESSES = [
     ("containers", string),
     ("containers", vector),
     ("containers", vector),
+    *[("library_calls", container)] * 3,
     ("new", new_array),
     ("new", linked_list),
     ("virtual", shapes),

@@ -41,6 +41,12 @@ def maybe_make_managed(program, x):
         x.memory, x.startup_writer = "__managed__", None
 
 
+def maybe_leave_unmarked(program, x):
+    is_suited = x.linkage in ("", "static") and not x.starts_on_device and not x.is_managed
+    if is_suited and program.chance(0.5, "unmarked"):
+        x.memory = ""
+
+
 def home_of_class(program, x):
     return program.header if x.linkage == "extern" else x.file
 
@@ -58,6 +64,7 @@ def initializer(scope, x, number):
 def constructed(program, file, space, side):
     x = new_object(program, file, "object", side)
     maybe_make_managed(program, x)
+    maybe_leave_unmarked(program, x)
     x.is_const = not x.is_managed and program.chance(0.15)
     x.type = class_for(startup(program, home_of_class(program, x), space, side), x)
     scope = startup(program, file, side, side)
@@ -108,6 +115,7 @@ def plain(program, file):
     """A variable that nvcc accepts as it is."""
     x = new_object(program, file, "plain")
     maybe_make_managed(program, x)
+    maybe_leave_unmarked(program, x)
     x.type = program.rng.choice([UNSIGNED, PAIR])
     x.is_constant_data = program.on_gpu and program.chance(0.5)
     program.define(x, f" = {{{program.rng.randrange(1, 99)}}}" if x.is_constant_data else "")

@@ -90,7 +90,7 @@ class Steps:
         return [keep, *self.look(), write, *self.look()]
 
     def copy_symbol(self):
-        x, scalar, _ = self.some_word(lambda x: not x.is_managed)
+        x, scalar, _ = self.some_word(lambda x: x.memory and not x.is_managed)
         if x is None:
             return self.write_on_host()
         offset = f"offsetof({x.type.name}, {scalar.path[1:]})" if scalar.path else "0"

@@ -91,11 +91,14 @@ llvm::Error collect_findings(const ObjectIndex& whole_index, const Unit& unit, b
   Layouts layouts(unit, view.layouts);
   PointerFlow flows(graph, /*sees_all_code=*/!is_host_pass && !unit.passes.is_relocatable);
   ProgramFlow program(flows);
+  for (const auto& [variable, uses] : unit.unmarked)
+    describe_unmarked_object(*variable, program, layouts, view);
   for (const ObjectIndex::Variable& variable : index.variables)
     describe_object(variable, program, layouts, view);
   if (std::vector<Diagnostic> errors = relevant_errors(index, unit, graph); !errors.empty()) {
     return llvm::make_error<Failure>(Failure::Kind::syntax, std::move(errors));
   }
+  view.library = index.library;
   read_declarations(index, unit, view);
   llvm::append_range(view.uses, find_uses(view.objects, index, unit));
   if (!index.covers_all_code) {

@@ -6,6 +6,7 @@
 #include "analysis/objects/lazy_instantiation.h"
 #include "analysis/preamble/preamble.h"
 #include "analysis/preamble/pruning.h"
+#include "analysis/reach/device_reach.h"
 #include "analysis/rules/clang_rules.h"
 
 namespace cuctor {
@@ -20,6 +21,8 @@ class Inspector : public Reader::Client {
   /// serve.
   const std::vector<std::string>& unserved_names() const { return unserved_names_; }
   bool needs_real_marks() const { return needs_real_marks_; }
+  /// Whether it must edit a header of which the preamble may have kept no tokens.
+  bool needs_all_tokens() const { return needs_all_tokens_; }
   llvm::Error take_error() { return outcome_ ? std::move(*outcome_) : llvm::Error::success(); }
 
  private:
@@ -44,10 +47,13 @@ class Inspector : public Reader::Client {
     // The analysis follows constructors, so those that lead to themselves must be known as errors.
     unit.sema.CheckDelegatingCtorCycles();
     ObjectIndex index = index_below_preamble(unit);
-    if (covers_all_code_ || !instantiate_on_demand(index, unit)) {
+    if (covers_all_code_ || index.has_device_templates || !instantiate_on_demand(index, unit) ||
+        !find_device_reach(index, unit).is_empty()) {
       finish();
-      index = index_objects(unit);
-      index.covers_all_code = covers_all_code_ || needs_all_code(index, unit);
+      index = index_all_code(unit);
+      index.covers_all_code |= covers_all_code_;
+      needs_all_tokens_ = preamble_ && index.edits_libraries;
+      if (needs_all_tokens_) return;
     } else if (has_new_error_in_preamble(unit)) {
       // Whether an error matters is judged by the code around it.
       index = index_objects(unit);
@@ -86,6 +92,7 @@ class Inspector : public Reader::Client {
   PreambleIndex preamble_index_;
   std::vector<std::string> unserved_names_;
   bool needs_real_marks_ = false;
+  bool needs_all_tokens_ = false;
   std::optional<llvm::Error> outcome_;
 };
 
@@ -107,6 +114,7 @@ llvm::Error parse(const std::string& path, const Reading& reading, const Cache& 
       flags.push_back(real_marks_flag.str());
       return parse(path, {flags, reading.setup}, cache, inspect);
     }
+    if (inspector.needs_all_tokens()) return parse(path, reading, Cache(), inspect);
     names = inspector.unserved_names();
     if (names.empty()) return inspector.take_error();
   }

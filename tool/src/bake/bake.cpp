@@ -7,7 +7,7 @@ namespace {
 
 constexpr size_t longest_details = 2000;
 
-bool is_baked(const Decision& decision) { return decision.strategy == Strategy::bake; }
+bool is_baked(const Decision& decision) { return decision.is_evaluated(); }
 
 Diagnostic describe(const BakeFault& fault, const Object& object, bool can_upload) {
   Reason headline = fault.cause.leads_to(Reason::cannot_bake);

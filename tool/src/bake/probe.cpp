@@ -40,7 +40,7 @@ llvm::Error remove_startup_code(const std::string& object_path) {
 std::vector<Decision*> baked_in_order(Plan& plan) {
   std::vector<Decision*> baked;
   for (Decision& decision : plan.decisions) {
-    if (decision.strategy == Strategy::bake) baked.push_back(&decision);
+    if (decision.is_evaluated()) baked.push_back(&decision);
   }
   std::stable_partition(baked.begin(), baked.end(),
                         [](const Decision* decision) { return decision->is_early; });

@@ -6,6 +6,7 @@
 #include "analysis/analyze.h"
 #include "analysis/frontend/input_limits.h"
 #include "bake/bake.h"
+#include "driver/dropped_calls.h"
 
 namespace cuctor {
 namespace {
@@ -111,6 +112,9 @@ class Pipeline {
     if (auto error = check_options(result_.plan, request_, analysis_.passes)) return error;
     if (auto error = settle_warnings(request_, result_.plan.warnings)) return error;
     if (!placement_) return llvm::Error::success();
+    if (auto error = check_dropped_calls(result_.findings->sources, result_.plan, setup_.toolchain,
+                                         setup_.installation))
+      return error;
     return generate(result_.findings->sources, result_.plan, *placement_).moveInto(result_.output);
   }
 

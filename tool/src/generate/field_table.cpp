@@ -33,9 +33,12 @@ using Rows = std::vector<Row>;
 
 bool is_number(const Layout& type) { return type.kind >= Kind::integer && type.kind < Kind::array; }
 
+bool holds_address(const Part& part) { return part.type->holds_address(); }
+
 llvm::StringRef maker_of(Kind kind) {
-  constexpr llvm::StringRef makers[] = {"pointer",    "text",   "function", "vtable",      "vector",
-                                        "bit_vector", "string", "unique",   "unique_array"};
+  constexpr llvm::StringRef makers[] = {"pointer", "text",    "link",       "function",
+                                        "vtable",  "vector",  "bit_vector", "string",
+                                        "chain",   "buckets", "unique",     "unique_array"};
   return kind == Kind::array ? "array"
                              : makers[static_cast<int>(kind) - static_cast<int>(Kind::pointer)];
 }
@@ -117,6 +120,8 @@ class Table {
       const bool is_pointer = has_followed_pointer(part) && !find_hidden_pointer(part);
       is_pointer ? add_rows(part / type.members.front(), path, offset, rows)
                  : add_scalars(type.alignment);
+    } else if (type.is_optional && find_followed(part, holds_address)) {
+      rows.push_back({part, path, offset, 1, type.members.back().offset + 1});
     } else if (type.kind == Kind::record) {
       for (const Layout::Member& member : type.members) {
         if (member.bits != 0) {
@@ -141,6 +146,10 @@ class Table {
                  : llvm::formatv("scalars({0}, {1}, {2})", row.offset, row.count, row.width).str();
     }
     const Layout& type = *row.part.type;
+    if (type.is_optional) {
+      return llvm::formatv("optional({0}, {1}, {2}, {3})", string_literal(row.path), row.offset,
+                           row.width - 1, list_for(row.part / type.members.front()));
+    }
     if (type.kind == Kind::record) {
       return llvm::formatv("record({0}, {1}, {2}, {3})", string_literal(row.path), row.offset,
                            row.width, list_for(row.part));
@@ -151,7 +160,7 @@ class Table {
     if (type.kind == Kind::text || type.kind == Kind::string) {
       text += ", " + std::to_string(type.element->size);
     } else if (type.kind != Kind::function && type.kind != Kind::vtable &&
-               type.kind != Kind::bit_vector) {
+               type.kind != Kind::bit_vector && type.kind != Kind::link) {
       text += ", " + write_element(row.part);
     }
     return text + ")";

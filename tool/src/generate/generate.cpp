@@ -6,6 +6,7 @@
 #include "generate/code_lists.h"
 #include "generate/copies.h"
 #include "generate/layout_checks.h"
+#include "generate/library_calls.h"
 #include "generate/pasted_headers.h"
 #include "generate/writer.h"
 
@@ -22,6 +23,9 @@ Insertions list_insertions(const Plan& plan, const LayoutChecks& layouts) {
   }
   for (const Position& body : plan.guarded_kernels)
     insertions[body] = " ::cuctor_require_module_init();";
+  size_t number = 0;
+  for (const auto& [position, functions] : plan.library.early)
+    insertions[position] += early_redeclarations(functions, ++number);
   return insertions;
 }
 
@@ -37,6 +41,8 @@ std::pair<std::string, std::string> wrapping_of(const Use& use) {
   switch (use.kind) {
     case Use::Kind::name:
       return {"", ".object()"};
+    case Use::Kind::device_copy:
+      return {use.replacement.empty() ? "CUCTOR_DEVICE_COPY(" : "CUCTOR_DEVICE_MEMBER(", ")"};
     case Use::Kind::declared_type:
       return {"::cuctor::Declared<", ">"};
     case Use::Kind::compared_address:
@@ -59,7 +65,11 @@ std::pair<std::string, std::string> wrapping_of(const Use& use) {
   llvm_unreachable("the plan lists only uses that need an edit");
 }
 
-std::string rewritten(const Use& use, const std::string& text, const Macros& macros) {
+std::string rewritten(const Use& use, std::string text, const Macros& macros) {
+  if (use.kind == Use::Kind::device_copy && !use.replacement.empty()) {
+    const auto [object, member] = llvm::StringRef(text).rsplit(use.replacement);
+    text = (member + (use.replacement == "->" ? ", *" : ", ") + object).str();
+  }
   const auto [before, after] = wrapping_of(use);
   return macros.shield(before, use.span.begin.line) +
          (use.kind == Use::Kind::empty_braces ? "" : text) +
@@ -116,6 +126,15 @@ std::vector<Task> list_tasks(const Plan& plan, const Insertions& insertions, con
   return tasks;
 }
 
+std::string includes_for(const Plan& plan) {
+  std::string text = "#include <cuctor/generated.h>\n";
+  if (plan.library.needs_definitions) text += "#include <cuctor/detail/library.h>\n";
+  if (llvm::any_of(plan.decisions,
+                   [](const Decision& each) { return each.object->unmarked.has_value(); }))
+    text += "#include <cuctor/detail/unmarked.h>\n";
+  return text;
+}
+
 }  // namespace
 
 llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
@@ -162,8 +181,9 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
   if (llvm::any_of(sources, is_forced)) prologue = macros.shield(prologue);
   std::vector<llvm::StringRef> code = {prologue, epilogue};
   llvm::append_range(code, editor.replacements());
-  auto support = plan.has_runtime() ? std::string("#include <cuctor/generated.h>\n")
-                                    : paste_headers(code, plan.runtime_headers);
+  if (plan.library.needs_definitions) code.emplace_back("CUCTOR_DETAIL_LIBRARY");
+  auto support =
+      plan.has_runtime() ? includes_for(plan) : paste_headers(code, plan.runtime_headers);
   if (!support) return support.takeError();
   Output output = copies.finish(editor, *support + prologue, epilogue);
   output.baked = writer.baked_sites();

@@ -12,9 +12,9 @@ namespace {
 
 /// Those that need no library. Each comes after those that it includes, so a name belongs to the
 /// first that has it.
-constexpr llvm::StringRef free_headers[] = {"reference.h",      "baked.h",        "layout.h",
-                                            "storage.h",        "fields.h",       "lifetime.h",
-                                            "function_scope.h", "construction.h", "relocation.h"};
+constexpr llvm::StringRef free_headers[] = {
+    "reference.h",      "baked.h",        "layout.h",     "storage.h",  "fields.h", "lifetime.h",
+    "function_scope.h", "construction.h", "relocation.h", "unmarked.h", "library.h"};
 
 void add_used_names(llvm::StringRef code, llvm::StringSet<>& names) {
   for (const llvm::StringRef start : {"cuctor::", "CUCTOR_"}) {

@@ -58,6 +58,11 @@ std::string PodType::qualified() const {
   return ((is_pod ? "::cuctor_pod::" : "") + name + bounds).str();
 }
 
+std::string PodType::declaring(const std::string& name) const {
+  const std::string type = qualified();
+  return type.substr(0, type.size() - bounds.size()) + " " + name + bounds;
+}
+
 const Layout& Pods::without_wrappers(const Layout& type) {
   if (type.kind != Kind::record || !type.spelling.empty() || type.members.size() != 1) return type;
   const Layout::Member& only = type.members.front();
@@ -120,6 +125,10 @@ std::vector<PodField> Pods::fields_of_container(const Layout& type) {
       return {pointer("data", 0),
               {"size", word_size, word_size, {"unsigned long", "", word_size}},
               bytes_field("short_text", 2 * word_size, 2 * word_size)};
+    case Kind::buckets:
+      return {{"buckets", 0, word_size, {"void**", "", word_size}},
+              {"count", word_size, word_size, {"unsigned long", "", word_size}}};
+    case Kind::chain:
     case Kind::unique:
     case Kind::unique_array:
       return {pointer("owned", 0)};

@@ -26,6 +26,8 @@ struct PodType {
 
   /// As a template argument, anywhere in the file.
   std::string qualified() const;
+  /// The same, with a name in it.
+  std::string declaring(const std::string& name) const;
 };
 
 struct PodField {

@@ -40,7 +40,9 @@ std::string details_of(const Registration& registration, bool is_destroyed, Fiel
 }
 
 /// C++ constructs and destroys the user's own variable, and does so ahead of time if it can.
+/// An unmarked global is described at the end of the file, which would be too late for its readers.
 bool is_early(const Decision& decision) {
+  if (decision.object->unmarked) return true;
   return decision.is_early && decision.object->memory != Memory::managed &&
          (!decision.keeps_host_variable() || decision.object->is_constant_initialized);
 }
@@ -57,6 +59,7 @@ std::string destruction_statement(const Registration& registration) {
 }  // namespace
 
 std::string Registration::host_address(const std::string& qualifier) const {
+  if (object().unmarked) return qualifier + names.storage() + "::cuctor_original()";
   if (!decision->keeps_host_variable()) return "&" + qualifier + storage;
   return "(const void*)&" + qualifier + object().identifier;
 }

@@ -104,7 +104,10 @@ std::string keyword_of(Memory memory) { return ("__" + name_of(memory) + "__").s
 
 std::string comment_on(const Decision& decision) {
   const char* fate = "constructed on the host, uploaded before the first launch";
-  if (decision.strategy == Strategy::storage) {
+  if (decision.object->unmarked) {
+    fate = decision.strategy == Strategy::bake ? "the device's copy of this constant"
+                                               : "the device's copy, which gets the host's value";
+  } else if (decision.strategy == Strategy::storage) {
     fate = "storage alone";
   } else if (decision.strategy == Strategy::bake) {
     fate = decision.is_folded ? "constructed at build time, folded into the kernels that read it"

@@ -5,6 +5,7 @@
 #include <llvm/Support/ErrorHandling.h>
 
 #include "generate/code_lists.h"
+#include "generate/library_calls.h"
 
 namespace cuctor {
 
@@ -31,7 +32,8 @@ Writer::Writer(const Plan& plan, const Copies& copies, const Macros& macros, Edi
     if (!decision.is_rewritten()) continue;
     decisions_[&object] = &decision;
     Variable& variable = variables_[object.variable];
-    if (variable.decisions.empty()) variable.names = pool_.take(object.identifier);
+    if (variable.decisions.empty() && !object.unmarked)
+      variable.names = pool_.take(object.identifier);
     variable.decisions.push_back(&decision);
     if (object.template_arguments && decision.is_registered())
       pending_instances_[&object] = &decision;
@@ -158,6 +160,7 @@ std::string Writer::register_object(Registration registration) {
 
 std::string Writer::prologue() const {
   std::string text = pods_.write() + tables_.text();
+  text += first_redeclarations(plan_.library);
   if (!plan_.guarded_kernels.empty())
     text += "static __device__ inline void cuctor_require_module_init();\n";
   // C++ constructs such a variable before the runtime hears of it.
@@ -170,7 +173,10 @@ std::string Writer::prologue() const {
 }
 
 std::string Writer::epilogue(const LayoutChecks& layouts) {
-  std::string instances;
+  std::string instances = macros_.shield(redeclarations(plan_.library));
+  for (const Decision& decision : plan_.decisions) {
+    if (decision.object->unmarked) instances += write_copy(decision);
+  }
   for (const Decision& decision : plan_.decisions) instances += register_instance(*decision.object);
   std::string text;
   if (!global_names_.empty())

@@ -86,6 +86,9 @@ class Writer {
   std::string register_instance(const Object& instance);
   std::string register_prerequisites(const Decision& decision);
 
+  // For a global with no mark: unmarked.cpp.
+  std::string write_copy(const Decision& decision);
+
   // With no host code: module.cpp.
   std::string module_entries();
 

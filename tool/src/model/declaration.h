@@ -69,6 +69,7 @@ struct Declaration {
 struct Use {
   enum class Kind {
     name,              ///< Any use of an object whose storage would take its name.
+    device_copy,       ///< Device code names an unmarked global.
     declared_type,     ///< `decltype(name)`; the span covers all of that.
     compared_address,  ///< Its address is an operand of `==` or `!=`.
     constant_call,  ///< A call such as `std::size(name)`, whose `value` is needed at compile time.
@@ -91,7 +92,8 @@ struct Use {
   int64_t value = 0;
   /// For a use by host code.
   bool may_write = false;
-  /// For empty braces: what takes their place.
+  /// For empty braces: what takes their place. For a static member that is selected from an
+  /// object: the `.name` or `->name` with which the span ends.
   std::string replacement;
   /// For an unpreservable use.
   Reason::Kind obstacle = Reason::accepted;

@@ -7,6 +7,7 @@
 
 #include "model/declaration.h"
 #include "model/device_code.h"
+#include "model/library_calls.h"
 #include "model/object.h"
 #include "model/sources.h"
 
@@ -20,6 +21,7 @@ struct View {
   std::vector<Declaration> declarations;
   std::vector<Use> uses;
   DeviceCode code;
+  LibraryCalls library;
 };
 
 struct Findings {

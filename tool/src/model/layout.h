@@ -40,11 +40,14 @@ struct Layout {
     union_of,
     pointer,  ///< Or a reference.
     text,     ///< A pointer to characters.
+    link,     ///< From a container, or one of its nodes, to another part of it.
     function,
     vtable,
     vector,
     bit_vector,
     string,
+    chain,    ///< Owns a node, and those that follow it.
+    buckets,  ///< A hash table's array of links, with their count.
     unique,
     unique_array,
   };
@@ -81,6 +84,8 @@ struct Layout {
   uint64_t count = 0;
   std::vector<Member> members;
   bool is_dynamic = false;
+  /// For a record: its first member is there only while its second, a flag, is set.
+  bool is_optional = false;
   /// For a number: the fundamental type that it is, or that it is made of.
   Number number;
   /// For a class outside the toolchain: what names it at the end of the file, if anything does.

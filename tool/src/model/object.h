@@ -142,6 +142,19 @@ struct LocalScope {
   std::optional<Reason> unset_member;
 };
 
+/// The facts about a global with no memory space that device code names. It stays as it is, and the
+/// device gets a copy.
+struct Unmarked {
+  /// Where device code first names it.
+  Place use;
+  /// What names it at the end of the file.
+  std::string spelling;
+  /// Whether its construction may come after that of the file's other globals.
+  bool may_start_late = false;
+  /// Its bytes, if it is a constant that holds no address.
+  std::optional<std::string> value;
+};
+
 struct Object {
   /// Identifies the object in every pass.
   std::string key;
@@ -166,6 +179,7 @@ struct Object {
   std::optional<std::string> template_arguments;
   bool is_explicit_specialization = false;
   std::optional<LocalScope> local;
+  std::optional<Unmarked> unmarked;
 
   /// Marked CUCTOR_NO_INIT, or a `__shared__` object that its library initializes by other means.
   bool no_init = false;
@@ -198,6 +212,9 @@ struct Object {
   /// In the host pass, and in the device passes.
   HostAccess host;
   DeviceAccess device;
+
+  /// Whether, with separate compilation, the device code of other files can name it.
+  bool is_exported() const { return !has_internal_linkage && !unmarked; }
 
   Part whole() const { return {layout, "", place, false, keeps_host_pointers}; }
 

@@ -32,13 +32,13 @@ void bake_uploads(Candidates& candidates, const PlanOptions& options) {
     uploads.push_back(&candidate);
   };
   for (Candidate& candidate : candidates) {
-    if (candidate.decision.strategy == Strategy::upload)
+    if (candidate.decision.strategy == Strategy::upload && !candidate.object().unmarked)
       candidate.decision.strategy = Strategy::bake;
   }
 
   llvm::DenseMap<const Candidate*, std::vector<Candidate*>> readers;
   for (Candidate& candidate : candidates) {
-    if (!candidate.decision.is_rewritten()) continue;
+    if (!candidate.decision.is_rewritten() || candidate.object().unmarked) continue;
     const Object& object = candidate.object();
     if (const auto cause = against_baking(object, options)) keep_upload(candidate, *cause);
     const Sharing& sharing = candidate.decision.sharing;
@@ -58,8 +58,8 @@ void bake_uploads(Candidates& candidates, const PlanOptions& options) {
           keep_upload(*contact.other, {Reason::other_may_change, {}, object.name});
         } else if (may_keep_address) {
           keep_upload(*contact.other, {Reason::other_may_point, {}, object.name});
-        } else if (!contact.other->decision.is_rewritten() && !other.has_value_on_host() &&
-                   !other.local) {
+        } else if ((!contact.other->decision.is_rewritten() || other.unmarked) &&
+                   !other.has_value_on_host() && !other.local) {
           keep_upload(candidate, {Reason::uses_changing, {}, other.name});
         }
       }

@@ -1,6 +1,7 @@
 #include "plan/candidates.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <map>
 #include <set>
@@ -62,9 +63,21 @@ std::vector<const Effects*> Candidate::host_effects() const {
 
 Candidates::Candidates(const Findings& findings, const PlanOptions& options) {
   const std::deque<View>& devices = findings.devices;
-  for (const Object& object : findings.host.objects) candidate_for(object).on_host = &object;
+  // An unmarked global matters only if a device pass needs it, and then nvcc refuses the file.
+  llvm::StringSet<> needed;
   for (const View& view : devices) {
-    for (const Object& object : view.objects) candidate_for(object).on_devices.push_back(&object);
+    for (const Object& object : view.objects) {
+      if (!options.is_accepted) needed.insert(object.key);
+    }
+  }
+  const auto matters = [&](const Object& object) {
+    return !object.unmarked || needed.contains(object.key);
+  };
+  for (const Object& object : llvm::make_filter_range(findings.host.objects, matters))
+    candidate_for(object).on_host = &object;
+  for (const View& view : devices) {
+    for (const Object& object : llvm::make_filter_range(view.objects, matters))
+      candidate_for(object).on_devices.push_back(&object);
   }
   for (Candidate& candidate : all_) {
     candidate.is_in_every_pass =
@@ -125,7 +138,8 @@ Candidate& Candidates::candidate_for(const Object& object) {
   Candidate*& candidate = by_key_[object.key];
   if (candidate == nullptr) {
     candidate = &all_.emplace_back();
-    candidate->decision.object = &object;
+    if (object.unmarked) candidate->decision.copy = std::make_shared<Object>(object);
+    candidate->decision.object = object.unmarked ? candidate->decision.copy.get() : &object;
     candidate->decision.reason = {object.is_defined ? Reason::accepted : Reason::only_declared};
     variable(object.variable).instances.push_back(candidate);
   }

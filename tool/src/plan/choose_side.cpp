@@ -233,7 +233,10 @@ void build_on_device(Candidate& candidate, const Reason& reason, Candidates& can
   llvm::DenseSet<const Candidate*> listed = {&candidate};
   for (const Contact& contact : contacts) {
     const Object* other = &contact.other->object();
-    if (contact.reads && listed.insert(contact.other).second) decision.inputs.push_back(other);
+    // Generated code can name an unmarked global only at the end of the file.
+    decision.has_unseen_inputs |= other->unmarked.has_value();
+    if (contact.reads && !other->unmarked && listed.insert(contact.other).second)
+      decision.inputs.push_back(other);
     if (contact.writes &&
         (other->memory != Memory::constant || has_followed_pointer(other->whole()))) {
       contact.other->written_on_device_by = &candidate.object();
@@ -242,6 +245,10 @@ void build_on_device(Candidate& candidate, const Reason& reason, Candidates& can
 }
 
 }  // namespace
+
+std::optional<Reason> against_upload(const Candidate& candidate, const Candidates& candidates) {
+  return against_copying(candidate, candidates);
+}
 
 std::optional<Diagnostic> choose_side(Candidate& candidate, Candidates& candidates,
                                       const PlanOptions& options) {

@@ -11,4 +11,7 @@ namespace cuctor {
 std::optional<Diagnostic> choose_side(Candidate& candidate, Candidates& candidates,
                                       const PlanOptions& options);
 
+/// Why the bytes of the object that the host has built, and what they lead to, would not serve.
+std::optional<Reason> against_upload(const Candidate& candidate, const Candidates& candidates);
+
 }  // namespace cuctor

@@ -10,6 +10,7 @@
 #include "plan/choose_side.h"
 #include "plan/device_tables.h"
 #include "plan/folding.h"
+#include "plan/ordinary_code.h"
 #include "plan/selection.h"
 #include "plan/sharing.h"
 #include "plan/without_runtime.h"
@@ -19,6 +20,7 @@ namespace {
 
 bool needs_edit(const Use& use, const Candidate& candidate) {
   switch (use.kind) {
+    case Use::Kind::device_copy:
     case Use::Kind::declared_type:
     case Use::Kind::constant_call:
       return true;
@@ -144,6 +146,8 @@ llvm::Expected<Plan> make_plan(const Findings& findings, const PlanOptions& opti
     candidate.decision.sharing = sharing_of(candidate, candidates, options);
   if (options.bake || !options.has_host_code) bake_uploads(candidates, options);
   fold_constants(candidates, options);
+  place_copies(candidates, options);
+  add_library_calls(findings, plan);
   collect(candidates, options, plan);
   if (plan.has_runtime()) add_device_tables(findings, candidates, options, plan);
   plan.constant_bytes = constant_bytes_of(plan.decisions);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -73,6 +74,8 @@ struct Decision {
 
   /// For the bake strategy: its value, once that is evaluated.
   std::string bytes;
+  /// For an unmarked global, `object` is this: its copy, whose memory the plan chooses.
+  std::shared_ptr<Object> copy;
 
   bool is_rewritten() const { return strategy != Strategy::none; }
   /// Whether it is a function's static that is declared in front of the function instead.
@@ -84,13 +87,16 @@ struct Decision {
     return strategy == Strategy::upload || strategy == Strategy::device ||
            (strategy == Strategy::storage && is_storage_used_by_host);
   }
+  /// Whether its value is yet to be found, by running its constructor at build time.
+  bool is_evaluated() const { return strategy == Strategy::bake && !object->unmarked; }
   bool runs_host_code() const {
     return strategy == Strategy::upload || strategy == Strategy::bake || !arguments.empty();
   }
   /// Whether the host's object is the user's own variable, which every file that has it shares.
   bool keeps_host_variable() const {
-    return strategy == Strategy::upload && object->is_inline && !object->has_internal_linkage &&
-           !object->needs_accessor();
+    return strategy == Strategy::upload &&
+           (object->unmarked ||
+            (object->is_inline && !object->has_internal_linkage && !object->needs_accessor()));
   }
   Part whole() const {
     Part part = object->whole();
@@ -126,6 +132,9 @@ struct Plan {
   /// In a module: the bodies of the kernels that must not run before it is initialized.
   std::set<Position> guarded_kernels;
 
+  /// In any device pass.
+  LibraryCalls library;
+
   uint64_t constant_bytes = 0;
 
   /// As in the options.
@@ -138,7 +147,7 @@ struct Plan {
   /// Whether the output may use the runtime's library and headers.
   bool has_runtime() const { return !is_device_only && upload_function.empty(); }
   bool changes_nothing() const {
-    return declarations.empty() && uses.empty() && upload_function.empty();
+    return declarations.empty() && uses.empty() && library.is_empty() && upload_function.empty();
   }
   /// Whether an object is rewritten only because Clang could not tell if the compiler takes it.
   bool is_unsure() const;

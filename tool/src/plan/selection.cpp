@@ -6,6 +6,7 @@
 #include "plan/checks.h"
 #include "plan/choose_side.h"
 #include "plan/in_function.h"
+#include "plan/ordinary_code.h"
 
 namespace cuctor {
 namespace {
@@ -23,6 +24,10 @@ class Selection {
   }
 
   std::vector<Diagnostic> run() && {
+    for (Candidate& candidate : candidates_) {
+      if (const std::optional<Unmarked>& unmarked = candidate.object().unmarked)
+        rewrite(candidate, {Reason::named_on_device, unmarked->use, "", "", unmarked->use.line});
+    }
     // In the order of definition, so that each choice knows those before it.
     for (Candidate& candidate : candidates_) {
       if (candidate.rejection) rewrite(candidate, *candidate.rejection);
@@ -55,8 +60,10 @@ class Selection {
     if (std::optional<Diagnostic> message = choose_strategy(candidate))
       diagnostics_.push_back(*message);
     if (!decision.is_rewritten()) return;
-    provide_values(candidate);
-    rewritten_.push_back(&candidate);
+    if (!candidate.object().unmarked) {
+      provide_values(candidate);
+      rewritten_.push_back(&candidate);
+    }
     if (!decision.is_registered() || !has_followed_pointer(candidate.object().whole())) return;
     candidate.is_pointed_to = true;
     for (const Mention& mention : candidate.object().construction.mentions) {
@@ -68,6 +75,7 @@ class Selection {
   std::optional<Diagnostic> choose_strategy(Candidate& candidate) {
     const Object& object = candidate.object();
     Decision& decision = candidate.decision;
+    if (object.unmarked) return choose_for_unmarked(candidate, candidates_, options_);
     const bool is_shared = object.memory == Memory::shared;
     const bool can_skip_constructor = decision.reason.kind != Reason::refused_by_compiler;
     if (is_shared && object.local && can_skip_constructor &&

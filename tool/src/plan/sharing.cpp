@@ -23,8 +23,9 @@ Sharing sharing_of(const Candidate& candidate, const Candidates& candidates,
   const bool has_pointers = has_followed_pointer(decision.whole());
   const bool can_change = !object.is_immutable || has_pointers;
   // Other files may do anything with it, and those that are plain C++ tell nobody.
-  const bool is_exported = !object.has_internal_linkage && options.is_relocatable;
-  const bool is_named_elsewhere = is_exported || (object.is_inline && !object.has_internal_linkage);
+  const bool is_exported = object.is_exported() && options.is_relocatable;
+  const bool is_named_elsewhere =
+      is_exported || ((object.is_inline || object.unmarked) && !object.has_internal_linkage);
 
   const bool kernels_write =
       (object.memory == Memory::device && !object.is_immutable &&
@@ -40,14 +41,18 @@ Sharing sharing_of(const Candidate& candidate, const Candidates& candidates,
       device.is_kept && (sharing.is_used_by_host || sharing.is_checked || has_pointers);
   sharing.may_be_ahead = kernels_write || is_on_device || !object.is_defined || is_exported ||
                          host.is_symbol || host.is_handed_out;
+  if (object.unmarked) sharing.may_be_ahead = kernels_write;
   if (object.manual) return sharing;
 
   const bool may_differ = host.may_write || kernels_write || host.is_symbol || is_exported;
-  const bool is_open = (host.stays_open && may_differ) || (host.shares_memory && has_pointers);
+  // Other files know nothing of the copy of an unmarked global, and never ask for it.
+  const bool is_read_unseen = object.unmarked && is_named_elsewhere && kernels_write;
+  const bool is_open =
+      is_read_unseen || (host.stays_open && may_differ) || (host.shares_memory && has_pointers);
   // To open a device-built object would start CUDA.
   sharing.stays_open = is_open && !is_on_device;
   sharing.is_always_compared =
-      (is_open && is_on_device) ||
+      (is_open && is_on_device) || (object.unmarked && object.unmarked->may_start_late) ||
       (can_change && !is_on_device && (is_named_elsewhere || object.construction.is_kept_unseen));
   sharing.is_used_by_host |= sharing.stays_open || sharing.is_always_compared;
   const auto is_kept = [&](const Use* use) {

@@ -28,13 +28,17 @@ struct Field {
     scalars,       ///< `count` adjacent numbers, bit-field units or unions.
     pointer,       ///< A pointer or reference to data.
     text,          ///< A pointer to characters, which may be a string literal.
+    link,          ///< A pointer among a container's nodes, which may be stale if it is not in use.
     function,      ///< A pointer to a function, or the first word of one to a member function.
     vtable,        ///< A pointer to a table of virtual functions.
     array,         ///< `count` elements in place.
     record,        ///< A member or a base with rows of its own.
+    optional,      ///< One element in place, if the byte that follows it is set.
     vector,        ///< Pointers to the first element, past the last, and past the capacity.
     bit_vector,    ///< Two (word pointer, bit offset) pairs, then a pointer past the capacity.
     string,        ///< A pointer to the characters, their count, then 16 bytes for short strings.
+    chain,         ///< A pointer that owns a list of nodes, each of which starts with a link.
+    buckets,       ///< A pointer to links, and their count. A single one lies in the container.
     unique,        ///< A pointer that owns one element.
     unique_array,  ///< A pointer that owns what `new[]` returned.
   };
@@ -58,6 +62,9 @@ struct Field {
   static constexpr Field text(const char* path, std::size_t offset, std::size_t char_size) {
     return {Kind::text, path, offset, 0, {char_size, char_size, plain}};
   }
+  static constexpr Field link(const char* path, std::size_t offset) {
+    return {Kind::link, path, offset, 0, {0, 1, plain}};
+  }
   static constexpr Field function(const char* path, std::size_t offset) {
     return {Kind::function, path, offset, 0, {0, 1, plain}};
   }
@@ -73,6 +80,10 @@ struct Field {
                                 int first_row) {
     return {Kind::record, path, offset, 1, {size, 1, first_row}};
   }
+  static constexpr Field optional(const char* path, std::size_t offset, std::size_t size,
+                                  int first_row) {
+    return {Kind::optional, path, offset, 1, {size, 1, first_row}};
+  }
   static constexpr Field vector(const char* path, std::size_t offset, Element element) {
     return {Kind::vector, path, offset, 0, element};
   }
@@ -81,6 +92,12 @@ struct Field {
   }
   static constexpr Field string(const char* path, std::size_t offset, std::size_t char_size) {
     return {Kind::string, path, offset, 0, {char_size, char_size, plain}};
+  }
+  static constexpr Field chain(const char* path, std::size_t offset, Element node) {
+    return {Kind::chain, path, offset, 0, node};
+  }
+  static constexpr Field buckets(const char* path, std::size_t offset, Element link) {
+    return {Kind::buckets, path, offset, 0, link};
   }
   static constexpr Field unique(const char* path, std::size_t offset, Element element) {
     return {Kind::unique, path, offset, 0, element};

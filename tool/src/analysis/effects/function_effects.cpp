@@ -14,11 +14,18 @@ namespace {
 using clang::Expr;
 using clang::Stmt;
 
+void note_all(const Step& step) {
+  for (const auto note : {note_calls, note_required_side, note_impurity, note_created_values,
+                          note_members, note_fingerprint})
+    note(step);
+}
+
 /// Visits what is evaluated, which is not quite what the AST has as children.
 class Walker {
  public:
-  explicit Walker(const Unit& unit, llvm::ArrayRef<const Expr*> left_out = {})
-      : unit_(unit), left_out_(left_out.begin(), left_out.end()) {}
+  Walker(const Unit& unit, llvm::function_ref<void(const Step&)> note,
+         llvm::ArrayRef<const Expr*> left_out = {})
+      : unit_(unit), note_(note), left_out_(left_out.begin(), left_out.end()) {}
 
   FunctionEffects effects;
   bool is_member_initializer = false;
@@ -35,10 +42,7 @@ class Walker {
     // Clang leaves some expressions without a type, after an error.
     if (isa<Expr>(statement) && cast<Expr>(statement)->getType().isNull()) return;
     ancestry_.push_back(statement);
-    for (const auto note : {note_calls, note_required_side, note_impurity, note_created_values,
-                            note_members, note_fingerprint}) {
-      note({ancestry_, unit_, effects, is_member_initializer});
-    }
+    note_({ancestry_, unit_, effects, is_member_initializer});
     walk_children(*statement);
     ancestry_.pop_back();
   }
@@ -75,6 +79,7 @@ class Walker {
   }
 
   const Unit& unit_;
+  llvm::function_ref<void(const Step&)> note_;
   llvm::DenseSet<const Stmt*> left_out_;
   std::vector<const Stmt*> ancestry_;
 };
@@ -101,7 +106,12 @@ void Step::note(std::optional<Reason>& fact, Reason::Kind kind,
 }
 
 FunctionEffects effects_of(const clang::FunctionDecl& function, const Unit& unit) {
-  Walker walker(unit);
+  return walk_steps(function, unit, note_all);
+}
+
+FunctionEffects walk_steps(const clang::FunctionDecl& function, const Unit& unit,
+                           llvm::function_ref<void(const Step&)> note) {
+  Walker walker(unit, note);
   if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function)) {
     for (const clang::CXXCtorInitializer* part : constructor->inits()) {
       walker.is_member_initializer = part->isWritten();
@@ -126,7 +136,7 @@ FunctionEffects effects_of(const clang::FunctionDecl& function, const Unit& unit
 
 FunctionEffects effects_of(const Expr& expression, const Unit& unit,
                            llvm::ArrayRef<const Expr*> left_out) {
-  Walker walker(unit, left_out);
+  Walker walker(unit, note_all, left_out);
   walker.walk(&expression);
   return std::move(walker.effects);
 }

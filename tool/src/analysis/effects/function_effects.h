@@ -72,4 +72,8 @@ struct Step {
             const clang::NamedDecl* subject = nullptr) const;
 };
 
+/// As `effects_of`, with only the facts that `note` adds.
+FunctionEffects walk_steps(const clang::FunctionDecl& function, const Unit& unit,
+                           llvm::function_ref<void(const Step&)> note);
+
 }  // namespace cuctor

@@ -203,7 +203,7 @@ Pointers Evaluator::evaluate_name(const clang::ValueDecl& decl, const Expr& use)
   } else if (variable->isNRVOVariable()) {
     place = {{regions_.argument(result_slot)}};
   } else if (variable->hasGlobalStorage()) {
-    place = {{regions_.global(*variable, memory_of(*variable, unit_) ? &use : nullptr)}};
+    place = {{regions_.global(*variable, is_device_object(*variable, unit_) ? &use : nullptr)}};
   }
   return variable->getType()->isReferenceType() ? memory_.load(place) : place;
 }

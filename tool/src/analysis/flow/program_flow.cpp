@@ -13,7 +13,8 @@ using clang::VarDecl;
 
 bool is_host_global(const Region& region, const Unit& unit) {
   const VarDecl* variable = region.root().variable;
-  return variable != nullptr && !memory_of(*variable, unit) && !unit.map.in_toolchain(*variable);
+  return variable != nullptr && !is_device_object(*variable, unit) &&
+         !unit.map.in_toolchain(*variable);
 }
 
 uint64_t alignment_shown_by(const Touches& touches) {

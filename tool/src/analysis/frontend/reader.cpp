@@ -11,6 +11,7 @@
 #include "analysis/frontend/input_limits.h"
 #include "analysis/frontend/tail_padding.h"
 #include "analysis/rules/large_arrays.h"
+#include "analysis/rules/standard_library.h"
 #include "support/files.h"
 #include "toolchain/host_compiler.h"
 
@@ -97,12 +98,13 @@ class CompilerIdentity : public clang::PPCallbacks {
 
 /// Leaves out the bodies that only the question of purity leads into. A template may call the
 /// user's code, and nvcc's verdict depends on whether constructors and destructors are empty.
+/// Device code may call the C++ library's.
 class BodyFilter : public clang::ASTConsumer {
  public:
   explicit BodyFilter(const std::optional<SourceMap>& map) : map_(map) {}
 
   bool shouldSkipFunctionBody(clang::Decl* decl) override {
-    return map_ && map_->in_toolchain(*decl) && !decl->isTemplated() &&
+    return map_ && map_->in_toolchain(*decl) && !decl->isTemplated() && !is_in_std(*decl) &&
            !isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(decl) &&
            decl->getParentFunctionOrMethod() == nullptr;
   }

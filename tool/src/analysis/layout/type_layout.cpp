@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "analysis/layout/containers.h"
+#include "analysis/layout/nodes.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
 
@@ -88,6 +89,7 @@ const Layout* Layouts::of(QualType type, bool is_base) {
     layout.element = of(container->element);
   } else if (const CXXRecordDecl* record = type->getAsCXXRecordDecl()) {
     read_class(*record, is_base, layout);
+    reveal_elements(*record, layout, *this, all_, unit_);
   } else {
     read_scalar(type, layout);
   }

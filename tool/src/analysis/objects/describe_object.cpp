@@ -5,6 +5,7 @@
 #include "analysis/objects/function_scope.h"
 #include "analysis/objects/host_arguments.h"
 #include "analysis/objects/shared_members.h"
+#include "analysis/objects/unmarked.h"
 #include "analysis/objects/uses.h"
 #include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/clang_rules.h"
@@ -91,7 +92,7 @@ bool is_uniform(const VarDecl& variable) {
 Object describe_declaration(const ObjectIndex::Variable& entry, const Unit& unit,
                             Layouts& layouts) {
   const VarDecl& variable = *entry.decl;
-  const std::optional<Memory> memory = memory_of(variable, unit);
+  const Memory memory = memory_of(variable, unit).value_or(Memory::device);
   const clang::QualType type = variable.getType();
   const VarDecl* pattern = pattern_of(variable);
   const auto is_marked = [&](llvm::StringRef mark) {
@@ -104,7 +105,7 @@ Object describe_declaration(const ObjectIndex::Variable& entry, const Unit& unit
   object.name = display_name(variable);
   object.identifier = variable.getNameAsString();
   object.place = unit.map.place_of(variable.getLocation());
-  object.memory = *memory;
+  object.memory = memory;
   object.is_defined = variable.getDefinition() != nullptr;
   object.is_const = unit.ast.getBaseElementType(type).isConstQualified();
   object.is_inline = variable.isInline();
@@ -125,6 +126,7 @@ Object describe_declaration(const ObjectIndex::Variable& entry, const Unit& unit
   } else {
     object.symbol = symbol_of(variable, unit.ast);
   }
+  if (is_unmarked_object(variable, unit)) return object;
   if (variable.isLocalVarDecl()) object.local = local_scope_of(entry, unit);
   object.obstacle = obstacle_of(entry, object, unit);
   return object;
@@ -159,9 +161,10 @@ void describe_construction(const VarDecl& variable, ProgramFlow& program, Layout
     return;
   }
   object.is_constant_initialized = !object.local && variable.hasConstantInitialization();
-  if (object.construction.host_only)
+  if (object.construction.host_only && !object.unmarked)
     object.split = split_initializer(*variable.getInit(), program, layouts);
   program.construct(variable, object.construction);
+  if (object.unmarked) return;
   llvm::append_range(view.uses, protect_braces(variable, code, unit));
 
   if ((object.local || object.template_arguments) && !object.obstacle && is_uniform(variable)) {
@@ -174,6 +177,17 @@ void describe_construction(const VarDecl& variable, ProgramFlow& program, Layout
 }
 
 }  // namespace
+
+void describe_unmarked_object(const VarDecl& canonical, ProgramFlow& program, Layouts& layouts,
+                              View& view) {
+  const Unit& unit = program.flows().unit();
+  const VarDecl* initialized = canonical.getInitializingDeclaration();
+  const VarDecl& variable = initialized != nullptr ? *initialized : *canonical.getMostRecentDecl();
+  Object& object = view.objects.emplace_back(describe_declaration({&variable}, unit, layouts));
+  describe_unmarked(variable, unit, object, view.uses);
+  if (variable.hasInit() && !object.obstacle && !object.unmarked->value)
+    describe_construction(variable, program, layouts, object, view);
+}
 
 void describe_object(const ObjectIndex::Variable& entry, ProgramFlow& program, Layouts& layouts,
                      View& view) {

@@ -14,4 +14,8 @@ namespace cuctor {
 void describe_object(const ObjectIndex::Variable& entry, ProgramFlow& program, Layouts& layouts,
                      View& view);
 
+/// The same for one of `Unit::unmarked`.
+void describe_unmarked_object(const clang::VarDecl& canonical, ProgramFlow& program,
+                              Layouts& layouts, View& view);
+
 }  // namespace cuctor

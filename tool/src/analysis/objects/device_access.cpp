@@ -45,7 +45,7 @@ bool exposes_pointers(const ObjectIndex& index, const View& view, const Unit& un
   return llvm::any_of(view.objects, [&](const Object& object) {
     const bool is_exposed = read_as_symbols.count(object.variable) != 0 ||
                             object.host.is_indirect_symbol ||
-                            (unit.passes.is_relocatable && !object.has_internal_linkage) ||
+                            (unit.passes.is_relocatable && object.is_exported()) ||
                             (object.memory == Memory::managed && object.host.is_handed_out);
     return is_exposed && !object.in_toolchain && find_address(object.whole());
   });

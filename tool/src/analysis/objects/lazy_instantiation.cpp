@@ -1,6 +1,7 @@
 #include "analysis/objects/lazy_instantiation.h"
 
 #include "analysis/flow/evaluator.h"
+#include "analysis/reach/device_reach.h"
 #include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/rules/library_functions.h"
@@ -52,19 +53,8 @@ bool has_open_call(llvm::ArrayRef<Reached> code, const Unit& unit) {
   });
 }
 
-}  // namespace
-
-ObjectIndex index_objects(const Unit& unit) {
-  ObjectIndex index = index_unit(unit);
-  llvm::erase_if(index.variables, [&](const ObjectIndex::Variable& variable) {
-    return is_named_constant(*variable.decl, unit);
-  });
-  llvm::erase_if(index.references, [&](const ObjectIndex::Reference& reference) {
-    return is_named_constant(*reference.variable, unit);
-  });
-  return index;
-}
-
+/// Whether the host and the kernels may share an object in ways that only all of their code can
+/// show.
 bool needs_all_code(const ObjectIndex& index, const Unit& unit) {
   const auto may_run_on_host = [&](const ObjectIndex::Reference& reference) {
     const bool is_plain_symbol =
@@ -92,6 +82,35 @@ bool needs_all_code(const ObjectIndex& index, const Unit& unit) {
   };
   return llvm::any_of(index.references, may_run_on_host) ||
          llvm::any_of(index.variables, may_be_shared);
+}
+
+}  // namespace
+
+ObjectIndex index_objects(const Unit& unit) {
+  ObjectIndex index = index_unit(unit);
+  llvm::erase_if(index.variables, [&](const ObjectIndex::Variable& variable) {
+    return is_named_constant(*variable.decl, unit);
+  });
+  llvm::erase_if(index.references, [&](const ObjectIndex::Reference& reference) {
+    return is_named_constant(*reference.variable, unit);
+  });
+  return index;
+}
+
+ObjectIndex index_all_code(Unit& unit) {
+  ObjectIndex index = index_objects(unit);
+  DeviceReach reach = find_device_reach(index, unit);
+  const bool has_ordinary_code = !reach.is_empty();
+  unit.unmarked = std::move(reach.unmarked);
+  if (!unit.unmarked.empty()) index = index_objects(unit);
+  index.edits_libraries = reach.edits_libraries ||
+                          llvm::any_of(index.references, [&](const ObjectIndex::Reference& use) {
+                            return is_unmarked_object(*use.variable, unit) &&
+                                   unit.map.in_library(use.expression->getExprLoc());
+                          });
+  index.library = std::move(reach.library);
+  index.covers_all_code = has_ordinary_code || needs_all_code(index, unit);
+  return index;
 }
 
 bool instantiate_on_demand(const ObjectIndex& index, const Unit& unit) {

@@ -10,9 +10,8 @@ namespace cuctor {
 /// Those need no construction, and to list them would take every instance of their templates.
 ObjectIndex index_objects(const Unit& unit);
 
-/// Whether the host and the kernels may share an object in ways that only all of their code can
-/// show.
-bool needs_all_code(const ObjectIndex& index, const Unit& unit);
+/// The index of a finished unit, which also gets its unmarked globals.
+ObjectIndex index_all_code(Unit& unit);
 
 /// Instantiates all that the objects' initializers and destructors can reach. `index` is of a unit
 /// that has not been finished. Returns false if other instances could matter too, in which case the

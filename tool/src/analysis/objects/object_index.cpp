@@ -165,6 +165,12 @@ class Indexer : public Base {
     return true;
   }
 
+  bool VisitMemberExpr(clang::MemberExpr* member) override {
+    if (const auto* variable = dyn_cast<VarDecl>(member->getMemberDecl()))
+      note_reference(*member, *variable, member->isNonOdrUse() != clang::NOUR_Unevaluated);
+    return true;
+  }
+
   bool VisitUnresolvedLookupExpr(clang::UnresolvedLookupExpr* name) override {
     if (name->getNumDecls() != 1) return true;
     if (const auto* found =
@@ -183,21 +189,28 @@ class Indexer : public Base {
   };
 
   void note_entry(const FunctionDecl& function) {
-    if (function.isTemplated()) return;
     const Side side = body_side_of(function, unit_);
-    const bool is_exported = function.isExternallyVisible() && !function.isInlined() &&
-                             !function.isTemplateInstantiation();
+    index_.has_library_kernels |=
+        side == Side::kernel && unit_.map.in_library(function.getLocation());
+    if (function.isTemplated()) {
+      index_.has_device_templates |=
+          side == Side::kernel ||
+          (side != Side::host && function.isOverloadedOperator() &&
+           unit_.map.origin_of(function.getLocation()) == Source::Origin::user);
+      return;
+    }
+    if (side != Side::host) index_.device_functions.push_back(&function);
     // The toolkit's templates call operators, in code that is not walked.
     const bool is_called_unseen =
         function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
     // A header offers it to the host code of other files.
-    const bool is_published = side == Side::both && is_exported &&
+    const bool is_published = side == Side::both && is_exported(function) &&
                               unit_.map.source_of(function.getFirstDecl()->getLocation()) !=
                                   unit_.map.source_of(function.getLocation());
     if (side_of(function, unit_) == Side::host || is_published)
       index_.code.host_code.push_back(&function);
-    if (side != Side::host &&
-        (side != Side::both || is_called_unseen || (is_exported && unit_.passes.is_relocatable)))
+    if (side != Side::host && (side != Side::both || is_called_unseen ||
+                               (is_exported(function) && unit_.passes.is_relocatable)))
       index_.code.device_entries.push_back(&function);
   }
 
@@ -240,7 +253,7 @@ class Indexer : public Base {
 
   void note_reference(const clang::Expr& name, const VarDecl& variable, bool is_evaluated) {
     if (!variable.hasGlobalStorage() && !variable.hasAttrs()) return;
-    if (!memory_of(variable, unit_)) return;
+    if (!is_device_object(variable, unit_)) return;
     index_.code.library_names_objects |=
         unit_.map.origin_of(name.getExprLoc()) != Source::Origin::user &&
         !unit_.map.in_toolchain(variable);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/effects/call_graph.h"
+#include "model/library_calls.h"
 
 namespace cuctor {
 
@@ -41,6 +42,16 @@ struct ObjectIndex {
   std::vector<Reference> references;
 
   CodeIndex code;
+  /// The functions outside the toolchain that have a device version.
+  std::vector<const clang::FunctionDecl*> device_functions;
+  /// Whether device code may start in an instance of a template, which any code may ask for.
+  bool has_device_templates = false;
+  /// Whether a library has a kernel, or a template of kernels.
+  bool has_library_kernels = false;
+  /// Empty until their code has been walked.
+  LibraryCalls library;
+  /// Whether those calls, or the uses of unmarked globals, need edits in a library's header.
+  bool edits_libraries = false;
   /// The classes with vtables of which there can be objects.
   llvm::SetVector<const clang::CXXRecordDecl*> dynamic_classes;
   /// Whether all of the file's code is listed, and is to be analyzed.

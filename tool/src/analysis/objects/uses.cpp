@@ -37,7 +37,7 @@ class Finder {
     for (const Object& object : objects) {
       if (object.in_toolchain) continue;
       by_variable_[object.variable] = &object;
-      by_identifier_[object.identifier] = &object;
+      if (!object.unmarked) by_identifier_[object.identifier] = &object;
     }
   }
 
@@ -57,6 +57,7 @@ class Finder {
  private:
   void note_spelling(const ObjectIndex::Reference& reference, const Object& object,
                      const Use& use) {
+    if (object.unmarked) return note_comparison(reference, use);
     if (!fold(reference, use) && reference.must_be_constant) {
       refuse(use, Reason::in_constant_expression);
     }
@@ -66,10 +67,7 @@ class Finder {
     const std::optional<Index> first = tokens_.find(reference.expression->getBeginLoc());
     const std::optional<Index> last = tokens_.find(reference.expression->getEndLoc());
     if (!first || !last) return;
-    if (reference.is_address_compared && object.memory == Memory::constant &&
-        reference.function != nullptr && body_side_of(*reference.function, unit_) != Side::host) {
-      edit(use, Use::Kind::compared_address, *first, *last);
-    }
+    if (object.memory == Memory::constant) note_comparison(reference, use);
     if (!spelled_.insert(*first).second) return;
     if (object.needs_accessor()) edit(use, Use::Kind::name, *first, *last);
     if (tokens_[*first - 1].isNot(tok::l_paren) || tokens_[*last + 1].isNot(tok::r_paren)) return;
@@ -79,6 +77,14 @@ class Finder {
                reference.variable->hasAttr<clang::AlignedAttr>()) {
       refuse(use, Reason::alignof_object);
     }
+  }
+
+  void note_comparison(const ObjectIndex::Reference& reference, const Use& use) {
+    const std::optional<Index> first = tokens_.find(reference.expression->getBeginLoc());
+    const std::optional<Index> last = tokens_.find(reference.expression->getEndLoc());
+    if (first && last && reference.is_address_compared && reference.function != nullptr &&
+        body_side_of(*reference.function, unit_) != Side::host)
+      edit(use, Use::Kind::compared_address, *first, *last);
   }
 
   /// A reference cannot take part in a constant expression, even one that needs only its type, as

@@ -3,6 +3,7 @@
 #include <clang/Serialization/ASTReader.h>
 #include <clang/Serialization/ASTWriter.h>
 
+#include "analysis/rules/execution_space.h"
 #include "cache/record.h"
 
 namespace cuctor {
@@ -61,23 +62,23 @@ std::map<unsigned, Include> read_includes(RecordReader& record) {
 
 /// The last kind of source that the analysis must walk whenever it uses the preamble.
 Source::Origin walked_origins(const ObjectIndex& index, const Unit& unit) {
-  const auto is_library = [&](clang::SourceLocation location) {
-    const Source::Origin origin = unit.map.origin_of(location);
-    return origin != Source::Origin::user && origin != Source::Origin::toolchain;
-  };
   const auto declares = [&](const ObjectIndex::Variable& variable) {
-    return is_library(variable.decl->getLocation());
+    return unit.map.in_library(variable.decl->getLocation());
   };
   const auto uses = [&](const ObjectIndex::Reference& reference) {
     return !unit.map.in_toolchain(*reference.variable) &&
-           is_library(reference.expression->getExprLoc());
+           unit.map.in_library(reference.expression->getExprLoc());
   };
   const auto may_hide = [&](const ClangErrors::Error& error) {
-    return is_library(error.location) && body_around(error, index, unit).isInvalid();
+    return unit.map.in_library(error.location) && body_around(error, index, unit).isInvalid();
   };
-  const bool libraries_matter = llvm::any_of(index.variables, declares) ||
-                                llvm::any_of(index.references, uses) ||
-                                llvm::any_of(unit.errors.all(), may_hide);
+  const auto is_compiled = [&](const clang::FunctionDecl* function) {
+    return unit.map.in_library(function->getLocation()) && is_exported(*function);
+  };
+  const bool libraries_matter =
+      index.has_library_kernels || llvm::any_of(index.device_functions, is_compiled) ||
+      llvm::any_of(index.variables, declares) || llvm::any_of(index.references, uses) ||
+      llvm::any_of(unit.errors.all(), may_hide);
   return libraries_matter ? Source::Origin::system : Source::Origin::user;
 }
 

@@ -55,9 +55,12 @@ bool is_on_both_sides_by_decree(const FunctionDecl& function, const Unit& unit) 
 /// Only the device is then sure to give what a kernel would get.
 bool is_pair_of_overloads(const FunctionDecl& function, const Unit& unit) {
   const auto has_one_side = [&](const FunctionDecl* declaration) {
-    return llvm::count_if(declaration->attrs(), [](const clang::Attr* each) {
-             return !each->isInherited() && llvm::is_contained({"host", "device"}, mark_of(*each));
-           }) == 1 && !unit.map.in_toolchain(*declaration);
+    return llvm::count_if(declaration->attrs(),
+                          [](const clang::Attr* each) {
+                            return !each->isInherited() &&
+                                   llvm::is_contained({"host", "device"}, mark_of(*each));
+                          }) == 1 &&
+           !unit.map.in_toolchain(*declaration);
   };
   return unit.passes.overloads_by_side && llvm::any_of(function.redecls(), has_one_side);
 }
@@ -157,6 +160,11 @@ Side body_side_of(const FunctionDecl& function, const Unit& unit) {
   return is_lambda && around == Side::host ? side_of_host_lambda(outer, unit) : around;
 }
 
+bool is_exported(const FunctionDecl& function) {
+  return function.isExternallyVisible() && !function.isInlined() &&
+         !function.isTemplateInstantiation();
+}
+
 bool is_users_code(const FunctionDecl* function, const Unit& unit) {
   if (function == nullptr) return true;
   const Source::Origin origin = unit.map.origin_of(function->getLocation());
@@ -180,9 +188,22 @@ std::optional<Memory> memory_of(const clang::VarDecl& variable, const Unit& unit
   return Memory::device;
 }
 
+bool is_unmarked_object(const clang::VarDecl& variable, const Unit& unit) {
+  return unit.unmarked.contains(variable.getCanonicalDecl());
+}
+
+bool names_device_copy(const clang::Expr& use, const clang::VarDecl& variable, const Unit& unit) {
+  const auto* found = unit.unmarked.find(variable.getCanonicalDecl());
+  return found != unit.unmarked.end() && found->second.contains(&use);
+}
+
+bool is_device_object(const clang::VarDecl& variable, const Unit& unit) {
+  return memory_of(variable, unit) || is_unmarked_object(variable, unit);
+}
+
 bool is_lasting_object(const clang::VarDecl& variable, const Unit& unit) {
-  const std::optional<Memory> memory = memory_of(variable, unit);
-  return memory && memory != Memory::shared && !has_mark(variable, "device_builtin");
+  return is_device_object(variable, unit) && memory_of(variable, unit) != Memory::shared &&
+         !has_mark(variable, "device_builtin");
 }
 
 bool is_writable(const clang::VarDecl& variable) {

@@ -30,12 +30,24 @@ Side side_of(const clang::FunctionDecl& function, const Unit& unit);
 /// unless the compiler lets it go to a kernel with no mark.
 Side body_side_of(const clang::FunctionDecl& function, const Unit& unit);
 
+/// Whether this file must compile it for other files to call.
+bool is_exported(const clang::FunctionDecl& function);
+
 /// Library code differs between the sides by design, and is trusted to give the same results. Null
 /// stands for an initializer.
 bool is_users_code(const clang::FunctionDecl* function, const Unit& unit);
 
 /// Where a variable lives, if it is a device object.
 std::optional<Memory> memory_of(const clang::VarDecl& variable, const Unit& unit);
+
+/// Whether it has no memory space, but gets a copy on the device because code there names it.
+bool is_unmarked_object(const clang::VarDecl& variable, const Unit& unit);
+
+/// Whether, on the device, `use` names that copy.
+bool names_device_copy(const clang::Expr& use, const clang::VarDecl& variable, const Unit& unit);
+
+/// Whether it has a memory space, or such a copy.
+bool is_device_object(const clang::VarDecl& variable, const Unit& unit);
 
 /// Whether it is a device object that lasts from one launch to the next.
 bool is_lasting_object(const clang::VarDecl& variable, const Unit& unit);

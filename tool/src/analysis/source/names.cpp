@@ -17,49 +17,57 @@ clang::PrintingPolicy policy_of(const clang::ASTContext& ast) {
   return policy;
 }
 
-bool can_be_named(llvm::ArrayRef<TemplateArgument> arguments);
-
-bool can_be_named(const clang::TagDecl& tag) {
-  if (tag.getIdentifier() == nullptr && tag.getTypedefNameForAnonDecl() == nullptr) return false;
-  if (tag.getAccess() == clang::AS_private || tag.getAccess() == clang::AS_protected) return false;
-  if (const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(&tag)) {
-    if (!can_be_named(instance->getTemplateArgs().asArray())) return false;
-  }
-  if (const auto* outer = dyn_cast<clang::TagDecl>(tag.getDeclContext())) {
-    return can_be_named(*outer);
-  }
-  return !tag.getDeclContext()->isFunctionOrMethod();
+/// An explicit specialization would be shown as it is written, which may mean nothing elsewhere.
+clang::PrintingPolicy policy_for_code(const clang::ASTContext& ast) {
+  clang::PrintingPolicy policy = policy_of(ast);
+  policy.PrintAsCanonical = true;
+  return policy;
 }
 
-bool can_be_named(QualType type) {
-  if (!type->getPointeeType().isNull()) return can_be_named(type->getPointeeType());
-  if (const auto* array = type->getAsArrayTypeUnsafe())
-    return can_be_named(array->getElementType());
-  if (const auto* function = type->getAs<clang::FunctionProtoType>()) {
-    return can_be_named(function->getReturnType()) &&
-           llvm::all_of(function->param_types(), [](QualType each) { return can_be_named(each); });
-  }
-  const clang::TagDecl* tag = type->getAsTagDecl();
-  return tag == nullptr || can_be_named(*tag);
-}
+/// Whether something can be named at namespace scope.
+struct CanBeNamed {
+  Naming naming = Naming::anywhere;
 
-bool can_be_named(llvm::ArrayRef<TemplateArgument> arguments) {
-  return llvm::all_of(arguments, [](const TemplateArgument& argument) {
+  bool is_accessible(const clang::Decl& decl) const {
+    return naming == Naming::with_private_names ||
+           (decl.getAccess() != clang::AS_private && decl.getAccess() != clang::AS_protected);
+  }
+
+  bool operator()(const clang::TagDecl& tag) const {
+    if (tag.getIdentifier() == nullptr && tag.getTypedefNameForAnonDecl() == nullptr) return false;
+    if (!is_accessible(tag)) return false;
+    if (const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(&tag)) {
+      if (!llvm::all_of(instance->getTemplateArgs().asArray(), *this)) return false;
+    }
+    if (const auto* outer = dyn_cast<clang::TagDecl>(tag.getDeclContext())) return (*this)(*outer);
+    return !tag.getDeclContext()->isFunctionOrMethod();
+  }
+
+  bool operator()(QualType type) const {
+    if (!type->getPointeeType().isNull()) return (*this)(type->getPointeeType());
+    if (const auto* array = type->getAsArrayTypeUnsafe()) return (*this)(array->getElementType());
+    if (const auto* function = type->getAs<clang::FunctionProtoType>())
+      return (*this)(function->getReturnType()) && llvm::all_of(function->param_types(), *this);
+    const clang::TagDecl* tag = type->getAsTagDecl();
+    return tag == nullptr || (*this)(*tag);
+  }
+
+  bool operator()(const TemplateArgument& argument) const {
     switch (argument.getKind()) {
       case TemplateArgument::Type:
-        return can_be_named(argument.getAsType());
+        return (*this)(argument.getAsType());
       case TemplateArgument::Pack:
-        return can_be_named(argument.pack_elements());
+        return llvm::all_of(argument.pack_elements(), *this);
       case TemplateArgument::Integral:
-        return can_be_named(argument.getIntegralType());
+        return (*this)(argument.getIntegralType());
       case TemplateArgument::Declaration:
-        return argument.getAsDecl()->getAccess() != clang::AS_private &&
+        return is_accessible(*argument.getAsDecl()) &&
                !isa<clang::TemplateParamObjectDecl>(argument.getAsDecl());
       default:
         return true;
     }
-  });
-}
+  }
+};
 
 std::string identity_of(const clang::NamedDecl& decl) {
   std::string name;
@@ -125,9 +133,9 @@ std::string key_of(const VarDecl& variable, const Unit& unit) {
   return key;
 }
 
-std::string scope_of(const VarDecl& variable) {
+std::string scope_of(const clang::Decl& decl) {
   std::string scope = "::";
-  for (const clang::DeclContext* outer = variable.getDeclContext(); outer != nullptr;
+  for (const clang::DeclContext* outer = decl.getDeclContext(); outer != nullptr;
        outer = outer->getParent()) {
     const auto* space = dyn_cast<clang::NamespaceDecl>(outer);
     if (space != nullptr && !space->isAnonymousNamespace()) {
@@ -153,21 +161,32 @@ std::string symbol_of(const VarDecl& variable, clang::ASTContext& ast) {
 }
 
 std::optional<std::string> spell(QualType type, llvm::StringRef placeholder,
-                                 const clang::ASTContext& ast) {
-  if (type->isDependentType() || type->isUndeducedType() || !can_be_named(type))
+                                 const clang::ASTContext& ast, Naming naming) {
+  if (type->isDependentType() || type->isUndeducedType() || !CanBeNamed{naming}(type))
     return std::nullopt;
   std::string text = placeholder.str();
-  type.getCanonicalType().getAsStringInternal(text, policy_of(ast));
+  type.getCanonicalType().getAsStringInternal(text, policy_for_code(ast));
   return text;
 }
 
 std::optional<std::string> spell(llvm::ArrayRef<TemplateArgument> arguments,
-                                 const clang::ASTContext& ast) {
-  if (!can_be_named(arguments)) return std::nullopt;
+                                 const clang::ASTContext& ast, Naming naming) {
+  if (!llvm::all_of(arguments, CanBeNamed{naming})) return std::nullopt;
   std::string text;
   llvm::raw_string_ostream out(text);
-  clang::printTemplateArgumentList(out, arguments, policy_of(ast));
+  clang::printTemplateArgumentList(out, arguments, policy_for_code(ast));
   return text;
+}
+
+std::optional<std::string> spell_variable(const VarDecl& variable) {
+  const CanBeNamed can_be_named{Naming::with_private_names};
+  const auto* owner = dyn_cast<clang::TagDecl>(variable.getDeclContext());
+  const auto* instance = dyn_cast<clang::VarTemplateSpecializationDecl>(&variable);
+  if (variable.isStaticLocal() || variable.getIdentifier() == nullptr ||
+      (owner != nullptr && !can_be_named(*owner)) ||
+      (instance != nullptr && !llvm::all_of(instance->getTemplateArgs().asArray(), can_be_named)))
+    return std::nullopt;
+  return "::" + display_name(variable);
 }
 
 std::optional<std::string> spell_class(const clang::CXXRecordDecl& record) {
@@ -182,7 +201,7 @@ std::optional<FunctionName> name_at_end(const clang::FunctionDecl& function) {
   const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
   const bool is_visible =
       method != nullptr
-          ? method->getAccess() == clang::AS_public && can_be_named(*method->getParent())
+          ? method->getAccess() == clang::AS_public && CanBeNamed()(*method->getParent())
           : function.getParentFunctionOrMethod() == nullptr &&
                 function.getMostRecentDecl()->isInIdentifierNamespace(clang::Decl::IDNS_Ordinary);
   const clang::TemplateArgumentList* arguments = function.getTemplateSpecializationArgs();

@@ -21,14 +21,20 @@ std::string variable_of(const clang::VarDecl& variable, const Unit& unit);
 const clang::VarDecl* pattern_of(const clang::VarDecl& variable);
 
 /// See `Object::scope` and `Object::symbol`.
-std::string scope_of(const clang::VarDecl& variable);
+std::string scope_of(const clang::Decl& decl);
 std::string symbol_of(const clang::VarDecl& variable, clang::ASTContext& ast);
+
+/// A class's own members may use its private names, and an explicit instantiation anyone's.
+enum class Naming { anywhere, with_private_names };
 
 /// A declaration of `placeholder` with that type, if the type can be named at namespace scope.
 std::optional<std::string> spell(clang::QualType type, llvm::StringRef placeholder,
-                                 const clang::ASTContext& ast);
+                                 const clang::ASTContext& ast, Naming naming = Naming::anywhere);
 std::optional<std::string> spell(llvm::ArrayRef<clang::TemplateArgument> arguments,
-                                 const clang::ASTContext& ast);
+                                 const clang::ASTContext& ast, Naming naming = Naming::anywhere);
+
+/// What names a variable in an explicit instantiation at the end of the file.
+std::optional<std::string> spell_variable(const clang::VarDecl& variable);
 
 /// "struct ::app::Light", which no variable of that name can hide.
 std::optional<std::string> spell_class(const clang::CXXRecordDecl& record);

@@ -37,6 +37,11 @@ class SourceMap {
   bool in_toolchain(const clang::Decl& decl) const {
     return origin_of(decl.getLocation()) == Source::Origin::toolchain;
   }
+  /// Whether it is neither the user's own nor the toolchain's.
+  bool in_library(clang::SourceLocation location) const {
+    const Source::Origin origin = origin_of(location);
+    return origin != Source::Origin::user && origin != Source::Origin::toolchain;
+  }
   /// Whether a location is in a file that only quoted includes lead to from the main one. A header
   /// that declares no object may be edited only then, since a preamble keeps no other's tokens.
   bool is_editable(clang::SourceLocation location) const;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+
 #include "analysis/source/clang.h"
 #include "analysis/source/clang_errors.h"
 #include "analysis/source/source_map.h"
@@ -13,6 +16,10 @@ class Sema;
 
 namespace cuctor {
 
+/// The globals with no memory space that device code names, with the expressions by which it does.
+using UnmarkedGlobals =
+    llvm::MapVector<const clang::VarDecl*, llvm::SmallSetVector<const clang::Expr*, 2>>;
+
 /// A translation unit as one pass parsed it.
 struct Unit {
   clang::ASTContext& ast;
@@ -22,6 +29,8 @@ struct Unit {
   const ClangErrors& errors;
   const Passes& passes;
   const Refusals& refusals;
+  /// By their canonical declarations. Empty until the device's code has been walked.
+  UnmarkedGlobals unmarked;
 };
 
 }  // namespace cuctor

@@ -18,6 +18,8 @@ class Nvcc : public Toolchain {
   Arguments command(const CommandChanges& changes) const override;
   llvm::Expected<Arguments> run_program() const override;
   Arguments compile_alone(const std::string& source, const std::string& output) const override;
+  llvm::Expected<std::vector<std::string>> find_dropped_calls(
+      const ProbeFiles& files, const Arguments& flags) const override;
   Arguments compile_probe(const ProbeFiles& files) const override;
   Arguments link_probe(const ProbeFiles& files) const override;
 

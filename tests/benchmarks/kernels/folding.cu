@@ -1,12 +1,8 @@
 // The kernel of examples/blur, with folded objects and with PODs that are uploaded by hand.
 //
 //     cuctor --bake nvcc -O3 -arch=native folding.cu -o folding && ./folding
-#include <algorithm>
-#include <cstdio>
-#include <cstdlib>
-#include <vector>
-
 #include "../../../examples/blur/blur.cuh"
+#include "timing.cuh"
 
 struct GridPod {
   int width, height;
@@ -27,30 +23,6 @@ __global__ void by_hand(const float* in, float* out) { blur_cell(grid_pod, gauss
 __global__ void baked(const float* in, float* out) { blur_cell(grid, gaussian, in, out); }
 __global__ void folded(const float* in, float* out) {
   blur_cell(const_grid, const_gaussian, in, out);
-}
-
-void check(cudaError_t status) {
-  if (status == cudaSuccess) return;
-  std::fprintf(stderr, "folding: %s\n", cudaGetErrorString(status));
-  std::exit(1);
-}
-
-/// The median of 21 runs of 20 launches, in microseconds for one.
-float time_of(void (*kernel)(const float*, float*), float* in, int cells) {
-  constexpr int launches = 20;
-  cudaEvent_t start, stop;
-  check(cudaEventCreate(&start));
-  check(cudaEventCreate(&stop));
-  std::vector<float> times(21);
-  for (float& time : times) {
-    check(cudaEventRecord(start));
-    for (int i = 0; i < launches; ++i) kernel<<<cells / 256, 256>>>(in, in + cells);
-    check(cudaEventRecord(stop));
-    check(cudaEventSynchronize(stop));
-    check(cudaEventElapsedTime(&time, start, stop));
-  }
-  std::sort(times.begin(), times.end());
-  return 1000 * times[times.size() / 2] / launches;
 }
 
 int main() {

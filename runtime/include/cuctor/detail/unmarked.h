@@ -1,0 +1,98 @@
+// How device code gets from the name of an unmarked global to its copy.
+//
+// A use may be in a template, and the global may be private, while the copy is defined at the end
+// of the file. So the global's address picks a function, which an explicit instantiation there
+// defines. The macros expand after the user's, so they use only names that are reserved or cuctor's
+// own.
+#pragma once
+
+#if defined(__NVCC__) || defined(__CUDACC_RTC__)
+// The friend below is meant to be no template, and the address is only a key.
+#pragma nv_diag_suppress 1301, 20096
+#endif
+
+// NOLINTBEGIN(readability-identifier-naming): the prefix of generated names.
+#if __cplusplus >= 201703L
+#define CUCTOR_DETAIL_KEY(...) \
+  decltype(__builtin_addressof(__VA_ARGS__)), __builtin_addressof(__VA_ARGS__)
+#else
+#define CUCTOR_DETAIL_KEY(...) decltype(&__VA_ARGS__), &__VA_ARGS__
+#endif
+
+#ifdef __CUDA_ARCH__
+
+template <class Pointer, Pointer Address>
+struct cuctor_global {
+  using Type = Pointer;
+
+  static constexpr Pointer address(bool is_wanted) { return is_wanted ? Address : nullptr; }
+  friend __host__ __device__ const volatile void* cuctor_copy_of(cuctor_global);
+};
+
+template <class Pointer, Pointer Address, class Site>
+struct cuctor_binding {
+  friend __host__ __device__ const volatile void* cuctor_copy_of(cuctor_global<Pointer, Address>) {
+    return Site::cuctor_address();
+  }
+};
+
+// CUCTOR_DEVICE_COPY stands for the name of a global: on the device for its copy.
+#if defined(__NVCC__) || defined(__CUDACC_RTC__)
+template <class Global>
+__host__ __device__ constexpr auto& cuctor_device_copy(bool is_wanted = true) {
+  // A constant expression needs the original, which nvcc would miss if it saw where this leads.
+  if (__builtin_is_constant_evaluated()) {
+    auto address = &Global::address;
+    return *address(is_wanted);
+  }
+  return *(typename Global::Type)cuctor_copy_of(Global());
+}
+#define CUCTOR_DEVICE_COPY(...) \
+  ::cuctor_device_copy<::cuctor_global<CUCTOR_DETAIL_KEY(__VA_ARGS__)>>()
+#else
+// Clang lets device code name a host variable only in a function that is never called.
+template <class Key, class Global = decltype((*static_cast<Key*>(nullptr))())>
+__host__ __device__ auto& cuctor_device_copy(Key /*key*/) {
+  return *(typename Global::Type)cuctor_copy_of(Global());
+}
+#define CUCTOR_DEVICE_COPY(...) \
+  ::cuctor_device_copy([] { return ::cuctor_global<CUCTOR_DETAIL_KEY(__VA_ARGS__)>(); })
+#endif
+
+template <class T>
+T cuctor_class_of(const volatile T&&);
+template <class T>
+T cuctor_class_of(const volatile T&);
+
+/// The same for a static member that is selected from an object.
+#define CUCTOR_DEVICE_MEMBER(member, ...) \
+  (static_cast<void>(__VA_ARGS__),        \
+   CUCTOR_DEVICE_COPY(decltype(::cuctor_class_of(__VA_ARGS__))::member))
+
+#else
+
+template <class Pointer, Pointer Address, class Site>
+struct cuctor_binding {};
+
+#define CUCTOR_DEVICE_COPY(...) __VA_ARGS__
+#define CUCTOR_DEVICE_MEMBER(member, ...) (__VA_ARGS__).member
+
+#endif
+
+/// Makes `cuctor_copy`, a `Pod`, the copy of a global, whose address `cuctor_original()` gives.
+#define CUCTOR_COPY_OF(Pod, ...)                                                                \
+  namespace {                                                                                   \
+  struct cuctor_site {                                                                          \
+    static __device__ const volatile void* cuctor_address() { return &cuctor_copy; }            \
+  };                                                                                            \
+  __attribute__((__unused__)) const void* cuctor_original();                                    \
+  template <class cuctor_pointer, cuctor_pointer cuctor_at>                                     \
+  struct cuctor_bind : ::cuctor_binding<cuctor_pointer, cuctor_at, cuctor_site> {               \
+    static_assert(sizeof(*cuctor_at) == sizeof(Pod),                                            \
+                  "cuctor: '" #__VA_ARGS__ "' has another size now: generate this file again"); \
+    friend const void* cuctor_original() { return (const void*)cuctor_at; }                     \
+  };                                                                                            \
+  template struct cuctor_bind<CUCTOR_DETAIL_KEY(__VA_ARGS__)>;                                  \
+  }                                                                                             \
+  static_assert(true, "")
+// NOLINTEND(readability-identifier-naming)

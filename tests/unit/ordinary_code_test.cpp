@@ -1,0 +1,68 @@
+// Unmarked globals and standard containers in device code: what is taken, and what is refused.
+#include <gtest/gtest.h>
+
+#include "snippets.h"
+
+namespace cuctor {
+namespace {
+
+TEST(OrdinaryCode, TakesOnlyTheGlobalsThatDeviceCodeNeeds) {
+  expect({
+      {"bake", "constexpr int x[2] = {1, 2}; __global__ void k(int* i) { *i = x[*i]; }"},
+      {"bake", "constexpr int x = 1; __global__ void k(const int** p) { *p = &x; }"},
+      {"bake", "constexpr int x[2] = {1, 2}; BOTH int compiled(int i) { return x[i]; }"},
+      {"upload", "const Host x; __global__ void k(int* i) { *i = x.v; }"},
+      {"upload", "extern int x; __global__ void k(int* i) { *i = x; }"},
+      {"upload", "int x; __global__ void k() { ++x; }"},
+      {"upload",
+       "constexpr int x[2] = {1, 2}; struct T { const int* p; T() : p(x) {} }; __constant__ T y; "
+       "__global__ void k(bool* b) { *b = y.p == x; }"},
+      {"", "constexpr int x = 1; __global__ void k(int* i) { *i = x; }"},
+      {"",
+       "constexpr int x[2] = {}; __global__ void k(int* i) { constexpr int y = x[1]; *i = y; }"},
+      {"", "int x; inline BOTH int unused() { return x; }"},
+      {"", "int x; __global__ void k(int* i) {\n#ifndef __CUDA_ARCH__\n*i = x;\n#endif\n}"},
+      {"", "int x; __global__ void k(int* i) { *i = sizeof x; }"},
+  });
+}
+
+TEST(OrdinaryCode, RefusesWhatTheDeviceCannotHave) {
+  expect({
+      {"error: 'thread_local'", "thread_local int x; __global__ void k(int* i) { *i = x; }"},
+      {"error: make it a pointer", "extern int& x; __global__ void k(int* i) { *i = x; }"},
+      {"error: incomplete", "extern int x[]; __global__ void k(int* i) { *i = x[1]; }"},
+      {"error: its member 'u' is a union",
+       "struct T { union { int* p; long n; } u; } x; __global__ void k(int* i) { *i = *x.u.p; }"},
+      {"error: on 'n4::x'; that may allocate or free",
+       "__device__ std::vector<int> x; __global__ void k() { x.push_back(1); }"},
+      {"error: on 'n5::x'; that may allocate or free",
+       "struct T { std::map<int, int> m; } x; BOTH int f(std::map<int, int>& m) { return m[1]; } "
+       "__global__ void k() { f(x.m); }"},
+      {"error: may allocate or free",
+       "std::shared_ptr<int> x; __global__ void k(int* i) { auto copy = x; *i = *copy; }"},
+      {"error: hold addresses", "std::map<int*, int> x; __global__ void k(int* i) { x.at(i); }"},
+      {"error: keeps its elements", "std::deque<int> x; __global__ void k(int* i) { *i = x[1]; }"},
+      {"error: would stay in the host's memory",
+       "__global__ void k(std::vector<long> x, int* i) { *i = x.size(); }"},
+      {"error: can run only on the host",
+       "struct K { bool operator<(const K&) const; }; std::map<K, int> x; "
+       "__global__ void k(int* i) { *i = x.count({}); }"},
+  });
+}
+
+TEST(OrdinaryCode, LeavesAloneWhatOnlyTheHostCalls) {
+  expect({{"upload",
+           "struct T { std::vector<int> v; BOTH T(); }; BOTH T::T() { v.push_back(1); } "
+           "__constant__ T x;"}});
+}
+
+TEST(OrdinaryCode, BakesOnlyConstantsWithoutHostCode) {
+  PlanOptions options;
+  options.has_host_code = false;
+  expect({{"bake", "constexpr int x[2] = {1, 2}; __global__ void k(int* i) { *i = x[*i]; }"}},
+         options);
+  expect({{"error: only host code", "int x; __global__ void k(int* i) { *i = x; }"}}, options);
+}
+
+}  // namespace
+}  // namespace cuctor

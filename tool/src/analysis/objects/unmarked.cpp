@@ -1,0 +1,64 @@
+#include "analysis/objects/unmarked.h"
+
+#include "analysis/layout/constant_bytes.h"
+#include "analysis/objects/uses.h"
+#include "analysis/rules/execution_space.h"
+#include "analysis/source/names.h"
+
+namespace cuctor {
+namespace {
+
+using clang::VarDecl;
+
+std::optional<Reason::Kind> obstacle_to_copy(const VarDecl& variable) {
+  if (variable.getType()->isReferenceType()) return Reason::is_reference;
+  if (variable.getTLSKind() != VarDecl::TLS_None) return Reason::is_thread_local;
+  if (!spell_variable(variable)) return Reason::out_of_reach;
+  if (variable.getType()->isIncompleteType()) return Reason::has_unknown_size;
+  return std::nullopt;
+}
+
+Use use_of_copy(const clang::Expr& name, const VarDecl& variable, const Unit& unit) {
+  std::optional<Use> use = edit_at({&name, &variable}, Use::Kind::device_copy, unit);
+  if (!use) {
+    use = {Use::Kind::unpreservable, variable_of(variable, unit), key_of(variable, unit),
+           unit.map.place_of(name.getExprLoc())};
+    use->obstacle = Reason::in_system_macro;
+  }
+  if (const auto* member = dyn_cast<clang::MemberExpr>(&name);
+      member != nullptr && !member->isImplicitAccess())
+    use->replacement = member->isArrow() ? "->" : ".";
+  return std::move(*use);
+}
+
+}  // namespace
+
+void describe_unmarked(const VarDecl& variable, const Unit& unit, Object& object,
+                       std::vector<Use>& uses) {
+  const auto& names = unit.unmarked.find(variable.getCanonicalDecl())->second;
+  const VarDecl* initialized = variable.getInitializingDeclaration();
+  object.is_defined = true;
+  object.in_toolchain = false;
+  object.is_constant_initialized =
+      initialized != nullptr &&
+      (!initialized->hasInit() || initialized->hasConstantInitialization());
+  // The copy has storage of its own, whatever form the declaration has.
+  object.template_arguments.reset();
+  object.hides_address = false;
+  if (const std::optional<Reason::Kind> obstacle = obstacle_to_copy(variable))
+    object.obstacle = {*obstacle, object.place};
+
+  Unmarked& unmarked = object.unmarked.emplace();
+  unmarked.use = unit.map.place_of(names.front()->getExprLoc());
+  unmarked.spelling = spell_variable(variable).value_or("");
+  unmarked.may_start_late =
+      !object.is_constant_initialized &&
+      (initialized == nullptr ||
+       clang::isTemplateInstantiation(variable.getTemplateSpecializationKind()));
+  if (object.is_immutable && object.is_constant_initialized && !object.obstacle &&
+      object.layout->size <= largest_baked_object)
+    unmarked.value = constant_bytes(*initialized);
+  for (const clang::Expr* name : names) uses.push_back(use_of_copy(*name, variable, unit));
+}
+
+}  // namespace cuctor

@@ -1,0 +1,269 @@
+#include "analysis/reach/device_reach.h"
+
+#include <deque>
+#include <map>
+
+#include "analysis/reach/early_calls.h"
+#include "analysis/reach/library_closure.h"
+#include "analysis/rules/execution_space.h"
+#include "analysis/rules/standard_library.h"
+#include "analysis/source/names.h"
+
+namespace cuctor {
+namespace {
+
+using clang::CXXRecordDecl;
+using clang::FunctionDecl;
+using clang::VarDecl;
+
+/// How sure it is that the device runs a function. The surest comes first.
+enum class Certainty {
+  runs,
+  /// The toolkit's templates, a pointer or another file may lead to it.
+  may_run,
+  /// nvcc compiles it for the device all the same, and so needs the variables that it names.
+  is_compiled,
+};
+
+bool has_parallel_algorithms(const clang::ASTContext& ast) {
+  return llvm::any_of(std::array{"thrust", "cub"}, [&](const char* name) {
+    return !ast.getTranslationUnitDecl()->lookup(&ast.Idents.get(name)).empty();
+  });
+}
+
+/// Whether a value of `type` has a `container` in it, or in what its own containers hold.
+bool holds(clang::QualType type, const CXXRecordDecl& container, const Unit& unit,
+           llvm::DenseSet<const CXXRecordDecl*>& seen) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition() || !seen.insert(record).second) return false;
+  const auto has_it = [&](const auto& part) {
+    return holds(part.getType(), container, unit, seen);
+  };
+  const auto is_element = [&](const clang::TemplateArgument& argument) {
+    return argument.getKind() == clang::TemplateArgument::Type &&
+           holds(argument.getAsType(), container, unit, seen);
+  };
+  const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(record);
+  return record->getCanonicalDecl() == container.getCanonicalDecl() ||
+         llvm::any_of(record->bases(), has_it) ||
+         llvm::any_of(llvm::make_pointee_range(record->fields()), has_it) ||
+         (instance != nullptr && owns_host_memory(*record) &&
+          llvm::any_of(instance->getTemplateArgs().asArray(), is_element));
+}
+
+bool holds(const VarDecl& variable, const CXXRecordDecl& container, const Unit& unit) {
+  llvm::DenseSet<const CXXRecordDecl*> seen;
+  return holds(variable.getType(), container, unit, seen);
+}
+
+class DeviceWalk {
+ public:
+  DeviceWalk(const ObjectIndex& index, const Unit& unit)
+      : index_(index), unit_(unit), graph_(unit, index.code), steps_(unit) {}
+
+  DeviceReach run() && {
+    const bool has_algorithms = has_parallel_algorithms(unit_.ast);
+    for (const FunctionDecl* function : index_.device_functions)
+      add_root(*function, has_algorithms);
+    while (visit_pending() || admit_held_back()) {
+    }
+    const auto gets_device_version = [&](const FunctionDecl& function) {
+      return functions_.contains(function.getCanonicalDecl());
+    };
+    for (const auto& [function, certainty] : visited_) {
+      if (declare_early(*function, gets_device_version, steps_, unit_, reach_.library))
+        reach_.edits_libraries |= unit_.map.in_library(function->getLocation());
+    }
+    find_unmarked();
+    check_parameters();
+    for (auto& [function, declaration] : functions_)
+      reach_.library.functions.push_back(std::move(declaration));
+    return std::move(reach_);
+  }
+
+ private:
+  struct LibraryCall {
+    FunctionEffects::Call call;
+    const FunctionDecl* caller;
+    Certainty certainty;
+  };
+
+  void add_root(const FunctionDecl& function, bool has_algorithms) {
+    const Side side = body_side_of(function, unit_);
+    const bool is_operator =
+        function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
+    const bool is_library = unit_.map.origin_of(function.getLocation()) != Source::Origin::user;
+    if (side_of(function, unit_) == Side::kernel ||
+        (side == Side::device && (is_exported(function) || (function.isUsed() && !is_library)))) {
+      queue(function, Certainty::runs);
+    } else if (is_operator && has_algorithms && !is_library) {
+      queue(function, Certainty::may_run);
+    } else if (is_exported(function)) {
+      queue(function, unit_.passes.is_relocatable ? Certainty::may_run : Certainty::is_compiled);
+    }
+  }
+
+  void queue(const FunctionDecl& function, Certainty certainty) {
+    pending_[certainty].push_back(function.getCanonicalDecl());
+  }
+
+  bool visit_pending() {
+    for (auto& [certainty, functions] : pending_) {
+      if (functions.empty()) continue;
+      const FunctionDecl* function = functions.front();
+      functions.pop_front();
+      const auto [known, is_new] = visited_.try_emplace(function, certainty);
+      if (is_new || certainty < known->second) visit(*function, known->second = certainty);
+      return true;
+    }
+    return false;
+  }
+
+  void visit(const FunctionDecl& function, Certainty certainty) {
+    const DeviceSteps* steps = steps_.of(function);
+    if (steps == nullptr) return;
+    const auto queue_possible = [&](const auto& targets) {
+      for (const FunctionDecl* target : targets) {
+        if (body_side_of(*target, unit_) != Side::host)
+          queue(*target, std::max(certainty, Certainty::may_run));
+      }
+    };
+    for (const clang::Type* type : steps->indirect_calls) queue_possible(graph_.targets_of(type));
+    for (const FunctionEffects::Call& call : steps->calls) {
+      if (call.is_virtual)
+        queue_possible(graph_.overriders_of(cast<clang::CXXMethodDecl>(*call.callee)));
+      follow({call, &function, certainty});
+    }
+  }
+
+  void follow(const LibraryCall& site) {
+    const FunctionDecl& callee = *site.call.callee;
+    const Provision provision = provision_of(callee, unit_);
+    // A container's defaulted members run on the device only if all that they call can.
+    const bool is_conditional = callee.isDefaulted() && container_served_by(callee) != nullptr;
+    if (provision == Provision::native && !is_conditional) {
+      if (side_of(callee, unit_) != Side::kernel) queue(callee, site.certainty);
+      return;
+    }
+    if (site.certainty == Certainty::is_compiled || unit_.passes.rules != Passes::Rules::nvcc)
+      return;
+    const bool is_within_library = is_in_cxx_library(*site.caller, unit_);
+    if (!is_within_library && !is_in_cxx_library(callee, unit_)) return;
+    // Other libraries call the host's where they know that no kernel gets there.
+    const bool is_needed =
+        provision != Provision::stops &&
+        (is_within_library || container_served_by(callee) != nullptr ||
+         unit_.map.origin_of(site.caller->getLocation()) == Source::Origin::user) &&
+        (is_within_library || !unit_.map.in_toolchain(*site.caller));
+    is_needed ? admit(site) : held_back_.push_back(site);
+  }
+
+  /// Once containers are in use, any code may be given their iterators.
+  bool admit_held_back() {
+    if (functions_.empty() || held_back_.empty()) return false;
+    for (LibraryCall site : std::exchange(held_back_, {})) {
+      site.certainty = Certainty::may_run;
+      admit(site);
+    }
+    return true;
+  }
+
+  void admit(const LibraryCall& site) {
+    const FunctionDecl& callee = *site.call.callee->getCanonicalDecl();
+    if (functions_.contains(&callee)) return;
+    const auto [known, is_new] = closures_.try_emplace(&callee);
+    LibraryClosure& closure = known->second;
+    if (is_new) closure = close_over(callee, steps_, unit_);
+    if (!closure.obstacle && !is_library_supported(unit_))
+      closure.obstacle = {Reason::unknown_library};
+    if (closure.obstacle) return refuse(site, *closure.obstacle);
+
+    if (functions_.empty()) reach_.library.first_call = unit_.map.place_of(site.call.location);
+    for (const auto& entry : closure.functions) functions_.insert(entry);
+    reach_.library.needs_definitions |= closure.needs_definitions;
+    for (const FunctionDecl* callback : closure.callbacks) queue(*callback, site.certainty);
+    if (const CXXRecordDecl* container = container_served_by(callee)) containers_.insert(container);
+  }
+
+  /// Any other call is left to nvcc's own verdict.
+  void refuse(const LibraryCall& site, const Reason& obstacle) {
+    const FunctionDecl& callee = *site.call.callee;
+    const CXXRecordDecl* container = container_served_by(callee);
+    if (container == nullptr || site.certainty != Certainty::runs ||
+        unit_.map.in_toolchain(*site.caller) || !refused_.insert(site.call.location).second)
+      return;
+    std::vector<GlobalUse> globals = steps_.of(*site.caller)->globals;
+    llvm::append_range(globals, users_globals());
+    const auto holder = llvm::find_if(
+        globals, [&](const GlobalUse& each) { return holds(*each.variable, *container, unit_); });
+    Reason& refusal = reach_.library.refusals.emplace_back(
+        obstacle.leads_to(holder != globals.end() ? Reason::cannot_call_on : Reason::cannot_call));
+    refusal.place = unit_.map.place_of(site.call.location);
+    refusal.subject = display_name(callee);
+    if (holder != globals.end()) refusal.other = display_name(*holder->variable);
+  }
+
+  std::vector<GlobalUse> users_globals() {
+    std::vector<GlobalUse> globals;
+    for (const auto& [function, certainty] : visited_) {
+      const DeviceSteps* steps = steps_.of(*function);
+      if (steps != nullptr && !unit_.map.in_toolchain(*function))
+        llvm::append_range(globals, steps->globals);
+    }
+    return globals;
+  }
+
+  /// All instances of a template share an edit, so if one of them needs a copy there, all do.
+  void find_unmarked() {
+    const std::vector<GlobalUse> globals = users_globals();
+    llvm::DenseSet<clang::SourceLocation> edited;
+    for (const GlobalUse& use : globals) {
+      if (use.needs_copy) edited.insert(use.name->getExprLoc());
+    }
+    for (const GlobalUse& use : globals) {
+      if (edited.contains(use.name->getExprLoc())) reach_.unmarked[use.variable].insert(use.name);
+    }
+  }
+
+  /// A launch copies only the bytes of its arguments.
+  void check_parameters() {
+    for (const auto& [function, certainty] : visited_) {
+      if (side_of(*function, unit_) != Side::kernel) continue;
+      for (const clang::ParmVarDecl* parameter : function->parameters()) {
+        const auto* container = llvm::find_if(containers_, [&](const CXXRecordDecl* each) {
+          return owns_host_memory(*each) && holds(*parameter, *each, unit_);
+        });
+        if (container == containers_.end()) continue;
+        Reason& refusal = reach_.library.refusals.emplace_back(
+            unit_.map
+                .reason_at(parameter->getLocation(), Reason::stays_on_host,
+                           display_name(**container))
+                .leads_to(Reason::cannot_pass));
+        refusal.subject = parameter->getNameAsString();
+        refusal.other = display_name(*function);
+      }
+    }
+  }
+
+  const ObjectIndex& index_;
+  const Unit& unit_;
+  CallGraph graph_;
+  DeviceStepCache steps_;
+  std::map<Certainty, std::deque<const FunctionDecl*>> pending_;
+  llvm::MapVector<const FunctionDecl*, Certainty> visited_;
+  std::vector<LibraryCall> held_back_;
+  std::map<const FunctionDecl*, LibraryClosure> closures_;
+  /// Those that get a device version, and the containers that they serve.
+  llvm::MapVector<const FunctionDecl*, Redeclaration> functions_;
+  llvm::SmallSetVector<const CXXRecordDecl*, 4> containers_;
+  llvm::DenseSet<clang::SourceLocation> refused_;
+  DeviceReach reach_;
+};
+
+}  // namespace
+
+DeviceReach find_device_reach(const ObjectIndex& index, const Unit& unit) {
+  return DeviceWalk(index, unit).run();
+}
+
+}  // namespace cuctor

@@ -1,0 +1,89 @@
+#include "analysis/reach/early_calls.h"
+
+#include <clang/AST/ASTLambda.h>
+
+#include "analysis/rules/execution_space.h"
+#include "analysis/source/names.h"
+#include "analysis/source/redeclaration.h"
+
+namespace cuctor {
+namespace {
+
+using clang::FunctionDecl;
+
+const FunctionDecl& outermost_around(const FunctionDecl& function) {
+  const auto* outer = dyn_cast_or_null<FunctionDecl>(function.getParentFunctionOrMethod());
+  return outer != nullptr ? outermost_around(*outer) : function;
+}
+
+bool comes_from_template(const FunctionDecl& function) {
+  return function.isTemplateInstantiation() || outermost_around(function).isTemplateInstantiation();
+}
+
+/// Any other instance is made at the end of the file.
+bool is_instantiated_at_once(const FunctionDecl& function) {
+  return comes_from_template(function) &&
+         (function.isConstexpr() || clang::isLambdaCallOperator(&function) ||
+          function.getDeclaredReturnType()->getContainedAutoType() != nullptr);
+}
+
+/// Just inside its body, or in front of a constructor whose initializers come before that.
+std::optional<Position> start_of(const FunctionDecl& function, Tokens& tokens) {
+  const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function);
+  if (constructor == nullptr ||
+      llvm::none_of(constructor->inits(), std::mem_fn(&clang::CXXCtorInitializer::isWritten))) {
+    const std::optional<Tokens::Index> brace = tokens.find(function.getBody()->getBeginLoc());
+    return brace ? tokens.after(*brace) : std::nullopt;
+  }
+  std::optional<Tokens::Index> first = tokens.find(function.getBeginLoc());
+  namespace tok = clang::tok;
+  while (first && *first != 0 &&
+         !tokens[*first - 1].isOneOf(tok::semi, tok::colon, tok::l_brace, tok::r_brace))
+    --*first;
+  return first ? tokens.before(*first) : std::nullopt;
+}
+
+}  // namespace
+
+bool declare_early(const FunctionDecl& caller, FunctionTest gets_device_version,
+                   DeviceStepCache& cache, const Unit& unit, LibraryCalls& library) {
+  const FunctionDecl* definition = caller.getDefinition();
+  if (definition == nullptr || definition->isImplicit() || definition->isDefaulted() ||
+      comes_from_template(*definition) || unit.map.in_toolchain(*definition) ||
+      gets_device_version(caller))
+    return false;
+  bool has_any = false;
+  const Naming naming = isa<clang::CXXMethodDecl>(outermost_around(*definition))
+                            ? Naming::with_private_names
+                            : Naming::anywhere;
+  llvm::SmallSetVector<const FunctionDecl*, 4> parsed;
+  parsed.insert(&caller);
+  for (size_t i = 0; i != parsed.size(); ++i) {
+    const DeviceSteps* steps = cache.of(*parsed[i]);
+    if (steps == nullptr) continue;
+    for (const FunctionEffects::Call& call : steps->calls) {
+      const FunctionDecl& callee = *call.callee->getCanonicalDecl();
+      if (!gets_device_version(callee)) {
+        if (is_instantiated_at_once(callee)) parsed.insert(&callee);
+        continue;
+      }
+      if (!callee.isConstexpr() || unit.passes.relaxed_constexpr ||
+          (callee.getPrimaryTemplate() != nullptr && has_rival(callee, unit)))
+        continue;
+      has_any = true;
+      const std::optional<std::string> text = redeclare_as_friend(callee, naming);
+      const std::optional<Position> start = start_of(*definition, unit.tokens);
+      if (text && start) {
+        library.early[*start].insert(*text);
+      } else if (body_side_of(*parsed[i], unit) != Side::both) {
+        Reason& refusal = library.refusals.emplace_back(
+            unit.map.reason_at(call.location, Reason::is_constexpr_out_of_reach)
+                .leads_to(Reason::cannot_call));
+        refusal.subject = display_name(callee);
+      }
+    }
+  }
+  return has_any;
+}
+
+}  // namespace cuctor

@@ -1,0 +1,65 @@
+#include "analysis/reach/library_closure.h"
+
+#include <llvm/ADT/SetVector.h>
+
+#include "analysis/rules/execution_space.h"
+#include "analysis/rules/standard_library.h"
+#include "analysis/source/names.h"
+#include "analysis/source/redeclaration.h"
+
+namespace cuctor {
+namespace {
+
+using clang::FunctionDecl;
+
+std::optional<Reason> obstacle_in(const FunctionDecl& function, const DeviceSteps* steps,
+                                  const Unit& unit) {
+  const bool is_users = !unit.map.in_toolchain(function) && function.getBuiltinID() == 0;
+  const Place place = is_users ? unit.map.place_of(function.getLocation()) : Place();
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
+  if (steps == nullptr || steps->needs_host || (method != nullptr && method->isVirtual()) ||
+      (!is_users && llvm::any_of(steps->globals, std::mem_fn(&GlobalUse::needs_copy))))
+    return {{Reason::needs_host_function, place, display_name(function)}};
+  return std::nullopt;
+}
+
+}  // namespace
+
+LibraryClosure close_over(const FunctionDecl& function, DeviceStepCache& cache, const Unit& unit) {
+  LibraryClosure closure;
+  llvm::SetVector<const FunctionDecl*> found;
+  found.insert(function.getCanonicalDecl());
+  for (size_t i = 0; i != found.size(); ++i) {
+    const FunctionDecl& each = *found[i];
+    // Of several obstacles, this one says the most.
+    if (manages_memory(each)) return {{}, {}, false, Reason{Reason::allocates_or_frees}};
+    if (const clang::CXXRecordDecl* container = container_served_by(each)) {
+      if (const std::optional<Reason::Kind> kind = obstacle_in_layout(each, *container))
+        return {{}, {}, false, Reason{*kind, {}, display_name(*container)}};
+    }
+    const Provision provision = provision_of(each, unit);
+    if (provision == Provision::defined || provision == Provision::stops) {
+      closure.needs_definitions = true;
+      continue;
+    }
+    const bool is_users = !unit.map.in_toolchain(each) && each.getBuiltinID() == 0;
+    if (is_users) closure.callbacks.push_back(&each);
+    if (provision == Provision::native && side_of(each, unit) != Side::inferred) continue;
+
+    const DeviceSteps* steps = cache.of(each);
+    if (provision == Provision::by_its_body && !closure.obstacle) {
+      closure.obstacle = obstacle_in(each, steps, unit);
+      if (std::optional<Redeclaration> declaration = redeclare(each, unit)) {
+        closure.functions.try_emplace(&each, std::move(*declaration));
+      } else if (!closure.obstacle) {
+        closure.obstacle = {Reason::cannot_redeclare, {}, display_name(each)};
+      }
+    }
+    if (steps == nullptr) continue;
+    for (const FunctionEffects::Call& call : steps->calls)
+      found.insert(call.callee->getCanonicalDecl());
+  }
+  return closure;
+}
+
+}  // namespace cuctor

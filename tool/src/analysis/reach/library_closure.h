@@ -1,0 +1,23 @@
+// Whether the device can run a host function, and all that it calls.
+#pragma once
+
+#include <llvm/ADT/MapVector.h>
+
+#include "analysis/reach/device_steps.h"
+#include "model/library_calls.h"
+
+namespace cuctor {
+
+struct LibraryClosure {
+  /// The host functions among them.
+  llvm::MapVector<const clang::FunctionDecl*, Redeclaration> functions;
+  /// The user's functions that they call in turn, such as a comparison.
+  std::vector<const clang::FunctionDecl*> callbacks;
+  bool needs_definitions = false;
+  std::optional<Reason> obstacle;
+};
+
+LibraryClosure close_over(const clang::FunctionDecl& function, DeviceStepCache& cache,
+                          const Unit& unit);
+
+}  // namespace cuctor

@@ -1,0 +1,240 @@
+#include "analysis/source/redeclaration.h"
+
+#include <clang/Sema/Sema.h>
+#include <clang/Sema/Template.h>
+#include <clang/Sema/TemplateDeduction.h>
+#include <llvm/Support/Path.h>
+
+namespace cuctor {
+namespace {
+
+using clang::CXXMethodDecl;
+using clang::FunctionDecl;
+
+using Kind = Redeclaration::Kind;
+
+/// The template arguments that a declaration gives. A pack takes all that follow it, so later ones
+/// are left to deduction, as are all those of a function that has no name.
+llvm::ArrayRef<clang::TemplateArgument> written_arguments_of(const FunctionDecl& function) {
+  const clang::TemplateArgumentList* list = function.getTemplateSpecializationArgs();
+  if (list == nullptr || isa<clang::CXXConstructorDecl, clang::CXXConversionDecl>(function))
+    return {};
+  const auto is_pack = [](const clang::TemplateArgument& argument) {
+    return argument.getKind() == clang::TemplateArgument::Pack;
+  };
+  return list->asArray().take_front(list->asArray().take_until(is_pack).size() + 1);
+}
+
+class Redeclarer {
+ public:
+  /// Given `types`, it lists the types there, and writes a template parameter for each.
+  Redeclarer(const FunctionDecl& function, Kind kind, Naming naming,
+             std::vector<std::string>* types = nullptr)
+      : function_(function),
+        method_(dyn_cast<CXXMethodDecl>(&function)),
+        ast_(function.getASTContext()),
+        kind_(kind),
+        naming_(naming),
+        types_(types) {}
+
+  std::optional<std::string> declaration() && {
+    std::string text = name() + "(" + parameters() + ")" + qualifiers();
+    if (!isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl, clang::CXXConversionDecl>(
+            function_))
+      text = with_result(text);
+    if (kind_ != Kind::instance && function_.isConstexprSpecified() &&
+        function_.getPrimaryTemplate() == nullptr)
+      text.insert(0, "constexpr ");
+    return can_be_spelled_ ? std::optional(text) : std::nullopt;
+  }
+
+ private:
+  std::string checked(const std::optional<std::string>& spelling) {
+    can_be_spelled_ &= spelling.has_value();
+    return spelling.value_or("");
+  }
+
+  std::string type(clang::QualType type, llvm::StringRef placeholder = "") {
+    if (types_ == nullptr) return checked(spell(type, placeholder, ast_, naming_));
+    types_->push_back(checked(spell(type, "", ast_, naming_)));
+    return type_parameter(types_->size() - 1) + (placeholder.empty() ? "" : " ") +
+           placeholder.str();
+  }
+
+  std::string name() {
+    if (method_ == nullptr) {
+      const std::string scope = kind_ == Kind::function ? "::" : scope_of(function_);
+      return scope.substr(2) + function_.getNameAsString() + template_arguments();
+    }
+    const std::string owner = type(ast_.getCanonicalTagType(method_->getParent())) + "::";
+    if (isa<clang::CXXConversionDecl>(method_))
+      return owner + "operator " + type(method_->getReturnType());
+    if (isa<clang::CXXConstructorDecl>(method_))
+      return owner + method_->getParent()->getNameAsString();
+    if (isa<clang::CXXDestructorDecl>(method_))
+      return owner + "~" + method_->getParent()->getNameAsString();
+    return owner + method_->getNameAsString() + template_arguments();
+  }
+
+  std::string template_arguments() {
+    if (function_.getPrimaryTemplate() == nullptr) return "";
+    return (function_.isOverloadedOperator() ? " " : "") +
+           checked(spell(written_arguments_of(function_), ast_, naming_));
+  }
+
+  std::string parameters() {
+    const auto types = function_.getType()->castAs<clang::FunctionProtoType>()->param_types();
+    can_be_spelled_ &= !function_.isVariadic();
+    std::vector<std::string> spellings;
+    for (const clang::QualType each : types) spellings.push_back(type(each));
+    return llvm::join(spellings, ", ");
+  }
+
+  std::string qualifiers() const {
+    const auto& prototype = *function_.getType()->castAs<clang::FunctionProtoType>();
+    std::string text = prototype.isConst() ? " const" : "";
+    if (prototype.isVolatile()) text += " volatile";
+    if (prototype.getRefQualifier() != clang::RQ_None)
+      text += prototype.getRefQualifier() == clang::RQ_LValue ? " &" : " &&";
+    // An instantiation may leave it out.
+    if (kind_ != Kind::instance &&
+        !clang::isUnresolvedExceptionSpec(prototype.getExceptionSpecType()) &&
+        prototype.isNothrow())
+      text += " noexcept";
+    return text;
+  }
+
+  /// A deduced result is declared as it was.
+  std::string with_result(std::string declarator) {
+    const clang::QualType declared = function_.getDeclaredReturnType();
+    const clang::AutoType* deduced = declared->getContainedAutoType();
+    if (deduced == nullptr || deduced->isDeduced()) return type(declared, declarator);
+    declared.getAsStringInternal(declarator, ast_.getPrintingPolicy());
+    return declarator;
+  }
+
+  const FunctionDecl& function_;
+  const CXXMethodDecl* method_;
+  const clang::ASTContext& ast_;
+  Kind kind_;
+  Naming naming_;
+  std::vector<std::string>* types_;
+  bool can_be_spelled_ = true;
+};
+
+std::vector<std::string> namespaces_around(const FunctionDecl& function) {
+  std::vector<std::string> namespaces;
+  for (const clang::DeclContext* outer = function.getDeclContext(); outer != nullptr;
+       outer = outer->getParent()) {
+    if (const auto* space = dyn_cast<clang::NamespaceDecl>(outer)) {
+      namespaces.insert(
+          namespaces.begin(),
+          (space->isInline() ? "inline namespace " : "namespace ") + space->getNameAsString());
+    }
+  }
+  return namespaces;
+}
+
+bool is_hidden(const FunctionDecl& function) {
+  return function.getAccess() == clang::AS_private || function.getAccess() == clang::AS_protected;
+}
+
+/// A friend that only a class declares cannot be named with its namespace.
+bool is_found_by_name(const FunctionDecl& function) {
+  if (isa<CXXMethodDecl>(function)) return true;
+  const clang::FunctionTemplateDecl* generic = function.getPrimaryTemplate();
+  const clang::Decl* declared = generic != nullptr ? cast<clang::Decl>(generic) : &function;
+  return declared->getMostRecentDecl()->isInIdentifierNamespace(clang::Decl::IDNS_Ordinary);
+}
+
+/// The nearest one that leads to the declaration. Empty if there is none.
+std::string standard_header_of(const clang::Decl& decl, const Unit& unit) {
+  const clang::SourceManager& manager = unit.map.manager();
+  for (clang::SourceLocation at = manager.getExpansionLoc(decl.getLocation());
+       at.isValid() && unit.map.origin_of(at) == Source::Origin::toolchain;
+       at = manager.getIncludeLoc(manager.getFileID(at))) {
+    const llvm::StringRef name = llvm::sys::path::filename(manager.getFilename(at));
+    if (!llvm::sys::path::has_extension(name)) return name.str();
+  }
+  return "";
+}
+
+std::optional<Redeclaration> redeclare_pattern(const FunctionDecl& function, const Unit& unit) {
+  const clang::FunctionTemplateDecl& generic = *function.getPrimaryTemplate();
+  Redeclaration result{Kind::pattern, "", namespaces_around(function)};
+  result.header = standard_header_of(generic, unit);
+  const auto has_default = [](const clang::NamedDecl* parameter) {
+    const auto* type = dyn_cast<clang::TemplateTypeParmDecl>(parameter);
+    return type == nullptr || type->hasDefaultArgument();
+  };
+  if (isa<CXXMethodDecl>(function) || result.header.empty() ||
+      llvm::any_of(*generic.getTemplateParameters(), has_default))
+    return std::nullopt;
+  clang::PrintingPolicy policy = unit.ast.getPrintingPolicy();
+  policy.TerseOutput = policy.PolishForDeclaration = true;
+  llvm::raw_string_ostream head(result.head);
+  generic.getTemplateParameters()->print(head, unit.ast, policy);
+  llvm::raw_string_ostream text(result.text);
+  generic.getTemplatedDecl()->print(text, policy);
+  return result;
+}
+
+}  // namespace
+
+bool has_rival(const FunctionDecl& function, const Unit& unit) {
+  clang::FunctionTemplateDecl* own = function.getPrimaryTemplate();
+  const clang::SourceLocation here = function.getLocation();
+  clang::TemplateArgumentListInfo arguments;
+  for (const clang::TemplateArgument& argument : written_arguments_of(function)) {
+    const bool is_pack = argument.getKind() == clang::TemplateArgument::Pack;
+    for (const clang::TemplateArgument& each : is_pack ? argument.pack_elements() : argument)
+      arguments.addArgument(unit.sema.getTrivialTemplateArgumentLoc(each, {}, here));
+  }
+  const auto wins = [&](clang::NamedDecl* namesake) {
+    auto* other = dyn_cast<clang::FunctionTemplateDecl>(namesake);
+    if (other == nullptr ||
+        (own != nullptr && other->getCanonicalDecl() == own->getCanonicalDecl()))
+      return false;
+    clang::sema::TemplateDeductionInfo info(here);
+    FunctionDecl* instance = nullptr;
+    return unit.sema.DeduceTemplateArguments(other, &arguments, function.getType(), instance,
+                                             info) == clang::TemplateDeductionResult::Success &&
+           (own == nullptr ||
+            unit.sema.getMoreSpecializedTemplate(own, other, here, clang::TPOC_Other, 0) != own);
+  };
+  return llvm::any_of(function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName()),
+                      wins);
+}
+
+std::optional<std::string> redeclare_as_friend(const FunctionDecl& function, Naming naming) {
+  if (!is_found_by_name(function) || is_hidden(function)) return std::nullopt;
+  return Redeclarer(function, Kind::befriended, naming).declaration();
+}
+
+std::optional<Redeclaration> redeclare(const FunctionDecl& function, const Unit& unit) {
+  const bool is_plain = function.getPrimaryTemplate() == nullptr;
+  Redeclaration result;
+  std::optional<std::string> text;
+  if (is_plain && !isa<CXXMethodDecl>(function)) {
+    // So is a friend that a class template defines.
+    result = {Kind::function, "", namespaces_around(function)};
+    text = Redeclarer(function, Kind::function, Naming::anywhere).declaration();
+  } else if (const bool is_rivalled = has_rival(function, unit); is_rivalled && !is_plain) {
+    return redeclare_pattern(function, unit);
+  } else if (is_rivalled || !function.isTemplateInstantiation() ||
+             function.getTemplateSpecializationKind() ==
+                 clang::TSK_ExplicitInstantiationDefinition) {
+    result.kind = Kind::befriended;
+    text = redeclare_as_friend(function, Naming::anywhere);
+  } else if (is_found_by_name(function)) {
+    text = Redeclarer(function, Kind::instance, Naming::with_private_names).declaration();
+  }
+  if (!text && is_plain && result.kind != Kind::instance && !is_hidden(function))
+    text =
+        Redeclarer(function, result.kind, Naming::with_private_names, &result.types).declaration();
+  if (!text) return std::nullopt;
+  result.text = std::move(*text);
+  return result;
+}
+
+}  // namespace cuctor

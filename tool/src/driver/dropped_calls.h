@@ -1,0 +1,14 @@
+// In a system header, nvcc leaves a call of a host function out of device code and says nothing.
+// The analysis lists what Clang sees called, so this has nvcc confirm that it sees no more.
+#pragma once
+
+#include "driver/installation.h"
+#include "generate/generate.h"
+#include "toolchain/toolchain.h"
+
+namespace cuctor {
+
+llvm::Error check_dropped_calls(const Sources& sources, const Plan& plan,
+                                const Toolchain& toolchain, const Installation& installation);
+
+}  // namespace cuctor

@@ -1,0 +1,83 @@
+#include "generate/library_calls.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace cuctor {
+
+namespace {
+
+std::string declaration_of(const Redeclaration& function) {
+  return function.head + "__host__ __device__ " + function.text + ";";
+}
+
+std::string in_namespaces_of(const Redeclaration& function, std::string text) {
+  for (const std::string& opening : llvm::reverse(function.namespaces))
+    text = (llvm::Twine(opening) + " { " + text + " }").str();
+  return text + "\n";
+}
+
+std::string all_of_kind(const LibraryCalls& library, Redeclaration::Kind kind,
+                        const std::string& lead = "") {
+  std::string text;
+  for (const Redeclaration& function : library.functions) {
+    if (function.kind == kind && function.types.empty())
+      text += in_namespaces_of(function, lead + declaration_of(function));
+  }
+  return text;
+}
+
+/// Only the arguments of an explicit instantiation may be another class's private types.
+std::string friends_with_private_types(const LibraryCalls& library) {
+  std::string text;
+  for (const auto& [number, function] : llvm::enumerate(library.functions)) {
+    if (function.types.empty()) continue;
+    const auto parameters = llvm::map_range(llvm::seq(function.types.size()), type_parameter);
+    text += in_namespaces_of(
+        function, llvm::formatv("template <class {0}> struct cuctor_friend_{1} {{ friend {2} };\n"
+                                "template struct cuctor_friend_{1}<{3}>;",
+                                llvm::join(llvm::to_vector(parameters), ", class "), number,
+                                declaration_of(function), llvm::join(function.types, ", ")));
+  }
+  return text;
+}
+
+}  // namespace
+
+// Warning 20014 comes too early to know of a later declaration. A call that stays a host call still
+// gets 20011, at the end of the file.
+std::string first_redeclarations(const LibraryCalls& library) {
+  if (library.functions.empty()) return "";
+  std::set<std::string> includes;
+  for (const Redeclaration& function : library.functions) {
+    if (!function.header.empty()) includes.insert("#include <" + function.header + ">\n");
+  }
+  return "// Host functions are declared again, for both sides, and also as a local class's "
+         "friends.\n"
+         "#ifdef __CUDA_ARCH__\n"
+         "#pragma nv_diag_suppress 1301, 20014, 20040, local_class_friend_requires_prior_decl\n" +
+         llvm::join(includes, "") + all_of_kind(library, Redeclaration::Kind::pattern) + "#endif\n";
+}
+
+std::string early_redeclarations(const std::set<std::string>& functions, size_t number) {
+  std::string text =
+      "\n#ifdef __CUDA_ARCH__\nstruct cuctor_library_" + std::to_string(number) + " {\n";
+  for (const std::string& function : functions)
+    text += "  friend __host__ __device__ " + function + ";\n";
+  return text + "};\n#endif\n";
+}
+
+std::string redeclarations(const LibraryCalls& library) {
+  if (library.functions.empty()) return "";
+  std::string friends = all_of_kind(library, Redeclaration::Kind::befriended, "  friend ");
+  if (!friends.empty()) friends = "struct cuctor_library {\n" + friends + "};\n";
+  return "// Device code calls these functions, so they are compiled for the device too.\n"
+         "#ifdef __CUDA_ARCH__\n" +
+         all_of_kind(library, Redeclaration::Kind::instance, "template ") + friends +
+         friends_with_private_types(library) + all_of_kind(library, Redeclaration::Kind::function) +
+         "#endif\n";
+}
+
+}  // namespace cuctor

@@ -1,0 +1,54 @@
+// The C++ library's functions that device code calls. They are host functions, but nvcc compiles
+// one for the device too if any of its declarations says so, even a last one at the end of the
+// file.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/sources.h"
+
+namespace cuctor {
+
+struct Redeclaration {
+  enum class Kind {
+    instance,    ///< Of a template: an explicit instantiation, which may use private names.
+    befriended,  ///< Any other member or specialization: a friend declaration.
+    function,    ///< A plain one, in its namespace.
+    /// The template itself, in front of all code, where no declaration could single out an
+    /// instance.
+    pattern,
+  };
+
+  Kind kind = Kind::instance;
+  /// Without its execution spaces or its semicolon.
+  std::string text;
+  /// For a function, what opens each namespace on the way to it: "namespace std".
+  std::vector<std::string> namespaces;
+  /// For a pattern: its template head, and the standard header that declares it.
+  std::string head;
+  std::string header;
+  /// If private types make it a template's friend: those for which `type_parameter`s stand in the
+  /// text.
+  std::vector<std::string> types;
+};
+
+inline std::string type_parameter(size_t index) { return "cuctor_" + std::to_string(index); }
+
+struct LibraryCalls {
+  /// Callers come before what they call.
+  std::vector<Redeclaration> functions;
+  /// Those among them that must be declared before a call is parsed, as friends, by where.
+  std::map<Position, std::set<std::string>> early;
+  /// Whether they lead to a function that <cuctor/detail/library.h> defines.
+  bool needs_definitions = false;
+  Place first_call;
+  /// Each is a headline with a cause.
+  std::vector<Reason> refusals;
+
+  bool is_empty() const { return functions.empty() && !needs_definitions; }
+};
+
+}  // namespace cuctor
