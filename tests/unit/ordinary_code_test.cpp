@@ -44,6 +44,12 @@ TEST(OrdinaryCode, RefusesWhatTheDeviceCannotHave) {
       {"error: keeps its elements", "std::deque<int> x; __global__ void k(int* i) { *i = x[1]; }"},
       {"error: would stay in the host's memory",
        "__global__ void k(std::vector<long> x, int* i) { *i = x.size(); }"},
+      {"error: may allocate or free",
+       "struct B { BOTH virtual void f() {} }; struct D : B { std::vector<int> v; "
+       "BOTH void f() override { v.push_back(1); } }; __global__ void k(B* b) { b->f(); }"},
+      {"error: generated code cannot name",
+       "std::vector<int> x; BOTH bool f() { return std::any_of(x.begin(), x.end(), "
+       "[](int i) { return i; }); } __global__ void k(bool* b) { *b = f(); }"},
       {"error: can run only on the host",
        "struct K { bool operator<(const K&) const; }; std::map<K, int> x; "
        "__global__ void k(int* i) { *i = x.count({}); }"},

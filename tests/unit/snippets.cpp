@@ -12,6 +12,7 @@ namespace {
 
 constexpr const char* prelude = R"(
 #include <cuctor/marks.h>
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <map>

@@ -19,7 +19,7 @@ using clang::VarDecl;
 /// How sure it is that the device runs a function. The surest comes first.
 enum class Certainty {
   runs,
-  /// The toolkit's templates, a pointer or another file may lead to it.
+  /// The toolkit's templates or another file may lead to it.
   may_run,
   /// nvcc compiles it for the device all the same, and so needs the variables that it names.
   is_compiled,
@@ -67,6 +67,7 @@ class DeviceWalk {
       add_root(*function, has_algorithms);
     while (visit_pending() || admit_held_back()) {
     }
+    for (const auto& [location, site] : failed_) refuse(site);
     const auto gets_device_version = [&](const FunctionDecl& function) {
       return functions_.contains(function.getCanonicalDecl());
     };
@@ -97,7 +98,8 @@ class DeviceWalk {
         (side == Side::device && (is_exported(function) || (function.isUsed() && !is_library)))) {
       queue(function, Certainty::runs);
     } else if (is_operator && has_algorithms && !is_library) {
-      queue(function, Certainty::may_run);
+      const bool is_functor = function.getOverloadedOperator() == clang::OO_Call;
+      queue(function, is_functor ? Certainty::runs : Certainty::may_run);
     } else if (is_exported(function)) {
       queue(function, unit_.passes.is_relocatable ? Certainty::may_run : Certainty::is_compiled);
     }
@@ -122,16 +124,15 @@ class DeviceWalk {
   void visit(const FunctionDecl& function, Certainty certainty) {
     const DeviceSteps* steps = steps_.of(function);
     if (steps == nullptr) return;
-    const auto queue_possible = [&](const auto& targets) {
+    const auto queue_all = [&](const auto& targets) {
       for (const FunctionDecl* target : targets) {
-        if (body_side_of(*target, unit_) != Side::host)
-          queue(*target, std::max(certainty, Certainty::may_run));
+        if (body_side_of(*target, unit_) != Side::host) queue(*target, certainty);
       }
     };
-    for (const clang::Type* type : steps->indirect_calls) queue_possible(graph_.targets_of(type));
+    for (const clang::Type* type : steps->indirect_calls) queue_all(graph_.targets_of(type));
     for (const FunctionEffects::Call& call : steps->calls) {
       if (call.is_virtual)
-        queue_possible(graph_.overriders_of(cast<clang::CXXMethodDecl>(*call.callee)));
+        queue_all(graph_.overriders_of(cast<clang::CXXMethodDecl>(*call.callee)));
       follow({call, &function, certainty});
     }
   }
@@ -176,7 +177,11 @@ class DeviceWalk {
     if (is_new) closure = close_over(callee, steps_, unit_);
     if (!closure.obstacle && !is_library_supported(unit_))
       closure.obstacle = {Reason::unknown_library};
-    if (closure.obstacle) return refuse(site, *closure.obstacle);
+    if (closure.obstacle) {
+      if (site.certainty == Certainty::runs && !unit_.map.in_toolchain(*site.caller))
+        failed_.try_emplace(site.call.location, site);
+      return;
+    }
 
     if (functions_.empty()) reach_.library.first_call = unit_.map.place_of(site.call.location);
     for (const auto& entry : closure.functions) functions_.insert(entry);
@@ -185,17 +190,18 @@ class DeviceWalk {
     if (const CXXRecordDecl* container = container_served_by(callee)) containers_.insert(container);
   }
 
-  /// Any other call is left to nvcc's own verdict.
-  void refuse(const LibraryCall& site, const Reason& obstacle) {
-    const FunctionDecl& callee = *site.call.callee;
+  /// In a file that has no other use for the library, a function that is no container's is left to
+  /// nvcc's verdict.
+  void refuse(const LibraryCall& site) {
+    const FunctionDecl& callee = *site.call.callee->getCanonicalDecl();
     const CXXRecordDecl* container = container_served_by(callee);
-    if (container == nullptr || site.certainty != Certainty::runs ||
-        unit_.map.in_toolchain(*site.caller) || !refused_.insert(site.call.location).second)
-      return;
+    if (container == nullptr && functions_.empty()) return;
+    const Reason& obstacle = *closures_.at(&callee).obstacle;
     std::vector<GlobalUse> globals = steps_.of(*site.caller)->globals;
     llvm::append_range(globals, users_globals());
-    const auto holder = llvm::find_if(
-        globals, [&](const GlobalUse& each) { return holds(*each.variable, *container, unit_); });
+    const auto holder = llvm::find_if(globals, [&](const GlobalUse& each) {
+      return container != nullptr && holds(*each.variable, *container, unit_);
+    });
     Reason& refusal = reach_.library.refusals.emplace_back(
         obstacle.leads_to(holder != globals.end() ? Reason::cannot_call_on : Reason::cannot_call));
     refusal.place = unit_.map.place_of(site.call.location);
@@ -256,7 +262,7 @@ class DeviceWalk {
   /// Those that get a device version, and the containers that they serve.
   llvm::MapVector<const FunctionDecl*, Redeclaration> functions_;
   llvm::SmallSetVector<const CXXRecordDecl*, 4> containers_;
-  llvm::DenseSet<clang::SourceLocation> refused_;
+  llvm::MapVector<clang::SourceLocation, LibraryCall> failed_;
   DeviceReach reach_;
 };
 

@@ -11,7 +11,7 @@ namespace {
 using clang::CXXMethodDecl;
 using clang::FunctionDecl;
 
-using Kind = Redeclaration::Kind;
+using Form = Redeclaration::Kind;
 
 /// The template arguments that a declaration gives. A pack takes all that follow it, so later ones
 /// are left to deduction, as are all those of a function that has no name.
@@ -28,7 +28,7 @@ llvm::ArrayRef<clang::TemplateArgument> written_arguments_of(const FunctionDecl&
 class Redeclarer {
  public:
   /// Given `types`, it lists the types there, and writes a template parameter for each.
-  Redeclarer(const FunctionDecl& function, Kind kind, Naming naming,
+  Redeclarer(const FunctionDecl& function, Form kind, Naming naming,
              std::vector<std::string>* types = nullptr)
       : function_(function),
         method_(dyn_cast<CXXMethodDecl>(&function)),
@@ -42,7 +42,7 @@ class Redeclarer {
     if (!isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl, clang::CXXConversionDecl>(
             function_))
       text = with_result(text);
-    if (kind_ != Kind::instance && function_.isConstexprSpecified() &&
+    if (kind_ != Form::instance && function_.isConstexprSpecified() &&
         function_.getPrimaryTemplate() == nullptr)
       text.insert(0, "constexpr ");
     return can_be_spelled_ ? std::optional(text) : std::nullopt;
@@ -63,7 +63,7 @@ class Redeclarer {
 
   std::string name() {
     if (method_ == nullptr) {
-      const std::string scope = kind_ == Kind::function ? "::" : scope_of(function_);
+      const std::string scope = kind_ == Form::function ? "::" : scope_of(function_);
       return scope.substr(2) + function_.getNameAsString() + template_arguments();
     }
     const std::string owner = type(ast_.getCanonicalTagType(method_->getParent())) + "::";
@@ -97,7 +97,7 @@ class Redeclarer {
     if (prototype.getRefQualifier() != clang::RQ_None)
       text += prototype.getRefQualifier() == clang::RQ_LValue ? " &" : " &&";
     // An instantiation may leave it out.
-    if (kind_ != Kind::instance &&
+    if (kind_ != Form::instance &&
         !clang::isUnresolvedExceptionSpec(prototype.getExceptionSpecType()) &&
         prototype.isNothrow())
       text += " noexcept";
@@ -116,7 +116,7 @@ class Redeclarer {
   const FunctionDecl& function_;
   const CXXMethodDecl* method_;
   const clang::ASTContext& ast_;
-  Kind kind_;
+  Form kind_;
   Naming naming_;
   std::vector<std::string>* types_;
   bool can_be_spelled_ = true;
@@ -161,7 +161,7 @@ std::string standard_header_of(const clang::Decl& decl, const Unit& unit) {
 
 std::optional<Redeclaration> redeclare_pattern(const FunctionDecl& function, const Unit& unit) {
   const clang::FunctionTemplateDecl& generic = *function.getPrimaryTemplate();
-  Redeclaration result{Kind::pattern, "", namespaces_around(function)};
+  Redeclaration result{Form::pattern, "", namespaces_around(function)};
   result.header = standard_header_of(generic, unit);
   const auto has_default = [](const clang::NamedDecl* parameter) {
     const auto* type = dyn_cast<clang::TemplateTypeParmDecl>(parameter);
@@ -208,7 +208,7 @@ bool has_rival(const FunctionDecl& function, const Unit& unit) {
 
 std::optional<std::string> redeclare_as_friend(const FunctionDecl& function, Naming naming) {
   if (!is_found_by_name(function) || is_hidden(function)) return std::nullopt;
-  return Redeclarer(function, Kind::befriended, naming).declaration();
+  return Redeclarer(function, Form::befriended, naming).declaration();
 }
 
 std::optional<Redeclaration> redeclare(const FunctionDecl& function, const Unit& unit) {
@@ -217,19 +217,19 @@ std::optional<Redeclaration> redeclare(const FunctionDecl& function, const Unit&
   std::optional<std::string> text;
   if (is_plain && !isa<CXXMethodDecl>(function)) {
     // So is a friend that a class template defines.
-    result = {Kind::function, "", namespaces_around(function)};
-    text = Redeclarer(function, Kind::function, Naming::anywhere).declaration();
+    result = {Form::function, "", namespaces_around(function)};
+    text = Redeclarer(function, Form::function, Naming::anywhere).declaration();
   } else if (const bool is_rivalled = has_rival(function, unit); is_rivalled && !is_plain) {
     return redeclare_pattern(function, unit);
   } else if (is_rivalled || !function.isTemplateInstantiation() ||
              function.getTemplateSpecializationKind() ==
                  clang::TSK_ExplicitInstantiationDefinition) {
-    result.kind = Kind::befriended;
+    result.kind = Form::befriended;
     text = redeclare_as_friend(function, Naming::anywhere);
   } else if (is_found_by_name(function)) {
-    text = Redeclarer(function, Kind::instance, Naming::with_private_names).declaration();
+    text = Redeclarer(function, Form::instance, Naming::with_private_names).declaration();
   }
-  if (!text && is_plain && result.kind != Kind::instance && !is_hidden(function))
+  if (!text && is_plain && result.kind != Form::instance && !is_hidden(function))
     text =
         Redeclarer(function, result.kind, Naming::with_private_names, &result.types).declaration();
   if (!text) return std::nullopt;
