@@ -2,12 +2,13 @@
 #define CUCTOR_GENERATED 3
 #include <cuctor/generated.h>
 #include <cuctor/detail/unmarked.h>
-namespace cuctor_pod {
-struct vector { int* begin; int* end; int* end_of_capacity; };
-struct array { float _M_elems[3]; };
-}
+namespace cuctor_pod { struct vector { int* begin; int* end; int* end_of_capacity; }; }
 static constexpr ::cuctor::Field cuctor_fields_vector[] = {
     ::cuctor::Field::vector("", 0, {4, 4, ::cuctor::plain}),
+    ::cuctor::Field::end(),
+};
+static constexpr ::cuctor::Field cuctor_fields_float[] = {
+    ::cuctor::Field::scalars(0, 1, 4),
     ::cuctor::Field::end(),
 };
 // Host functions are declared again, for both sides, and also as a local class's friends.
@@ -18,38 +19,31 @@ __attribute__((init_priority(101)))
 static const ::cuctor::RecordAllocations cuctor_records;
 #line 1 "fixtures/ordinary_code.cu"
 // Unmarked globals and containers, which a kernel reads as they are written.
-#include <array>
 #include <vector>
 
 #include "../fixtures/expect.cuh"
 
-constexpr std::array<float, 3> weights{0.25f, 0.5f, 0.25f};
+constexpr float weights[3] = {0.25f, 0.5f, 0.25f};
 static std::vector<int> samples{4, 8, 12};
 
-__global__ void check(float expected) {
-#ifdef __CUDA_ARCH__
-struct cuctor_library_1 {
-  friend __host__ __device__ constexpr const float &std::array<float, 3>::operator[](unsigned long) const noexcept;
-};
-#endif
+static float expected = 8;
 
-#line 11
+__global__ void check() {
   float sum = 0;
   for (size_t i = 0; i != CUCTOR_DEVICE_COPY(samples).size(); ++i) sum += CUCTOR_DEVICE_COPY(weights)[i] * CUCTOR_DEVICE_COPY(samples)[i];
-  assert(sum == expected);
+  assert(sum == CUCTOR_DEVICE_COPY(expected));
 }
 
 int main() {
-  RUN(check, 8);
+  RUN(check);
   ::cuctor::write(samples)[1] = 10;
-  RUN(check, 9);
+  ::cuctor::write(expected) = 9;
+  RUN(check);
 }
 
 // Device code calls these functions, so they are compiled for the device too.
 #ifdef __CUDA_ARCH__
 template __host__ __device__ unsigned long std::vector<int, std::allocator<int>>::size() const;
-template __host__ __device__ const float &std::array<float, 3>::operator[](unsigned long) const;
-template __host__ __device__ float &std::__array_traits<float, 3>::_S_ref(const float (&)[3], unsigned long);
 template __host__ __device__ int &std::vector<int, std::allocator<int>>::operator[](unsigned long);
 #endif
 // 'samples': the device's copy, which gets the host's value.
@@ -64,14 +58,29 @@ static ::cudaError_t cuctor_upload_samples(const void* cuctor_from, ::cudaStream
 }
 __attribute__((init_priority(101)))
 static const ::cuctor::Object cuctor_object_samples(::cuctor::built_on_host<cuctor_type_samples>(
-    {"samples", "fixtures/ordinary_code.cu", 8}, ::cuctor::constant_memory,
+    {"samples", "fixtures/ordinary_code.cu", 7}, ::cuctor::constant_memory,
     &cuctor_storage_samples::cuctor_copy, nullptr, cuctor_upload_samples)
     .on_host_at(cuctor_storage_samples::cuctor_original()).with_fields(cuctor_fields_vector));
 // 'weights': the device's copy of this constant.
-typedef ::cuctor_pod::array cuctor_type_weights;
+typedef float cuctor_type_weights[3];
 namespace cuctor_storage_weights {
 static __constant__ const cuctor_type_weights cuctor_copy =
-    {{0.25f, 0.5f, 0.25f}};
+    {0.25f, 0.5f, 0.25f};
 CUCTOR_COPY_OF(cuctor_type_weights, ::weights);
 }
+// 'expected': the device's copy, which gets the host's value.
+typedef float cuctor_type_expected;
+namespace cuctor_storage_expected {
+static __constant__ cuctor_type_expected cuctor_copy;
+CUCTOR_COPY_OF(cuctor_type_expected, ::expected);
+}
+static ::cudaError_t cuctor_upload_expected(const void* cuctor_from, ::cudaStream_t cuctor_stream) {
+  return ::cudaMemcpyToSymbolAsync(cuctor_storage_expected::cuctor_copy, cuctor_from,
+      sizeof(cuctor_type_expected), 0, ::cudaMemcpyHostToDevice, cuctor_stream);
+}
+__attribute__((init_priority(101)))
+static const ::cuctor::Object cuctor_object_expected(::cuctor::built_on_host<cuctor_type_expected>(
+    {"expected", "fixtures/ordinary_code.cu", 9}, ::cuctor::constant_memory,
+    &cuctor_storage_expected::cuctor_copy, nullptr, cuctor_upload_expected)
+    .on_host_at(cuctor_storage_expected::cuctor_original()).with_fields(cuctor_fields_float));
 static const ::cuctor::EndOfConstruction cuctor_end_of_construction;
