@@ -72,6 +72,28 @@ function(cuctor_option_table target table name)
   target_include_directories(${target} SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endfunction()
 
+# Debian's copyright file refers to the Apache license, and conda keeps a package's license in its
+# cache. Others put it in share/licenses.
+function(cuctor_install_llvm_license destination)
+  cuctor_ask_llvm(prefix --prefix)
+  set(patterns "${prefix}/share/licenses/llvm*/LICENSE*")
+  if(prefix STREQUAL "/usr/lib/llvm-${cuctor_llvm_major}")
+    set(patterns /usr/share/doc/llvm-${cuctor_llvm_major}-dev/copyright
+                 /usr/share/common-licenses/Apache-2.0)
+  endif()
+  file(GLOB conda_records "${prefix}/conda-meta/llvmdev-*.json")
+  foreach(record IN LISTS conda_records)
+    file(READ "${record}" record)
+    string(JSON package GET "${record}" link source)
+    set(patterns "${package}/info/licenses/*")
+  endforeach()
+  file(GLOB_RECURSE files ${patterns})
+  if(NOT files)
+    message(WARNING "LLVM's license is not in ${patterns}. Add it before you pass the wheel on.")
+  endif()
+  install(FILES ${files} DESTINATION ${destination})
+endfunction()
+
 block(PROPAGATE cuctor_clang_linkage cuctor_clang_resource_dir)
   cuctor_find_llvm_config()
   mark_as_advanced(CUCTOR_LLVM_CONFIG)

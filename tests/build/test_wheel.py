@@ -37,6 +37,11 @@ class Wheel(TestCase):
         self.assertIn(self.wheel.name.split("-")[1], run(CUCTOR, "--version"))
         self.assertEqual(CUCTOR.read_bytes()[:4], b"\x7fELF")
 
+    def test_it_has_the_license_of_llvm(self):
+        texts = [path.read_text() for path in (ENVIRONMENT / "share/doc/cuctor/llvm").iterdir()]
+        for part in ("LLVM Exceptions", "TERMS AND CONDITIONS"):
+            self.assertIn(part, "".join(texts))
+
     def test_cmake_builds_with_it(self):
         project = Project("small", prefix="")
         project.configure(cuctor_DIR=run(CUCTOR, "--cmake-dir").strip())
