@@ -94,6 +94,26 @@ TEST_F(DeepCopy, CopiesEveryPointerOfAnIrregularGraph) {
   }
 }
 
+TEST_F(DeepCopy, SendsAGraphOfSeveralMegabytesInPortions) {
+  constexpr std::size_t size = 50'000;
+  const Graph& graph = define<Graph>("graph", constant_symbol(0), graph_fields, [](Graph& x) {
+    x.nodes.resize(size);
+    for (std::size_t i = 0; i != size; ++i) {
+      x.nodes[i].next = &x.nodes[size - 1 - i];
+      x.nodes[i].out.assign(3, &x.nodes[i]);
+    }
+  });
+  end_file();
+  const Node* nodes = in_kernel(graph)->nodes.data();
+  std::vector<Bytes<Node>> copies(size);
+  ASSERT_CUDA(cudaMemcpy(copies.data(), nodes, size * sizeof(Node), cudaMemcpyDeviceToHost));
+  for (std::size_t i = 0; i != size; ++i) {
+    ASSERT_EQ(copies[i]->next, nodes + (size - 1 - i));
+    if (i % 97 != 0) continue;
+    ASSERT_EQ(*peek(copies[i]->out.data() + 2), nodes + i);
+  }
+}
+
 TEST_F(DeepCopy, NamesThePathOfAStrayPointer) {
   const Node stray{};
   define_int("before", constant_symbol(0), 1);

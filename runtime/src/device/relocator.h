@@ -17,6 +17,14 @@ class Relocator {
   /// Changes the field at `bytes` from its host value to its device value, unless there is none.
   Obstacle to_device(const Field& field, Byte* bytes);
 
+  /// The same for a data pointer, if it leads into the block that the last one did.
+  bool relocate_like_last(Byte* bytes) const {
+    const Address target = load_word(bytes);
+    if (!recent_.contains(target)) return false;
+    store_word(bytes, target + recent_distance_);
+    return true;
+  }
+
   /// The Failure for the field at the host address `slot`, whose first word is `target`.
   Failure failure(Obstacle obstacle, const Field& field, Address slot, Address target) const;
 

@@ -13,6 +13,8 @@ namespace {
 /// From this size, a block with no pointers is not packed with others, and goes straight from the
 /// image.
 constexpr std::size_t direct_size = std::size_t{64} << 10;
+/// A first upload is packed and sent in portions of this size, which stay in the cache.
+constexpr std::size_t portion_size = std::size_t{1} << 20;
 
 cudaError_t upload(const Description& object, const Byte* from, cudaStream_t stream) {
   if (object.upload == nullptr)
@@ -41,6 +43,10 @@ class Transfer {
   void run(const Ranges& ranges, bool may_bridge, const Stream& stream) {
     const bool is_first = replica_.sent == nullptr && !replica_.record.object.on_device;
     const bool is_new_image = replica_.sent != image_;
+    // What comes before the context's first use is waited for, and needs no event.
+    const bool has_order = stream.id != Stream::own_id || !replica_.users.stretches.empty();
+    // No kernel reads the object until all of it has arrived, so a failure may come in the middle.
+    if (is_first && !has_order && !is_captured_) portions_to_ = stream.handle;
     if (is_new_image) {
       place(task_, replica_, image_);
       add_missing_blocks();
@@ -48,18 +54,17 @@ class Transfer {
     add_ranges(ranges, may_bridge);
     if (is_captured_) return capture(stream);
 
-    // What comes before the context's first use is waited for, and needs no event.
-    const bool has_order = stream.id != Stream::own_id || !replica_.users.stretches.empty();
     const bool has_work = !pieces_.empty() || is_new_image;
     if (has_order && has_work) context_.order.begin_change(task_, replica_.users, stream);
-    const std::size_t size = copy(stream.handle);
+    copy(stream.handle);
     if (has_order && has_work) context_.order.end_change(task_, replica_.users, stream);
 
     for (const Block* block : missing_) replica_.placement_of(*block)->is_sent = true;
     if (is_new_image) replica_.sent = image_;
     replica_.state = Replica::State::ready;
     ProcessState::get().advance_epoch();
-    if (size != 0) log(task_.place, is_first ? "uploaded" : "sent", size, &context_.identity().id);
+    if (size_ != 0)
+      log(task_.place, is_first ? "uploaded" : "sent", size_, &context_.identity().id);
   }
 
  private:
@@ -77,9 +82,7 @@ class Transfer {
   }
 
   void add_missing_blocks() {
-    // Pages that it does not come to use cost nothing.
-    if (replica_.sent == nullptr && has_pointers(image_->root().table, image_->root().element))
-      buffer_.reserve(2 * image_->size);
+    if (replica_.sent == nullptr) missing_.reserve(image_->blocks.size() - 1);
     const Byte* last_memory = nullptr;
     for (const auto [end, index] : image_->order) {
       const Block& block = image_->blocks[index];
@@ -89,9 +92,21 @@ class Transfer {
         continue;
       }
       const Byte* memory = placement != nullptr ? placement->memory.get() : nullptr;
-      add_piece(block, block.all(), nullptr, memory != nullptr && memory == last_memory);
+      add_block(block, memory != nullptr && memory == last_memory);
       if (memory != nullptr) missing_.push_back(&block);
       if (block.size != 0) last_memory = memory;
+    }
+  }
+
+  void add_block(const Block& block, bool may_join_last) {
+    const bool is_cut = portions_to_ && block.size > portion_size && block.holder != 0 &&
+                        block.typed == block.all() && has_pointers(block.table, block.element);
+    const std::size_t step =
+        is_cut ? (portion_size / block.element.size + 1) * block.element.size : block.size;
+    for (std::size_t at = 0; at < block.size; at += step) {
+      if (portions_to_ && buffer_.size() >= portion_size) copy(*portions_to_);
+      add_piece(block, {at, std::min(step, block.size - at)}, nullptr,
+                may_join_last && !pieces_.empty());
     }
   }
 
@@ -119,7 +134,8 @@ class Transfer {
   void add_piece(const Block& block, Range part, const Ranges* changed, bool may_join_last) {
     if (part.size == 0) return;
     const Byte* source = bytes_ + block.offset;
-    check_for_addresses(block, source, part);
+    if (block.is_followed || replica_.record.object.may_hide_addresses)
+      check_for_addresses(block, source, part);
     const Range to{replica_.address_of(block) + part.begin, part.size};
     const bool is_whole_symbol = block.holder == 0 && changed == nullptr;
     const bool is_alone = part.size >= direct_size || changed != nullptr;
@@ -137,24 +153,34 @@ class Transfer {
     const std::size_t start = buffer_.size();
     buffer_.insert(buffer_.end(), source + part.begin, source + part.end());
 
+    Byte* packed = &buffer_[start];
     for_each_pointer(block, source, part, [&](const Field& field, std::size_t offset) {
-      const Range slot{block.host.begin + offset, size_of(field)};
-      const Range inside{offset - part.begin, slot.size};
-      Obstacle obstacle = Obstacle::none;
-      if (inside.begin < part.size && inside.end() <= part.size) {
-        obstacle = relocator_.to_device(field, &buffer_[start + inside.begin]);
-      } else {
-        // A symbol call may take part of a pointer.
-        std::vector<Byte> whole(source + offset, source + offset + slot.size);
-        obstacle = relocator_.to_device(field, whole.data());
-        const std::size_t begin = std::max(offset, part.begin);
-        std::memcpy(&buffer_[start + begin - part.begin], &whole[begin - offset],
-                    std::min(offset + slot.size, part.end()) - begin);
-      }
-      if (obstacle != Obstacle::none && (changed == nullptr || changed->overlaps(slot))) {
-        throw relocator_.failure(obstacle, field, slot.begin, load_word(source + offset));
-      }
+      const bool is_whole_pointer = field.kind == Field::Kind::pointer && offset >= part.begin &&
+                                    offset + word_size <= part.end();
+      if (!is_whole_pointer || !relocator_.relocate_like_last(packed + (offset - part.begin)))
+        relocate(block, field, offset, part, packed, changed);
     });
+  }
+
+  /// `packed` holds `part` of the block.
+  [[gnu::noinline]] void relocate(const Block& block, const Field& field, std::size_t offset,
+                                  Range part, Byte* packed, const Ranges* changed) {
+    const Byte* source = bytes_ + block.offset + offset;
+    const Range slot{block.host.begin + offset, size_of(field)};
+    const Range inside{offset - part.begin, slot.size};
+    Obstacle obstacle = Obstacle::none;
+    if (inside.begin < part.size && inside.end() <= part.size) {
+      obstacle = relocator_.to_device(field, packed + inside.begin);
+    } else {
+      // A symbol call may take part of a pointer.
+      std::vector<Byte> whole(source, source + slot.size);
+      obstacle = relocator_.to_device(field, whole.data());
+      const std::size_t begin = std::max(offset, part.begin);
+      std::memcpy(packed + (begin - part.begin), &whole[begin - offset],
+                  std::min(offset + slot.size, part.end()) - begin);
+    }
+    if (obstacle != Obstacle::none && (changed == nullptr || changed->overlaps(slot)))
+      throw relocator_.failure(obstacle, field, slot.begin, load_word(source));
   }
 
   void check_for_addresses(const Block& block, const Byte* source, Range part) const {
@@ -174,8 +200,8 @@ class Transfer {
         advice);
   }
 
-  std::size_t copy(cudaStream_t stream) const {
-    std::size_t size = 0;
+  /// CUDA has read pageable memory by the time that a copy returns.
+  void copy(cudaStream_t stream) {
     for (const auto& [to, direct, offset, is_whole_symbol] : pieces_) {
       const Byte* from = direct != nullptr ? direct : &buffer_[offset];
       if (direct != nullptr && to.size >= direct_size && is_zero(from, to.size)) {
@@ -186,9 +212,10 @@ class Transfer {
         task_.check(Driver::get()->copy_to_device(to.begin, from, to.size, stream),
                     "cuMemcpyHtoDAsync");
       }
-      size += to.size;
+      size_ += to.size;
     }
-    return size;
+    pieces_.clear();
+    buffer_.clear();
   }
 
   /// The graph reads the buffer, and writes the blocks, whenever it is launched.
@@ -217,6 +244,8 @@ class Transfer {
   std::vector<Piece> pieces_;
   std::vector<Byte> buffer_;
   std::vector<const Block*> missing_;
+  std::optional<cudaStream_t> portions_to_;
+  std::size_t size_ = 0;
 };
 
 /// What a replica lacks of `image`, where one of the two is at an init kernel's turn.

@@ -107,8 +107,13 @@ void for_each_field_in(const Field* table, const Element& element, Range element
     return visit(Field::scalars(0, (end - at + stride - 1) / stride, stride), at);
   for (; at < end; at += stride) {
     for (const Field* row = table + element.first_row; row->kind != Field::Kind::end; ++row) {
-      const Range covered{at + row->offset, size_of(*row)};
       if (!WithScalars && row->kind == Field::Kind::scalars) continue;
+      // Most rows of a large block are these, and need none of the questions below.
+      if (row->kind == Field::Kind::pointer) {
+        if (Range{at + row->offset, word_size}.overlaps(window)) visit(*row, at + row->offset);
+        continue;
+      }
+      const Range covered{at + row->offset, size_of(*row)};
       if (row->kind == Field::Kind::optional) {
         if (!covered.overlaps(window)) continue;
         if (WithScalars) visit(*row, covered.begin);

@@ -49,6 +49,17 @@ std::string join_briefly(const std::vector<std::string>& steps) {
   return text;
 }
 
+template <class Iterator>
+void sort_by_merging(Iterator first, Iterator last) {
+  const auto by_end = [](Image::Position a, Image::Position b) { return a.end < b.end; };
+  if (std::is_sorted(first, last, by_end)) return;
+  if (last - first < 1024) return std::stable_sort(first, last, by_end);
+  const Iterator middle = first + (last - first) / 2;
+  sort_by_merging(first, middle);
+  sort_by_merging(middle, last);
+  std::inplace_merge(first, middle, last, by_end);
+}
+
 }  // namespace
 
 Bytes::Bytes(std::size_t size) : data_(static_cast<Byte*>(std::calloc(size + 1, 1))) {
@@ -70,9 +81,8 @@ bool is_zero(const Byte* bytes, std::size_t size) {
 void Image::sort() {
   order.resize(blocks.size());
   for (std::size_t i = 0; i != blocks.size(); ++i) order[i] = {blocks[i].host.end(), i};
-  // Nearly in order already, which merging makes use of.
-  std::stable_sort(order.begin(), order.end(),
-                   [](Position a, Position b) { return a.end < b.end; });
+  // Most are in order already, so a half that is takes no work.
+  sort_by_merging(order.begin(), order.end());
 }
 
 std::vector<Image::Position>::const_iterator Image::first_ending_after(Address address) const {

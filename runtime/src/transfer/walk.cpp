@@ -78,17 +78,33 @@ class Walk {
   void scan_blocks() {
     for (; !unscanned_.empty(); unscanned_.pop_front()) {
       const Block block = image_.blocks[unscanned_.front()];
+      if (block.size >= large_container) reserve_for_containers_in(block);
       for_each_pointer(block, bytes_at(block.host.begin), block.all(),
                        [&](const Field& field, std::size_t offset) {
                          const Pointer pointer{block.host.begin + offset, &field, block.table};
-                         if (pointer.target() == 0) return;
-                         if (is_container(field.kind)) return add_owned(pointer, block.is_doubtful);
-                         const bool is_data =
-                             field.kind == Kind::pointer || field.kind == Kind::text;
-                         if (is_data && !is_in_large(pointer.target()))
-                           pointers_.push_back(pointer);
+                         if (is_container(field.kind) || !recent_large_.contains(pointer.target()))
+                           scan(pointer, block.is_doubtful);
                        });
     }
+  }
+
+  [[gnu::noinline]] void scan(const Pointer& pointer, bool is_doubtful) {
+    const Kind kind = pointer.field->kind;
+    if (pointer.target() == 0) return;
+    if (is_container(kind)) return add_owned(pointer, is_doubtful);
+    if ((kind == Kind::pointer || kind == Kind::text) && !is_in_large(pointer.target()))
+      pointers_.push_back(pointer);
+  }
+
+  /// Growing the list of blocks step by step would cost more than the rest of the walk.
+  void reserve_for_containers_in(const Block& block) {
+    std::size_t count = 0;
+    for_each_pointer(block, bytes_at(block.host.begin), {block.typed.begin, block.element.size},
+                     [&](const Field& field, std::size_t) { count += is_container(field.kind); });
+    std::vector<Block>& blocks = image_.blocks;
+    const std::size_t needed =
+        blocks.size() + count * (block.typed.size / std::max<std::size_t>(block.element.size, 1));
+    if (needed > 2 * blocks.capacity()) blocks.reserve(needed + blocks.capacity());
   }
 
   void add_owned(const Pointer& container, bool is_doubtful) {
@@ -182,9 +198,11 @@ class Walk {
     return block;
   }
 
-  bool is_in_large(Address target) const {
-    return std::any_of(large_.begin(), large_.end(),
-                       [&](Range range) { return range.contains(target); });
+  bool is_in_large(Address target) {
+    const auto found = std::find_if(large_.begin(), large_.end(),
+                                    [&](Range range) { return range.contains(target); });
+    if (found != large_.end()) recent_large_ = *found;
+    return found != large_.end();
   }
 
   bool is_inside_sorted(Address target) {
@@ -277,6 +295,7 @@ class Walk {
   std::unordered_map<Address, std::pair<const Class*, std::size_t>> classes_;
   /// Where the last pointers led.
   Range recent_{};
+  Range recent_large_{};
   std::optional<HostAllocation> allocation_;
 };
 
