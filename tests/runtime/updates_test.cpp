@@ -336,6 +336,15 @@ class InlineObject : public Runtime {
   static inline Model model;
 };
 
+TEST_F(InlineObject, MayBeConstructedBetweenTwoLaunchesOfItsFilesInitializers) {
+  static int variable;
+  variable = 0;
+  define_as_is(describe("variable", constant_symbol(0), sizeof variable).on_host_at(&variable));
+  EXPECT_EQ(first_int(), 0);
+  variable = 7;
+  EXPECT_EQ(first_int(), 7);
+}
+
 TEST_F(InlineObject, HasOneValueInAllItsSymbols) {
   define_in_two_files(&Description::always_compared);
   write(model).bins[2] = 5;

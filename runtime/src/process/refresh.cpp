@@ -20,8 +20,10 @@ void pass_on_changes(Record& record) {
 
 void Registry::refresh_one(Record& record) {
   const bool must_compare = record.needs_comparing();
-  const bool stays_dirty =
-      record.is_dirty && !record.object.is_manual && ProcessState::get().is_open(record.host.begin);
+  // C++ may have yet to construct a variable of its own, and does so unannounced.
+  const bool may_be_unconstructed = record.object.variable != nullptr && !record.is_sealed;
+  const bool stays_dirty = record.is_dirty && !record.object.is_manual &&
+                           (may_be_unconstructed || ProcessState::get().is_open(record.host.begin));
   try {
     if (record.is_managed()) {
       if (must_compare) check_managed(record, symbols_);
