@@ -33,11 +33,12 @@ block()
   install(DIRECTORY tool/cmake/ DESTINATION ${package_dir})
   install(FILES "${configured}/cuctorConfigVersion.cmake" DESTINATION ${package_dir})
 
-  # -Xlinker is the only spelling that both nvcc and g++ take, and CMake drops all but the first. So
-  # there is one, and the host compiler reads the rest from a file.
+  # -Xlinker is the only spelling that both nvcc and g++ take, and CMake drops all but the first. That
+  # one loads the plug-in, and the host compiler reads the rest from a file, whose first word means
+  # the same with -Xlinker and without.
   get_directory_property(link_flags DIRECTORY runtime DEFINITION link_flags)
   list(JOIN link_flags "\n-Xlinker " link_flags)
-  file(WRITE "${configured}/link-flags.rsp" "${link_flags}\n")
+  file(WRITE "${configured}/link-flags.rsp" "-ldl\n-Xlinker ${link_flags}\n")
   install(FILES "${configured}/link-flags.rsp" DESTINATION lib/cuctor)
   configure_file(cmake/cuctor.pc.in "${configured}/cuctor.pc" @ONLY)
   install(FILES "${configured}/cuctor.pc" DESTINATION lib/pkgconfig)

@@ -24,6 +24,15 @@ std::string_view string_at(std::string_view strings, std::size_t offset) {
   return rest.substr(0, rest.find('\0'));
 }
 
+/// For x86-64, where an operand's displacement follows the opcode and the ModRM byte.
+bool is_load_or_store(const Elf64_Rela& relocation, std::string_view code) {
+  constexpr unsigned char lea = 0x8d;
+  const auto opcode = item_at<unsigned char>(code, relocation.r_offset - 2);
+  const auto mode = item_at<unsigned char>(code, relocation.r_offset - 1);
+  const bool is_relative_to_rip = (mode & 0xc7) == 0x05;
+  return ELF64_R_TYPE(relocation.r_info) == R_X86_64_PC32 && is_relative_to_rip && opcode != lea;
+}
+
 }  // namespace
 
 ElfInput::ElfInput(std::string_view bytes) : header(item_at<Elf64_Ehdr>(bytes, 0)) {
@@ -41,18 +50,34 @@ ElfInput::ElfInput(std::string_view bytes) : header(item_at<Elf64_Ehdr>(bytes, 0
   const std::string_view section_names =
       contents(header.e_shstrndx != SHN_XINDEX ? header.e_shstrndx : section(0).sh_link);
 
+  std::size_t first_symbol = 0;
   for (std::size_t i = 0; i != count; ++i) {
     const Elf64_Shdr table = section(i);
     has_device_code |= string_at(section_names, table.sh_name) == ".nvFatBinSegment";
     if (table.sh_type != (header.e_type == ET_DYN ? SHT_DYNSYM : SHT_SYMTAB)) continue;
     const std::string_view entries = contents(i);
     const std::string_view names = contents(table.sh_link);
-    for (std::size_t j = table.sh_info; j < entries.size() / sizeof(Elf64_Sym); ++j) {
+    first_symbol = table.sh_info;
+    for (std::size_t j = first_symbol; j < entries.size() / sizeof(Elf64_Sym); ++j) {
       const auto symbol = item_at<Elf64_Sym>(entries, j);
       const bool is_writable =
           symbol.st_shndx >= SHN_LORESERVE || (section(symbol.st_shndx).sh_flags & SHF_WRITE) != 0;
       symbols.push_back({string_at(names, symbol.st_name), symbol.st_shndx == SHN_UNDEF,
                          ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && is_writable});
+    }
+  }
+
+  if (has_device_code || header.e_type != ET_REL || header.e_machine != EM_X86_64) return;
+  for (std::size_t i = 0; i != count; ++i) {
+    const Elf64_Shdr table = section(i);
+    if (table.sh_type != SHT_RELA || (section(table.sh_info).sh_flags & SHF_EXECINSTR) == 0)
+      continue;
+    const std::string_view entries = contents(i);
+    const std::string_view code = contents(table.sh_info);
+    for (std::size_t j = 0; j != entries.size() / sizeof(Elf64_Rela); ++j) {
+      const auto relocation = item_at<Elf64_Rela>(entries, j);
+      const std::size_t index = ELF64_R_SYM(relocation.r_info) - first_symbol;
+      if (index < symbols.size()) symbols[index].is_accessed |= is_load_or_store(relocation, code);
     }
   }
 }

@@ -14,6 +14,8 @@ struct ElfInput {
     bool is_undefined;
     /// Defined, and in memory that can be written.
     bool is_variable;
+    /// Whether an instruction is known to load or store it, and not just to take its address.
+    bool is_accessed = false;
   };
 
   /// `bytes` must outlive it. It has no symbols unless they are a 64-bit ELF file.

@@ -1,10 +1,21 @@
-// mold keeps only the last plug-in on its command line, and loads it only to read LTO code. The one
-// that it needs then is the compiler's, which comes earlier.
+// The compiler's own plug-in, which reads LTO code. It comes earlier on the command line.
 #pragma once
+
+#include <string>
 
 namespace cuctor::link {
 
-/// Loads the compiler's plug-in, if the command line has one that the linker has not loaded.
-void* load_displaced_plugin();
+struct OtherPlugin {
+  /// Empty if there is none.
+  std::string path;
+  /// Where GCC's lists the symbols of the files that it has claimed. Clang's has no such file.
+  std::string resolution_file;
+};
+
+OtherPlugin find_other_plugin();
+
+/// mold keeps only the last plug-in on its command line, and loads it only to read LTO code. This
+/// loads the one that it needs then. Null if the linker has done so.
+void* load_if_displaced(const OtherPlugin& plugin);
 
 }  // namespace cuctor::link

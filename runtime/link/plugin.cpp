@@ -1,16 +1,18 @@
 // A plug-in for GNU ld and gold. No CUDA compiler sees a plain C++ file, so only the linker can
 // tell that one names a device variable. This claims no input, and adds one that lists such
-// variables.
+// variables, and one that says that the list is complete.
 
 #include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <set>
 
 #include "elf_input.h"
+#include "lto_inputs.h"
 #include "other_plugin.h"
 #include "table_object.h"
 
@@ -54,6 +56,7 @@ struct Link {
   int output = executable;
   decltype(Offer::add_input_file) add_input_file = nullptr;
   decltype(Offer::message) message = nullptr;
+  OtherPlugin other;
 
   /// What files with device code define. The runtime knows which are device variables.
   std::set<std::string, std::less<>> variables;
@@ -86,6 +89,7 @@ bool takes_symbol(std::string_view function) {
 
 void note(const ElfInput& input) {
   Link& link = this_link();
+  if (input.header.e_type == ET_REL && !input.symbols.empty()) link.model = input.header;
   if (input.has_device_code) {
     for (const ElfInput::Symbol& symbol : input.symbols) {
       if (symbol.is_variable && may_be_device_variable(symbol.name))
@@ -93,16 +97,54 @@ void note(const ElfInput& input) {
     }
     return;
   }
-  if (input.header.e_type != ET_REL || input.symbols.empty()) return;
-  link.model = input.header;
+  if (input.header.e_type != ET_REL) return;
   bool has_symbol_call = false;
   for (const ElfInput::Symbol& symbol : input.symbols)
     has_symbol_call |= symbol.is_undefined && takes_symbol(symbol.name);
   // A file defines an inline variable that has a constructor, whether or not it uses it.
-  for (const auto& [name, is_undefined, is_variable] : input.symbols) {
+  for (const auto& [name, is_undefined, is_variable, is_accessed] : input.symbols) {
     if (is_undefined || is_variable)
-      link.named[std::string(name)] |= is_undefined && !has_symbol_call;
+      link.named[std::string(name)] |= is_undefined && (is_accessed || !has_symbol_call);
   }
+}
+
+/// Returns whether the table can list all that they name.
+bool note_lto_inputs() {
+  Link& link = this_link();
+  if (link.other.resolution_file.empty()) return link.other.path.empty();
+  const auto inputs = read_lto_inputs(link.other.resolution_file);
+  if (!inputs) return false;
+  std::vector<std::string_view> vanishing;
+  for (const auto& [has_device_code, symbols, functions] : *inputs) {
+    const bool has_symbol_call =
+        std::any_of(functions.begin(), functions.end(), takes_symbol) ||
+        std::any_of(symbols.begin(), symbols.end(),
+                    [](const LtoInput::Symbol& symbol) { return takes_symbol(symbol.name); });
+    for (const auto& [name, is_undefined, may_vanish] : symbols) {
+      if (may_vanish) vanishing.push_back(name);
+      if (!has_device_code) {
+        link.named[name] |= is_undefined && !has_symbol_call;
+      } else if (!is_undefined && may_be_device_variable(name)) {
+        link.variables.insert(name);
+      }
+    }
+  }
+  bool is_complete = true;
+  for (const std::string_view name : vanishing) {
+    const auto use = link.named.find(name);
+    if (use == link.named.end() || link.variables.count(name) == 0) continue;
+    link.named.erase(use);
+    is_complete = false;
+  }
+  return is_complete;
+}
+
+/// It lies beside this plug-in.
+std::string find_all_seen_object() {
+  Dl_info plugin{};
+  dladdr(&this_link(), &plugin);
+  const std::string path = plugin.dli_fname;
+  return path.substr(0, path.rfind('/') + 1) + "all-seen.o";
 }
 
 Status claim_file(const InputFile* file, int* is_claimed) {
@@ -119,11 +161,14 @@ Status claim_file(const InputFile* file, int* is_claimed) {
 
 Status all_symbols_read() {
   const Link& link = this_link();
+  if (link.output == relocatable) return success;
+  if (note_lto_inputs() && link.add_input_file(find_all_seen_object().c_str()) != success)
+    return failure;
   PlainUses uses;
   for (const std::string& name : link.variables) {
     if (const auto use = link.named.find(name); use != link.named.end()) uses.insert(*use);
   }
-  if (uses.empty() || link.output == relocatable) return success;
+  if (uses.empty()) return success;
   const std::string bytes = table_object(uses, link.model, link.output != shared_library);
   // A file in memory leaves nothing behind, however the linker ends.
   const int file = memfd_create("cuctor", MFD_CLOEXEC);
@@ -139,7 +184,8 @@ extern "C" __attribute__((visibility("default"))) Status onload(const Offer* off
   // A command may have the flag twice.
   if (link.is_started) return success;
   link.is_started = true;
-  if (void* displaced = load_displaced_plugin())
+  link.other = find_other_plugin();
+  if (void* displaced = load_if_displaced(link.other))
     return reinterpret_cast<decltype(&onload)>(dlsym(displaced, "onload"))(offer);
   for (; offer->tag != end_tag; ++offer) {
     if (offer->tag == output_tag) link.output = offer->value;

@@ -109,9 +109,9 @@ class Meson(TestCase):
 
 
 class PkgConfig(TestCase):
-    def flags(self, option):
+    def flags(self, option, times=1):
         env = {"PKG_CONFIG_PATH": PREFIX / "lib/pkgconfig"}
-        return shlex.split(run("pkg-config", option, "cuctor", env=env))
+        return shlex.split(run("pkg-config", option, *["cuctor"] * times, env=env))
 
     def test_both_compilers_take_the_flags(self):
         source = Project("small").source
@@ -120,11 +120,14 @@ class PkgConfig(TestCase):
         (WORK / "plain.cpp").write_text("int plain() { return 7; }\n")
 
         cudart = [os.environ["TEST_CUDART"], "-ldl", "-lrt", "-lpthread"]
-        for linker, libraries in ((NVCC, []), (os.environ["CXX"], cudart)):
+        # pkgconf removes some of the flags of a package that is required several times.
+        for linker, libraries, times in ((NVCC, [], 1), (os.environ["CXX"], cudart, 3)):
             with self.subTest(linker):
-                run(linker, "main.o", "plain.cpp", *self.flags("--libs"), *libraries, "-o", "app")
+                flags = self.flags("--libs", times)
+                run(linker, "main.o", "plain.cpp", *flags, *libraries, "-o", "app")
                 self.assertEqual(run("./app"), "42 1 7\n")
                 self.assertRegex(run("nm", "app"), "(?i) t __wrap_.*cudaLaunchKernel")
+                self.assertIn("cuctor_all_seen", run("nm", "app"))
 
 
 class Packages(TestCase):

@@ -15,6 +15,9 @@ extern "C" __attribute__((weak, visibility("hidden"))) const PlainUseRow cuctor_
 extern "C" __attribute__((weak, visibility("default")))
 const PlainUseRow cuctor_plain_uses_of_program[];
 // NOLINTEND(modernize-avoid-c-arrays)
+extern "C" __attribute__((weak, visibility("hidden"))) const char cuctor_all_seen;
+
+bool has_unseen_files() { return &cuctor_all_seen == nullptr; }
 
 PlainUse plain_use_of(Address variable) {
   PlainUse use = PlainUse::none;

@@ -16,4 +16,7 @@ enum class PlainUse : unsigned char {
 /// By the files of this binary, and of the program.
 PlainUse plain_use_of(Address variable);
 
+/// Whether that may miss some, as the plug-in did not see all of this binary's files.
+bool has_unseen_files();
+
 }  // namespace cuctor::detail

@@ -24,11 +24,17 @@ Records take_if(Records& records, Predicate predicate) {
   return taken;
 }
 
-/// Keeps the object open if a plain file names it, and its value may change.
+/// Keeps the object open if a plain file may name it, and its value may change.
 void open_for_plain_files(Record& record) {
   const Description& object = record.object;
   const PlainUse use = plain_use_of(record.host.begin);
-  if (use == PlainUse::none || object.is_manual || record.is_managed()) return;
+  if (object.is_manual || record.is_managed()) return;
+  // Each host-built object that another file can name, and that can change, is always compared.
+  if (has_unseen_files() && !object.on_device && object.is_always_compared) {
+    ProcessState::get().opening_of(record.host.begin).is_kept = record.was_opened = true;
+    return;
+  }
+  if (use == PlainUse::none) return;
   if (object.on_device && use != PlainUse::certain) return;
   if (object.on_device && !record.is_adopted) {
     throw Task{object.place, "use"}.failure(
@@ -58,6 +64,9 @@ void Registry::add_symbol(const Symbol& symbol) {
     for_each_at(symbol.handle.begin, [](Record& each) { each.was_named_early = each.is_adopted; });
   } else if (plain_use_of(symbol.handle.begin) == PlainUse::certain) {
     adopt(symbol.handle.begin);
+  } else if (has_unseen_files() && symbol.is_constant && symbols_.is_exported(symbol)) {
+    // Only constant memory: it is small, and no launch has to wait to fetch it.
+    adopt(symbol.handle.begin, false);
   }
   note_arrival();
 }
@@ -103,7 +112,11 @@ void Registry::finish_construction(Record& record) {
   ProcessState::get().advance_epoch();
 }
 
-void Registry::adopt(Address address) {
+void Registry::adopt(Address address, bool is_named) {
+  // Its type is unknown, so a pointer in it cannot be relocated.
+  for_each_at(address, [&](Record& each) {
+    if (each.is_adopted) each.object.may_hide_addresses |= is_named;
+  });
   if (by_host_.count(address) != 0 || withdrawn_.count(address) != 0) return;
   // nvcc gives the host's copy of a constant its value.
   if (is_read_only(address)) return;
@@ -119,8 +132,8 @@ void Registry::adopt(Address address) {
                      true,
                      nullptr};
   object.is_written_by_kernels = !symbol->is_constant;
-  // Its type is unknown, so a pointer in it cannot be relocated.
-  object.may_hide_addresses = true;
+  object.is_always_compared = symbol->is_constant && has_unseen_files();
+  object.may_hide_addresses = is_named;
   Record* record = add(object, nullptr);
   if (record == nullptr) return;
   --registered_;

@@ -47,8 +47,8 @@ class Registry {
   /// After the host constructor, if there is one.
   void finish_construction(Record& record);
   /// Adds a record for the symbol at `address` as soon as that is one, unless it has or had an
-  /// object, or is a constant.
-  void adopt(Address address);
+  /// object, or is a constant. Without `is_named` it is only a guess that host code uses it.
+  void adopt(Address address, bool is_named = true);
   void withdraw(Record& record);
 
   /// Absent if no object has this storage.

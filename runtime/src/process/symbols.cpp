@@ -20,6 +20,7 @@ struct FatBinaryHeader {
 /// As in <fatbinary_section.h>.
 struct FatBinaryWrapper {
   static constexpr int expected_magic = 0x466243b1;
+  static constexpr int linked_version = 2;
 
   int magic;
   int version;
@@ -39,9 +40,14 @@ void Symbols::add(const Symbol& symbol) {
 void Symbols::add_device_code(const void* wrapper) {
   const auto* fields = static_cast<const FatBinaryWrapper*>(wrapper);
   if (fields == nullptr || fields->magic != FatBinaryWrapper::expected_magic) return;
+  is_last_code_linked_ = fields->version == FatBinaryWrapper::linked_version;
   const FatBinaryHeader* header = fields->data;
   if (header == nullptr || header->magic != FatBinaryHeader::expected_magic) return;
   device_code_.push_back({address_of(header), header->header_size + header->size});
+}
+
+bool Symbols::is_exported(const Symbol& symbol) const {
+  return is_last_code_linked_ && std::strstr(symbol.name, "__nv_static_") != symbol.name;
 }
 
 const Symbol* Symbols::find(const void* handle) const {

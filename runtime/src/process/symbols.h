@@ -34,6 +34,9 @@ class Symbols {
   const Symbol* find(const void* handle) const;
   const Symbol* holding(Address address) const;
 
+  /// For a symbol of the last device code: whether other files can name its host variable.
+  bool is_exported(const Symbol& symbol) const;
+
   /// Null for what is no symbol.
   Module module_of(const void* handle) const;
 
@@ -55,6 +58,7 @@ class Symbols {
   std::map<Address, Symbol> symbols_;
   std::vector<Managed> managed_;
   std::vector<Range> device_code_;
+  bool is_last_code_linked_ = false;
 };
 
 }  // namespace cuctor::detail
