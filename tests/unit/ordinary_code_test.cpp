@@ -50,6 +50,10 @@ TEST(OrdinaryCode, RefusesWhatTheDeviceCannotHave) {
       {"error: generated code cannot name",
        "std::vector<int> x; BOTH bool f() { return std::any_of(x.begin(), x.end(), "
        "[](int i) { return i; }); } __global__ void k(bool* b) { *b = f(); }"},
+      {"error: would stay in the host's memory",
+       "struct T { std::vector<long> v; }; __global__ void k(T* x) { x->v[0] = 1; }"},
+      {"error: can run only on the host",
+       "__global__ void k(std::complex<float>* z) { z[0] = z[1] * z[2]; }"},
       {"error: can run only on the host",
        "struct K { bool operator<(const K&) const; }; std::map<K, int> x; "
        "__global__ void k(int* i) { *i = x.count({}); }"},

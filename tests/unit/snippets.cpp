@@ -13,6 +13,7 @@ namespace {
 constexpr const char* prelude = R"(
 #include <cuctor/marks.h>
 #include <algorithm>
+#include <complex>
 #include <deque>
 #include <functional>
 #include <map>

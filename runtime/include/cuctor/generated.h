@@ -25,8 +25,10 @@
 #endif
 
 // libstdc++'s old string is one pointer, so its text is copied as memory from `new`. The runtime
-// knows only what this binary allocates, and the shared library would otherwise do that.
-#if defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI && !defined(__CUDA_ARCH__)
+// knows only what this binary allocates, and the shared library would otherwise do that, except in
+// C++20 and with assertions.
+#if defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI && _GLIBCXX_EXTERN_TEMPLATE > 0 && \
+    __cplusplus <= 201703L && !defined(__CUDA_ARCH__)
 #include <string>
 template class std::basic_string<char>;
 template class std::basic_string<wchar_t>;

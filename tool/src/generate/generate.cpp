@@ -42,7 +42,10 @@ std::pair<std::string, std::string> wrapping_of(const Use& use) {
     case Use::Kind::name:
       return {"", ".object()"};
     case Use::Kind::device_copy:
-      return {use.replacement.empty() ? "CUCTOR_DEVICE_COPY(" : "CUCTOR_DEVICE_MEMBER(", ")"};
+      return {!use.replacement.empty() ? "CUCTOR_DEVICE_MEMBER("
+              : use.may_be_constant    ? "CUCTOR_DEVICE_CONSTANT("
+                                       : "CUCTOR_DEVICE_COPY(",
+              ")"};
     case Use::Kind::declared_type:
       return {"::cuctor::Declared<", ">"};
     case Use::Kind::compared_address:

@@ -58,7 +58,7 @@ std::string first_redeclarations(const LibraryCalls& library) {
          "friends.\n"
          "#ifdef __CUDA_ARCH__\n"
          "#pragma nv_diag_suppress 1301, 20014, 20040, local_class_friend_requires_prior_decl\n" +
-         llvm::join(includes, "") + all_of_kind(library, Redeclaration::Kind::pattern) + "#endif\n";
+         llvm::join(includes, "") + all_of_kind(library, Redeclaration::Kind::first) + "#endif\n";
 }
 
 std::string early_redeclarations(const std::set<std::string>& functions, size_t number) {

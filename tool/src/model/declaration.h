@@ -92,6 +92,8 @@ struct Use {
   int64_t value = 0;
   /// For a use by host code.
   bool may_write = false;
+  /// For a device copy: whether the compiler may evaluate the use.
+  bool may_be_constant = false;
   /// For empty braces: what takes their place. For a static member that is selected from an
   /// object: the `.name` or `->name` with which the span ends.
   std::string replacement;

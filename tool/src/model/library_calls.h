@@ -17,9 +17,9 @@ struct Redeclaration {
     instance,    ///< Of a template: an explicit instantiation, which may use private names.
     befriended,  ///< Any other member or specialization: a friend declaration.
     function,    ///< A plain one, in its namespace.
-    /// The template itself, in front of all code, where no declaration could single out an
-    /// instance.
-    pattern,
+    /// One that goes in front of all code: a `constexpr` one that needs only the library's names,
+    /// or a whole template, where no declaration could single out an instance.
+    first,
   };
 
   Kind kind = Kind::instance;
@@ -27,7 +27,7 @@ struct Redeclaration {
   std::string text;
   /// For a function, what opens each namespace on the way to it: "namespace std".
   std::vector<std::string> namespaces;
-  /// For a pattern: its template head, and the standard header that declares it.
+  /// For one that goes first: any template head, and the standard header that declares it.
   std::string head;
   std::string header;
   /// If private types make it a template's friend: those for which `type_parameter`s stand in the

@@ -99,7 +99,10 @@ class Scanner {
 
   bool read(llvm::StringRef text, llvm::StringRef own_directory) {
     const Skim found = skim(text);
-    if (found.may_declare_device_variable || found.hides_host_use) return true;
+    if (found.may_declare_device_variable || found.hides_host_use ||
+        (found.has_constexpr_function && passes_.relaxed_constexpr &&
+         passes_.rules == Passes::Rules::nvcc))
+      return true;
     texts_.push_back(text.str());
     for (const auto& [name, body] : found.macros) llvm::append_range(macros_[name], body);
     note_statics(found);

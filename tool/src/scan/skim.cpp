@@ -129,6 +129,10 @@ bool read_code(Words words, const llvm::StringSet<>& static_macros, Skim& result
     const llvm::StringRef before = index == 0 ? "" : words[index - 1];
     const Words after = words.drop_front(index + 1);
     result.may_declare_device_variable |= marks_variable(before, word, after);
+    result.has_constexpr_function |=
+        word == "constexpr" && before != "if" &&
+        llvm::is_contained(
+            after.take_until([](llvm::StringRef w) { return is_among(w, {";", "=", "{"}); }), "(");
     if (word == "static" ? declares_static_object(before, after) : static_macros.contains(word)) {
       has_static = true;
       for (const Words head : heads) add_names(head, result.heads_of_statics);

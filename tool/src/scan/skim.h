@@ -14,6 +14,8 @@ struct Skim {
   /// Whether a pragma silences one of the warnings that tell of the host's variables or functions
   /// in device code.
   bool hides_host_use = false;
+  /// Whether it has a `constexpr` function, in which nvcc may take a host variable and only trap.
+  bool has_constexpr_function = false;
   /// The names in its `#include` lines, under whichever condition.
   std::vector<std::string> headers;
   /// The macros that stand for such a name.

@@ -137,6 +137,22 @@ CUCTOR_DETAIL_LIBRARY void* __builtin_memchr(const void* from, int wanted, size_
   return nullptr;
 }
 
+CUCTOR_DETAIL_LIBRARY void* __builtin_memmove(void* to, const void* from, size_t size) noexcept {
+  for (size_t done = 0; done != size; ++done) {
+    const size_t i = to < from ? done : size - 1 - done;
+    static_cast<char*>(to)[i] = static_cast<const char*>(from)[i];
+  }
+  return to;
+}
+
+CUCTOR_DETAIL_LIBRARY int __builtin_clzl(unsigned long word) noexcept {
+  return __builtin_clzll(word);
+}
+
+CUCTOR_DETAIL_LIBRARY int __builtin_popcountl(unsigned long word) noexcept {
+  return __builtin_popcountll(word);
+}
+
 CUCTOR_DETAIL_LIBRARY size_t __builtin_strlen(const char* text) noexcept {
   size_t size = 0;
   while (text[size] != 0) ++size;

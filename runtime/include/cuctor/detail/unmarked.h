@@ -36,19 +36,26 @@ struct cuctor_binding {
   }
 };
 
-// CUCTOR_DEVICE_COPY stands for the name of a global: on the device for its copy.
+// CUCTOR_DEVICE_COPY stands for the name of a global: on the device for its copy. In a `constexpr`
+// function CUCTOR_DEVICE_CONSTANT does, which is the original while the compiler evaluates it.
 #if defined(__NVCC__) || defined(__CUDACC_RTC__)
 template <class Global>
-__host__ __device__ constexpr auto& cuctor_device_copy(bool is_wanted = true) {
-  // A constant expression needs the original, which nvcc would miss if it saw where this leads.
+__host__ __device__ auto& cuctor_device_copy() {
+  return *(typename Global::Type)cuctor_copy_of(Global());
+}
+template <class Global>
+__host__ __device__ constexpr auto& cuctor_device_constant(bool is_wanted = true) {
+  // nvcc would miss the original on the device, if it saw where this leads.
   if (__builtin_is_constant_evaluated()) {
     auto address = &Global::address;
     return *address(is_wanted);
   }
-  return *(typename Global::Type)cuctor_copy_of(Global());
+  return cuctor_device_copy<Global>();
 }
 #define CUCTOR_DEVICE_COPY(...) \
   ::cuctor_device_copy<::cuctor_global<CUCTOR_DETAIL_KEY(__VA_ARGS__)>>()
+#define CUCTOR_DEVICE_CONSTANT(...) \
+  ::cuctor_device_constant<::cuctor_global<CUCTOR_DETAIL_KEY(__VA_ARGS__)>>()
 #else
 // Clang lets device code name a host variable only in a function that is never called.
 template <class Key, class Global = decltype((*static_cast<Key*>(nullptr))())>
@@ -57,6 +64,8 @@ __host__ __device__ auto& cuctor_device_copy(Key /*key*/) {
 }
 #define CUCTOR_DEVICE_COPY(...) \
   ::cuctor_device_copy([] { return ::cuctor_global<CUCTOR_DETAIL_KEY(__VA_ARGS__)>(); })
+#define CUCTOR_DEVICE_CONSTANT(...) \
+  (__builtin_is_constant_evaluated() ? __VA_ARGS__ : CUCTOR_DEVICE_COPY(__VA_ARGS__))
 #endif
 
 template <class T>
@@ -75,6 +84,7 @@ template <class Pointer, Pointer Address, class Site>
 struct cuctor_binding {};
 
 #define CUCTOR_DEVICE_COPY(...) __VA_ARGS__
+#define CUCTOR_DEVICE_CONSTANT(...) __VA_ARGS__
 #define CUCTOR_DEVICE_MEMBER(member, ...) (__VA_ARGS__).member
 
 #endif
@@ -85,12 +95,14 @@ struct cuctor_binding {};
   struct cuctor_site {                                                                          \
     static __device__ const volatile void* cuctor_address() { return &cuctor_copy; }            \
   };                                                                                            \
-  __attribute__((__unused__)) const void* cuctor_original();                                    \
+  __attribute__((__unused__)) constexpr const void* cuctor_original();                          \
   template <class cuctor_pointer, cuctor_pointer cuctor_at>                                     \
   struct cuctor_bind : ::cuctor_binding<cuctor_pointer, cuctor_at, cuctor_site> {               \
     static_assert(sizeof(*cuctor_at) == sizeof(Pod),                                            \
                   "cuctor: '" #__VA_ARGS__ "' has another size now: generate this file again"); \
-    friend const void* cuctor_original() { return (const void*)cuctor_at; }                     \
+    friend constexpr const void* cuctor_original() {                                            \
+      return const_cast<const void*>(static_cast<const volatile void*>(cuctor_at));             \
+    }                                                                                           \
   };                                                                                            \
   template struct cuctor_bind<CUCTOR_DETAIL_KEY(__VA_ARGS__)>;                                  \
   }                                                                                             \

@@ -28,7 +28,8 @@ struct Seed {
 __device__ Seed seed;
 
 __global__ void expect(int cells, int level) {
-  SAME(settings.cells, cells);
+  const Settings& bound = settings;
+  SAME(bound.cells, cells);
   SAME(verbosity, level);
   SAME(cursor == &verbosity, true);
   SAME(seed.value, 17);
@@ -40,6 +41,17 @@ __global__ void count() {
   ++hits;
   for (size_t i = 0; i != squares.size(); ++i) squares[i] += i * i;
 }
+
+// Its constructor launches before, between and after the host's writes.
+static int early = std::atoi("1");
+__global__ void expect_early(int value) { SAME(early, value); }
+struct Launcher {
+  Launcher() {
+    RUN(expect_early, 1);
+    early = 2;
+    RUN(expect_early, 2);
+  }
+} launcher;
 
 int main(int one, char**) {
   settings.cells = 32 * one;

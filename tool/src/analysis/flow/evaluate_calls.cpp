@@ -194,7 +194,12 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
     return first_parameter_slot + index < slots.size() ? slots[first_parameter_slot + index]
                                                        : Pointers();
   };
-  switch (library_role(callee, unit_)) {
+  switch (const LibraryRole role = library_role(callee, unit_)) {
+    case LibraryRole::opens:
+      return memory_.store(slots[result_slot], slots[this_slot], where);
+    case LibraryRole::follows_links:
+    case LibraryRole::sets_links:
+      return call_on_nodes(callee, slots, role == LibraryRole::sets_links, where);
     case LibraryRole::unknown:
       return call_unseen(slots, where, types);
     case LibraryRole::allocates:
@@ -260,6 +265,31 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
     memory_.store(Pointer{regions_.of(Region::Kind::untyped)}, given, where);
   if ((is_cuda && (name.contains("Launch") || name.contains("Symbol"))) || synchronizes(callee))
     ++launches_;
+}
+
+/// Each node links to its container, and that to each node, so two steps reach them all.
+void Evaluator::call_on_nodes(const FunctionDecl& callee, const Slots& slots, bool sets_links,
+                              SourceLocation where) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&callee);
+  const clang::CXXRecordDecl* node =
+      method != nullptr ? method->getParent()
+                        : callee.parameters().back()->getType()->getPointeeCXXRecordDecl();
+  const auto links_of = [&](const Pointers& nodes) {
+    Pointers links;
+    for (const clang::FieldDecl* field : node->fields()) {
+      if (field->getType()->isPointerType()) add(links, with_field(nodes, field));
+    }
+    return links;
+  };
+  Pointers given;
+  for (const Pointers& each : llvm::drop_begin(slots)) add(given, with_field(each, nullptr));
+  Pointers nodes = given;
+  for (int step = 0; step != 2; ++step) add(nodes, memory_.load(links_of(nodes)));
+  memory_.touch(nodes, Touch::read, where);
+  memory_.store(slots[result_slot], nodes, where);
+  if (!sets_links) return;
+  memory_.touch(nodes, Touch::write, where);
+  memory_.store(links_of(given), nodes, where);
 }
 
 void Evaluator::call_unseen(const Slots& slots, SourceLocation where,

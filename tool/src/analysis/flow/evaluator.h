@@ -53,6 +53,8 @@ class Evaluator {
   void apply(const Flow& flow, const Slots& slots, const void* site, clang::SourceLocation where);
   void call_library(const clang::FunctionDecl& callee, const Slots& slots, const void* site,
                     clang::SourceLocation where, llvm::ArrayRef<clang::QualType> types);
+  void call_on_nodes(const clang::FunctionDecl& callee, const Slots& slots, bool sets_links,
+                     clang::SourceLocation where);
   void call_unseen(const Slots& slots, clang::SourceLocation where,
                    llvm::ArrayRef<clang::QualType> types = {});
   /// Code that is out of sight may call it, with whatever that code can reach.

@@ -13,6 +13,16 @@ const void* identity_of(const Region* region) {
   return region->variable != nullptr ? static_cast<const void*>(region->variable) : region;
 }
 
+/// The one label of all the links in the nodes of a standard container. Null for any other member.
+/// What is any number of links away is one region, or a tree would make one for each path.
+const clang::FieldDecl* link_label_of(const clang::FieldDecl* field) {
+  if (field == nullptr || !field->getType()->isPointerType()) return nullptr;
+  const clang::RecordDecl& node = *field->getParent();
+  if (!node.getName().starts_with("_") || !node.getName().ends_with("_node_base")) return nullptr;
+  return *llvm::find_if(node.fields(),
+                        [](const auto* each) { return each->getType()->isPointerType(); });
+}
+
 Store::Key key_of_store(const Store& store) {
   const auto& [at, value, location] = store;
   return {at.to, at.field, value.to, value.field, 2 * at.is_untyped + value.is_untyped};
@@ -49,6 +59,7 @@ const Region* Regions::global(const clang::VarDecl& variable, const clang::Expr*
 
 const Region* Regions::loaded(const Region* parent, const clang::FieldDecl* field, bool is_deep) {
   if (parent->is_deep || parent->kind == Region::Kind::outside) return parent;
+  if (link_label_of(field) != nullptr && parent->field == field) return parent;
   if (parent->kind == Region::Kind::untyped) is_deep = true;
   return intern({Region::Kind::loaded, nullptr, nullptr, nullptr, parent, is_deep ? nullptr : field,
                  parent->depth + 1, is_deep});
@@ -69,6 +80,7 @@ void add(Pointers& set, llvm::ArrayRef<Pointer> more) {
 }
 
 Pointers with_field(Pointers pointers, const clang::FieldDecl* field) {
+  if (const clang::FieldDecl* label = link_label_of(field)) field = label;
   const bool is_label = field != nullptr && !field->getParent()->isUnion() &&
                         !field->getType()->getBaseElementTypeUnsafe()->isRecordType();
   for (Pointer& pointer : pointers) pointer.field = is_label ? field : nullptr;
@@ -255,6 +267,9 @@ void MemoryGraph::apply(const Flow& callee, llvm::ArrayRef<Pointers> arguments, 
       } else if (region->kind == Region::Kind::loaded) {
         here = load(self(self, {region->parent, region->field}));
         if (region->is_deep) here = closure(here);
+        for (size_t count = 0; link_label_of(region->field) != nullptr &&
+                               std::exchange(count, here.size()) != here.size();)
+          add(here, load(with_field(here, region->field)));
       }
       known[region] = std::move(here);
     }

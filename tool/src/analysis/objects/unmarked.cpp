@@ -49,7 +49,7 @@ void describe_unmarked(const VarDecl& variable, const Unit& unit, Object& object
     object.obstacle = {*obstacle, object.place};
 
   Unmarked& unmarked = object.unmarked.emplace();
-  unmarked.use = unit.map.place_of(names.front()->getExprLoc());
+  unmarked.use = unit.map.place_of(names.front().first->getExprLoc());
   unmarked.spelling = spell_variable(variable).value_or("");
   unmarked.may_start_late =
       !object.is_constant_initialized &&
@@ -58,7 +58,8 @@ void describe_unmarked(const VarDecl& variable, const Unit& unit, Object& object
   if (object.is_immutable && object.is_constant_initialized && !object.obstacle &&
       object.layout->size <= largest_baked_object)
     unmarked.value = constant_bytes(*initialized);
-  for (const clang::Expr* name : names) uses.push_back(use_of_copy(*name, variable, unit));
+  for (const auto& [name, may_be_constant] : names)
+    uses.emplace_back(use_of_copy(*name, variable, unit)).may_be_constant = may_be_constant;
 }
 
 }  // namespace cuctor

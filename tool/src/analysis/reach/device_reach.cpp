@@ -51,9 +51,11 @@ bool holds(clang::QualType type, const CXXRecordDecl& container, const Unit& uni
           llvm::any_of(instance->getTemplateArgs().asArray(), is_element));
 }
 
+/// For a pointer, it is what that leads to.
 bool holds(const VarDecl& variable, const CXXRecordDecl& container, const Unit& unit) {
   llvm::DenseSet<const CXXRecordDecl*> seen;
-  return holds(variable.getType(), container, unit, seen);
+  const clang::QualType pointee = variable.getType()->getPointeeType();
+  return holds(pointee.isNull() ? variable.getType() : pointee, container, unit, seen);
 }
 
 class DeviceWalk {
@@ -94,14 +96,19 @@ class DeviceWalk {
     const bool is_operator =
         function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
     const bool is_library = unit_.map.origin_of(function.getLocation()) != Source::Origin::user;
+    // nvcc compiles a function for both sides even if only the host calls it.
+    const bool is_called = function.isUsed() && side_of(function, unit_) == Side::both &&
+                           unit_.passes.rules == Passes::Rules::nvcc;
     if (side_of(function, unit_) == Side::kernel ||
         (side == Side::device && (is_exported(function) || (function.isUsed() && !is_library)))) {
       queue(function, Certainty::runs);
     } else if (is_operator && has_algorithms && !is_library) {
       const bool is_functor = function.getOverloadedOperator() == clang::OO_Call;
       queue(function, is_functor ? Certainty::runs : Certainty::may_run);
-    } else if (is_exported(function)) {
-      queue(function, unit_.passes.is_relocatable ? Certainty::may_run : Certainty::is_compiled);
+    } else if (is_exported(function) && unit_.passes.is_relocatable) {
+      queue(function, Certainty::may_run);
+    } else if (is_exported(function) || (is_called && !is_library)) {
+      queue(function, Certainty::is_compiled);
     }
   }
 
@@ -227,11 +234,13 @@ class DeviceWalk {
       if (use.needs_copy) edited.insert(use.name->getExprLoc());
     }
     for (const GlobalUse& use : globals) {
-      if (edited.contains(use.name->getExprLoc())) reach_.unmarked[use.variable].insert(use.name);
+      if (edited.contains(use.name->getExprLoc()))
+        reach_.unmarked[use.variable].try_emplace(use.name, use.may_be_constant);
     }
   }
 
-  /// A launch copies only the bytes of its arguments.
+  /// A launch copies only the bytes of its arguments, and so does a `cudaMemcpy` to where they
+  /// point.
   void check_parameters() {
     for (const auto& [function, certainty] : visited_) {
       if (side_of(*function, unit_) != Side::kernel) continue;

@@ -34,23 +34,46 @@ bool is_evaluated_by_compiler(Ancestry ancestry) {
     if (declarations == nullptr) continue;
     for (const clang::Decl* decl : declarations->decls()) {
       const auto* variable = dyn_cast<clang::VarDecl>(decl);
-      if (variable != nullptr && variable->isConstexpr() && variable->getInit() == inner)
+      if (variable != nullptr && variable->getInit() == inner &&
+          (variable->isConstexpr() ||
+           (variable->getType()->isIntegralOrEnumerationType() &&
+            variable->isUsableInConstantExpressions(variable->getASTContext()))))
         return true;
     }
   }
   return false;
 }
 
-void note_step(const Step& step, DeviceSteps& steps) {
+/// nvcc gets these wrong in a system header, and says nothing.
+bool has_host_arithmetic(const clang::Stmt& statement) {
+  const auto* expression = dyn_cast<clang::Expr>(&statement);
+  return expression != nullptr &&
+         (expression->getType()->isAnyComplexType() ||
+          expression->getType()->isSpecificBuiltinType(clang::BuiltinType::LongDouble));
+}
+
+void note_global(const clang::VarDecl& variable, const FunctionDecl& function, const Step& step,
+                 DeviceSteps& steps) {
+  // What is written there is a template's parameter.
+  if (llvm::any_of(step.ancestry, llvm::IsaPred<clang::SubstNonTypeTemplateParmExpr>)) return;
+  const bool is_unmarked = !memory_of(variable, step.unit) && !has_mark(variable, "device_builtin");
+  const bool is_in_constexpr =
+      function.isConstexprSpecified() ||
+      llvm::any_of(step.ancestry,
+                   llvm::IsaPred<clang::CXXDefaultInitExpr, clang::CXXDefaultArgExpr>);
+  steps.globals.push_back(
+      {variable.getCanonicalDecl(), cast<clang::Expr>(*step),
+       is_unmarked && !is_usable_on_device(variable, step.ancestry, step.unit),
+       is_in_constexpr && variable.isUsableInConstantExpressions(step.unit.ast)});
+}
+
+void note_step(const FunctionDecl& function, const Step& step, DeviceSteps& steps) {
   if (is_evaluated_by_compiler(step.ancestry)) return;
   note_calls(step);
-  if (const clang::VarDecl* variable = step.named_global()) {
-    steps.globals.push_back({variable->getCanonicalDecl(), cast<clang::Expr>(*step),
-                             !memory_of(*variable, step.unit) &&
-                                 !has_mark(*variable, "device_builtin") &&
-                                 !is_usable_on_device(*variable, step.ancestry, step.unit)});
-  }
-  steps.needs_host |= isa<clang::CXXThrowExpr, clang::CXXTryStmt, clang::CXXTypeidExpr,
+  if (const clang::VarDecl* variable = step.named_global())
+    note_global(*variable, function, step, steps);
+  steps.needs_host |= has_host_arithmetic(**step) ||
+                      isa<clang::CXXThrowExpr, clang::CXXTryStmt, clang::CXXTypeidExpr,
                           clang::CXXDynamicCastExpr, clang::AtomicExpr, clang::AsmStmt>(*step);
 }
 
@@ -63,8 +86,8 @@ const DeviceSteps* DeviceStepCache::of(const FunctionDecl& function) {
 
   known->second = std::make_unique<DeviceSteps>();
   DeviceSteps& steps = *known->second;
-  FunctionEffects effects =
-      walk_steps(*definition, unit_, [&](const Step& step) { note_step(step, steps); });
+  FunctionEffects effects = walk_steps(
+      *definition, unit_, [&](const Step& step) { note_step(*definition, step, steps); });
   steps.calls = std::move(effects.calls);
   steps.indirect_calls = std::move(effects.indirect_calls);
   return &steps;

@@ -12,6 +12,8 @@ struct GlobalUse {
   const clang::Expr* name;
   /// The variable has no memory space, and nvcc does not put its value in place of this use.
   bool needs_copy;
+  /// The compiler may evaluate it too, as part of a `constexpr` function.
+  bool may_be_constant;
 };
 
 /// It leaves out what the compiler evaluates, as in the initializer of a `constexpr` variable.
@@ -19,7 +21,7 @@ struct DeviceSteps {
   std::vector<FunctionEffects::Call> calls;
   std::vector<const clang::Type*> indirect_calls;
   std::vector<GlobalUse> globals;
-  /// It has exceptions, run-time type information, or instructions of the host.
+  /// It has exceptions, run-time type information, or instructions or arithmetic of the host.
   bool needs_host = false;
 };
 

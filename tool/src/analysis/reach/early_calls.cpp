@@ -68,7 +68,7 @@ bool declare_early(const FunctionDecl& caller, FunctionTest gets_device_version,
         continue;
       }
       if (!callee.isConstexpr() || unit.passes.relaxed_constexpr ||
-          (callee.getPrimaryTemplate() != nullptr && has_rival(callee, unit)))
+          redeclare(callee, unit)->kind == Redeclaration::Kind::first)
         continue;
       has_any = true;
       const std::optional<std::string> text = redeclare_as_friend(callee, naming);

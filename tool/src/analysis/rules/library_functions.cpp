@@ -106,6 +106,19 @@ bool works_later(const FunctionDecl& function) {
          });
 }
 
+/// For the parts of libstdc++'s containers that hide their types, or are not inline.
+std::optional<LibraryRole> role_in_container(const FunctionDecl& function, const Unit& unit) {
+  const llvm::StringRef name = plain_name(function);
+  if (!name.starts_with("_") || !unit.map.in_toolchain(function)) return std::nullopt;
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
+  const llvm::StringRef owner = method != nullptr ? method->getParent()->getName() : "";
+  if (owner.starts_with("__aligned_")) return LibraryRole::opens;
+  if (name == "_Rb_tree_increment" || name == "_Rb_tree_decrement")
+    return LibraryRole::follows_links;
+  if (name.starts_with("_Rb_tree_") || owner == "_List_node_base") return LibraryRole::sets_links;
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool is_known_pure(const FunctionDecl& function, const Unit& unit) {
@@ -138,6 +151,7 @@ bool is_known_pure(const FunctionDecl& function, const Unit& unit) {
 bool is_opaque_library_function(const FunctionDecl& function, const Unit& unit) {
   if (function.getBuiltinID() != 0) return true;
   if (!unit.map.in_toolchain(function)) return false;
+  if (role_in_container(function, unit)) return true;
   const bool is_interface = is_cuda_call(function, unit) ||
                             is_cuctor_call(function, "upload", unit) ||
                             is_cuctor_call(function, "download", unit);
@@ -147,6 +161,7 @@ bool is_opaque_library_function(const FunctionDecl& function, const Unit& unit) 
 }
 
 LibraryRole library_role(const FunctionDecl& function, const Unit& unit) {
+  if (const std::optional<LibraryRole> role = role_in_container(function, unit)) return *role;
   const llvm::StringRef name = plain_name(function);
   const clang::OverloadedOperatorKind symbol = function.getOverloadedOperator();
   const bool is_standard = function.getBuiltinID() != 0 || function.isImplicit() ||

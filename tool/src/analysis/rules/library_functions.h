@@ -16,6 +16,11 @@ enum class LibraryRole {
   borrows,
   /// It returns its first argument, and no more.
   passes_on,
+  /// It returns its object, as the type that is stored in that object's bytes.
+  opens,
+  /// It follows the links of a container's nodes, or sets them, and touches no element.
+  follows_links,
+  sets_links,
   /// As `memcpy`.
   copies,
   allocates,

@@ -20,14 +20,19 @@ constexpr llvm::StringRef allocating_containers[] = {
 constexpr llvm::StringRef other_containers[] = {"array", "basic_string_view", "optional", "span"};
 
 // These two lists follow <cuctor/detail/library.h>.
-constexpr llvm::StringRef defined_functions[] = {"_Hash_bytes",        "_Rb_tree_decrement",
-                                                 "_Rb_tree_increment", "__builtin_memchr",
-                                                 "__builtin_memcmp",   "__builtin_strlen"};
+constexpr llvm::StringRef defined_functions[] = {
+    "_Hash_bytes",       "_Rb_tree_decrement", "_Rb_tree_increment",
+    "__builtin_memchr",  "__builtin_memcmp",   "__builtin_strlen",
+    "__builtin_memmove", "__builtin_clzl",     "__builtin_popcountl"};
 constexpr llvm::StringRef stopping_functions[] = {
     "__glibcxx_assert_fail", "__throw_bad_optional_access", "__throw_length_error",
     "__throw_logic_error",   "__throw_out_of_range",        "__throw_out_of_range_fmt"};
 
 constexpr llvm::StringRef native_builtins[] = {"__builtin_addressof",
+                                               "__builtin_clz",
+                                               "__builtin_clzll",
+                                               "__builtin_popcount",
+                                               "__builtin_popcountll",
                                                "__builtin_assume_aligned",
                                                "__builtin_constant_p",
                                                "__builtin_expect",

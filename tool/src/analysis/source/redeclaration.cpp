@@ -14,11 +14,10 @@ using clang::FunctionDecl;
 using Form = Redeclaration::Kind;
 
 /// The template arguments that a declaration gives. A pack takes all that follow it, so later ones
-/// are left to deduction, as are all those of a function that has no name.
+/// are left to deduction, as are all those of an operator or a constructor.
 llvm::ArrayRef<clang::TemplateArgument> written_arguments_of(const FunctionDecl& function) {
   const clang::TemplateArgumentList* list = function.getTemplateSpecializationArgs();
-  if (list == nullptr || isa<clang::CXXConstructorDecl, clang::CXXConversionDecl>(function))
-    return {};
+  if (list == nullptr || function.getIdentifier() == nullptr) return {};
   const auto is_pack = [](const clang::TemplateArgument& argument) {
     return argument.getKind() == clang::TemplateArgument::Pack;
   };
@@ -161,7 +160,7 @@ std::string standard_header_of(const clang::Decl& decl, const Unit& unit) {
 
 std::optional<Redeclaration> redeclare_pattern(const FunctionDecl& function, const Unit& unit) {
   const clang::FunctionTemplateDecl& generic = *function.getPrimaryTemplate();
-  Redeclaration result{Form::pattern, "", namespaces_around(function)};
+  Redeclaration result{Form::first, "", namespaces_around(function)};
   result.header = standard_header_of(generic, unit);
   const auto has_default = [](const clang::NamedDecl* parameter) {
     const auto* type = dyn_cast<clang::TemplateTypeParmDecl>(parameter);
@@ -179,8 +178,8 @@ std::optional<Redeclaration> redeclare_pattern(const FunctionDecl& function, con
   return result;
 }
 
-}  // namespace
-
+/// Whether a declaration with its name, template arguments and type would mean an instance of
+/// another template. Those of `std::string_view`'s comparisons differ only in what they deduce.
 bool has_rival(const FunctionDecl& function, const Unit& unit) {
   clang::FunctionTemplateDecl* own = function.getPrimaryTemplate();
   const clang::SourceLocation here = function.getLocation();
@@ -206,8 +205,13 @@ bool has_rival(const FunctionDecl& function, const Unit& unit) {
                       wins);
 }
 
+}  // namespace
+
 std::optional<std::string> redeclare_as_friend(const FunctionDecl& function, Naming naming) {
-  if (!is_found_by_name(function) || is_hidden(function)) return std::nullopt;
+  const bool is_constructor_template =
+      isa<clang::CXXConstructorDecl>(function) && function.getPrimaryTemplate() != nullptr;
+  if (!is_found_by_name(function) || is_hidden(function) || is_constructor_template)
+    return std::nullopt;
   return Redeclarer(function, Form::befriended, naming).declaration();
 }
 
@@ -219,6 +223,9 @@ std::optional<Redeclaration> redeclare(const FunctionDecl& function, const Unit&
     // So is a friend that a class template defines.
     result = {Form::function, "", namespaces_around(function)};
     text = Redeclarer(function, Form::function, Naming::anywhere).declaration();
+    if (function.isConstexpr() && !function.isTemplateInstantiation())
+      result.header = standard_header_of(function, unit);
+    if (!result.header.empty()) result.kind = Form::first;
   } else if (const bool is_rivalled = has_rival(function, unit); is_rivalled && !is_plain) {
     return redeclare_pattern(function, unit);
   } else if (is_rivalled || !function.isTemplateInstantiation() ||

@@ -10,10 +10,6 @@ namespace cuctor {
 /// Absent if the function cannot be declared again at the end of the file.
 std::optional<Redeclaration> redeclare(const clang::FunctionDecl& function, const Unit& unit);
 
-/// Whether a declaration with its name, template arguments and type would mean an instance of
-/// another template. Those of `std::string_view`'s comparisons differ only in what they deduce.
-bool has_rival(const clang::FunctionDecl& function, const Unit& unit);
-
 /// What follows `friend` in a declaration of it, in any class. Absent if there can be none.
 std::optional<std::string> redeclare_as_friend(const clang::FunctionDecl& function, Naming naming);
 

@@ -16,9 +16,10 @@ class Sema;
 
 namespace cuctor {
 
-/// The globals with no memory space that device code names, with the expressions by which it does.
+/// The globals with no memory space that device code names, with the expressions by which it does,
+/// and whether the compiler may evaluate each.
 using UnmarkedGlobals =
-    llvm::MapVector<const clang::VarDecl*, llvm::SmallSetVector<const clang::Expr*, 2>>;
+    llvm::MapVector<const clang::VarDecl*, llvm::SmallMapVector<const clang::Expr*, bool, 2>>;
 
 /// A translation unit as one pass parsed it.
 struct Unit {

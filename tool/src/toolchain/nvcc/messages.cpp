@@ -17,7 +17,8 @@ bool is_cured_by_rewriting(llvm::StringRef error) {
 
 bool is_about_host_use(llvm::StringRef error) {
   const llvm::StringRef phrases[] = {"is undefined in device code", "calling a __host__ function",
-                                     "calling a constexpr __host__ function", "a host variable"};
+                                     "calling a constexpr __host__ function", "a host variable",
+                                     "a host member"};
   return llvm::any_of(phrases, [&](llvm::StringRef phrase) { return error.contains(phrase); });
 }
 
