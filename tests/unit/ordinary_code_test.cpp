@@ -17,6 +17,9 @@ TEST(OrdinaryCode, TakesOnlyTheGlobalsThatDeviceCodeNeeds) {
       {"upload",
        "constexpr int x[2] = {1, 2}; struct T { const int* p; T() : p(x) {} }; __constant__ T y; "
        "__global__ void k(bool* b) { *b = y.p == x; }"},
+      {"bake",
+       "constexpr float2 x{1, 2}; __global__ void k(float* f) { *f = (*f > 0 ? x : x).y; }"},
+      {"", "constexpr float2 x{1, 2}; __global__ void k(float* f) { *f = *f > 0 ? x.x : x.y; }"},
       {"", "constexpr int x = 1; __global__ void k(int* i) { *i = x; }"},
       {"",
        "constexpr int x[2] = {}; __global__ void k(int* i) { constexpr int y = x[1]; *i = y; }"},

@@ -86,16 +86,12 @@ TEST(Plan, KnowsWhatDeviceCodeMayUse) {
   for (const char* value :
        {"tan(f)", "std::sqrt(f)", "std::pow(f, 2)", "std::isnan(f)", "std::modf(f, &f)", "r", "g.y",
         "float3(g).x", "f > 0 ? g.x : g.y", "f > 0 ? (g).x : f", "(++f, g.x)",
-        "*(f > 0 ? n.on : n.off)", "(float3() = g).x"}) {
+        "*(f > 0 ? n.on : n.off)", "(float3() = g).x", "std::sqrt(int(f))", "std::min(f, f)",
+        "use(r)", "use(f > 0 ? g.x : g.y)", "(f > 0 ? g : g).x", "table[int(f)]"}) {
     snippets.push_back({"device", in_constructor(value)});
   }
   expect(snippets);
-  expect({{"error: host-only", in_constructor("std::sqrt(int(f))")},
-          {"error: host-only", in_constructor("std::min(f, f)")},
-          {"error: host variable", in_constructor("use(r)")},
-          {"error: host variable", in_constructor("use(f > 0 ? g.x : g.y)")},
-          {"error: host variable", in_constructor("(f > 0 ? g : g).x")},
-          {"error: host variable", in_constructor("table[int(f)]")}});
+  expect({{"error: host-only", in_constructor("elsewhere()")}});
 }
 
 // The host's copy of a plain object is zero unless it is rewritten too.

@@ -19,7 +19,7 @@ constexpr size_t longest_unlabelled = 72;
 template <class T>
 T load(llvm::StringRef bytes) {
   T value{};
-  std::memcpy(&value, bytes.data(), std::min(sizeof value, bytes.size()));
+  std::memcpy(&value, bytes.begin(), std::min(sizeof value, bytes.size()));
   return value;
 }
 
@@ -106,7 +106,7 @@ class LiteralWriter {
   }
 
   bool add_class(const Layout& type, llvm::StringRef bytes) {
-    const Pod& pod = pods_.of(Pods::without_wrappers(type));
+    const Pod& pod = pods_.of(*Pods::without_wrappers(&type));
     const llvm::StringRef value = bytes.rtrim('\0');
     llvm::ArrayRef<PodField> fields = pod.fields;
     if (value.empty()) fields = {};
@@ -139,7 +139,8 @@ std::string string_of_bytes(llvm::StringRef bytes) {
       text += "\"\n    \"";
       line_start = text.size();
     }
-    if (llvm::isPrint(byte) && !llvm::StringRef("\"\\?").contains(static_cast<char>(byte))) {
+    if (llvm::isPrint(static_cast<char>(byte)) &&
+        !llvm::StringRef("\"\\?").contains(static_cast<char>(byte))) {
       text += static_cast<char>(byte);
     } else {
       text += {'\\', static_cast<char>('0' + (byte >> 6)), static_cast<char>('0' + (byte >> 3 & 7)),

@@ -63,13 +63,14 @@ std::string PodType::declaring(const std::string& name) const {
   return type.substr(0, type.size() - bounds.size()) + " " + name + bounds;
 }
 
-const Layout& Pods::without_wrappers(const Layout& type) {
-  if (type.kind != Kind::record || !type.spelling.empty() || type.members.size() != 1) return type;
-  const Layout::Member& only = type.members.front();
+const Layout* Pods::without_wrappers(const Layout* type) {
+  if (type->kind != Kind::record || !type->spelling.empty() || type->members.size() != 1)
+    return type;
+  const Layout::Member& only = type->members.front();
   const bool is_base =
       only.id.empty() && only.type->kind == Kind::record && only.type->spelling.empty();
-  return is_base && only.type->size == type.size && only.type->alignment == type.alignment
-             ? without_wrappers(*only.type)
+  return is_base && only.type->size == type->size && only.type->alignment == type->alignment
+             ? without_wrappers(only.type)
              : type;
 }
 
@@ -93,7 +94,7 @@ PodType Pods::type_of(const Layout& type) {
     return array;
   }
   if (is_class(type) || type.is_container()) {
-    const Layout& inner = without_wrappers(type);
+    const Layout& inner = *without_wrappers(&type);
     const Pod& pod = of(inner);
     return {pod.name, "", pod.alignment, keyword_for(inner)};
   }

@@ -57,7 +57,7 @@ class Pods {
   const Pod& of(const Layout& type);
   /// The class whose POD serves `type`. A library builds its classes in layers, most of which hold
   /// only the one below.
-  static const Layout& without_wrappers(const Layout& type);
+  static const Layout* without_wrappers(const Layout* type);
   /// Defines a POD that is no class's, and has no padding.
   PodType add_packed(llvm::StringRef name, const std::vector<PodField>& fields);
 

@@ -103,6 +103,7 @@ ObjectIndex index_all_code(Unit& unit) {
   const bool has_ordinary_code = !reach.is_empty();
   unit.unmarked = std::move(reach.unmarked);
   if (!unit.unmarked.empty()) index = index_objects(unit);
+  unit.on_device_too = std::move(reach.on_device_too);
   index.edits_libraries = reach.edits_libraries ||
                           llvm::any_of(index.references, [&](const ObjectIndex::Reference& use) {
                             return is_unmarked_object(*use.variable, unit) &&

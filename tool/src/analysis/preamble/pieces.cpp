@@ -246,8 +246,8 @@ class PieceFinder {
       if (rest + 1 < end && !tokens_.is(rest, tok::comma)) continue;
       // Any other parameter takes arguments that convert to it.
       if (are_parameters &&
-          !(has_arguments && tokens_.declares_parameter(name + 2, piece.begin, head) &&
-            !tokens_.is(name + 3, tok::coloncolon)))
+          (!has_arguments || !tokens_.declares_parameter(name + 2, piece.begin, head) ||
+           tokens_.is(name + 3, tok::coloncolon)))
         continue;
       const size_t index = piece.operands.size();
       piece.operands.push_back({tokens_.name(name)});

@@ -79,8 +79,10 @@ class DeviceWalk {
     }
     find_unmarked();
     check_parameters();
-    for (auto& [function, declaration] : functions_)
+    for (auto& [function, declaration] : functions_) {
       reach_.library.functions.push_back(std::move(declaration));
+      reach_.on_device_too.insert(function);
+    }
     return std::move(reach_);
   }
 

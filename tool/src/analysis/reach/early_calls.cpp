@@ -11,13 +11,14 @@ namespace {
 
 using clang::FunctionDecl;
 
-const FunctionDecl& outermost_around(const FunctionDecl& function) {
-  const auto* outer = dyn_cast_or_null<FunctionDecl>(function.getParentFunctionOrMethod());
-  return outer != nullptr ? outermost_around(*outer) : function;
+const FunctionDecl* outermost_around(const FunctionDecl* function) {
+  const auto* outer = dyn_cast_or_null<FunctionDecl>(function->getParentFunctionOrMethod());
+  return outer != nullptr ? outermost_around(outer) : function;
 }
 
 bool comes_from_template(const FunctionDecl& function) {
-  return function.isTemplateInstantiation() || outermost_around(function).isTemplateInstantiation();
+  return function.isTemplateInstantiation() ||
+         outermost_around(&function)->isTemplateInstantiation();
 }
 
 /// Any other instance is made at the end of the file.
@@ -53,7 +54,7 @@ bool declare_early(const FunctionDecl& caller, FunctionTest gets_device_version,
       gets_device_version(caller))
     return false;
   bool has_any = false;
-  const Naming naming = isa<clang::CXXMethodDecl>(outermost_around(*definition))
+  const Naming naming = isa<clang::CXXMethodDecl>(outermost_around(definition))
                             ? Naming::with_private_names
                             : Naming::anywhere;
   llvm::SmallSetVector<const FunctionDecl*, 4> parsed;

@@ -34,7 +34,8 @@ bool is_device_math(const FunctionDecl& function, const Unit& unit) {
 
 bool is_on_both_sides_by_decree(const FunctionDecl& function, const Unit& unit) {
   if (function.isReplaceableGlobalAllocationFunction() ||
-      function.isReservedGlobalPlacementOperator()) {
+      function.isReservedGlobalPlacementOperator() ||
+      unit.on_device_too.contains(function.getCanonicalDecl())) {
     return true;
   }
   if (const unsigned builtin = function.getBuiltinID()) {

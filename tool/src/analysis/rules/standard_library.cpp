@@ -153,6 +153,12 @@ Provision provision_of(const FunctionDecl& function, const Unit& unit) {
     if (llvm::is_contained(defined_functions, name)) return Provision::defined;
     if (llvm::is_contained(stopping_functions, name)) return Provision::stops;
   }
+  const auto is_real = [&](const clang::ParmVarDecl* parameter) {
+    const clang::QualType type = parameter->getType();
+    return type == unit.ast.FloatTy || type == unit.ast.DoubleTy;
+  };
+  if (builtin != 0 && !function.param_empty() && llvm::all_of(function.parameters(), is_real))
+    return Provision::native;
   // Of what Clang takes for built in, such as `std::addressof`, nvcc has only a part.
   if (builtin != 0 && (name.starts_with("__") || function.isInStdNamespace()) &&
       !has_mark(function, "device"))
@@ -163,7 +169,8 @@ Provision provision_of(const FunctionDecl& function, const Unit& unit) {
 bool manages_memory(const FunctionDecl& function) {
   return function.isReplaceableGlobalAllocationFunction() ||
          identifier_of(function).starts_with("__builtin_operator_") ||
-         llvm::is_contained({"allocate", "deallocate", "_M_release"}, identifier_of(function));
+         llvm::is_contained({"allocate", "deallocate", "_M_release", "_M_add_ref_copy"},
+                            identifier_of(function));
 }
 
 }  // namespace cuctor

@@ -178,10 +178,11 @@ std::optional<Redeclaration> redeclare_pattern(const FunctionDecl& function, con
   return result;
 }
 
-/// Whether a declaration with its name, template arguments and type would mean an instance of
-/// another template. Those of `std::string_view`'s comparisons differ only in what they deduce.
-bool has_rival(const FunctionDecl& function, const Unit& unit) {
-  clang::FunctionTemplateDecl* own = function.getPrimaryTemplate();
+/// The other templates that a declaration with its name, template arguments and type would match.
+/// Those of `std::string_view`'s comparisons differ only in what they deduce.
+std::vector<clang::FunctionTemplateDecl*> rivals_of(const FunctionDecl& function,
+                                                    const Unit& unit) {
+  const clang::FunctionTemplateDecl* own = function.getPrimaryTemplate();
   const clang::SourceLocation here = function.getLocation();
   clang::TemplateArgumentListInfo arguments;
   for (const clang::TemplateArgument& argument : written_arguments_of(function)) {
@@ -189,20 +190,27 @@ bool has_rival(const FunctionDecl& function, const Unit& unit) {
     for (const clang::TemplateArgument& each : is_pack ? argument.pack_elements() : argument)
       arguments.addArgument(unit.sema.getTrivialTemplateArgumentLoc(each, {}, here));
   }
-  const auto wins = [&](clang::NamedDecl* namesake) {
+  std::vector<clang::FunctionTemplateDecl*> rivals;
+  for (clang::NamedDecl* namesake :
+       function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName())) {
     auto* other = dyn_cast<clang::FunctionTemplateDecl>(namesake);
-    if (other == nullptr ||
-        (own != nullptr && other->getCanonicalDecl() == own->getCanonicalDecl()))
-      return false;
     clang::sema::TemplateDeductionInfo info(here);
     FunctionDecl* instance = nullptr;
-    return unit.sema.DeduceTemplateArguments(other, &arguments, function.getType(), instance,
-                                             info) == clang::TemplateDeductionResult::Success &&
-           (own == nullptr ||
-            unit.sema.getMoreSpecializedTemplate(own, other, here, clang::TPOC_Other, 0) != own);
-  };
-  return llvm::any_of(function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName()),
-                      wins);
+    if (other != nullptr && !clang::declaresSameEntity(other, own) &&
+        unit.sema.DeduceTemplateArguments(other, &arguments, function.getType(), instance, info) ==
+            clang::TemplateDeductionResult::Success)
+      rivals.push_back(other);
+  }
+  return rivals;
+}
+
+bool is_most_specialized(const FunctionDecl& function,
+                         llvm::ArrayRef<clang::FunctionTemplateDecl*> rivals, const Unit& unit) {
+  clang::FunctionTemplateDecl* own = function.getPrimaryTemplate();
+  return llvm::all_of(rivals, [&](clang::FunctionTemplateDecl* other) {
+    return unit.sema.getMoreSpecializedTemplate(own, other, function.getLocation(),
+                                                clang::TPOC_Other, 0) == own;
+  });
 }
 
 }  // namespace
@@ -217,6 +225,11 @@ std::optional<std::string> redeclare_as_friend(const FunctionDecl& function, Nam
 
 std::optional<Redeclaration> redeclare(const FunctionDecl& function, const Unit& unit) {
   const bool is_plain = function.getPrimaryTemplate() == nullptr;
+  const std::vector<clang::FunctionTemplateDecl*> rivals = rivals_of(function, unit);
+  if (!is_plain && !rivals.empty()) {
+    std::optional<Redeclaration> pattern = redeclare_pattern(function, unit);
+    if (pattern || !is_most_specialized(function, rivals, unit)) return pattern;
+  }
   Redeclaration result;
   std::optional<std::string> text;
   if (is_plain && !isa<CXXMethodDecl>(function)) {
@@ -226,9 +239,7 @@ std::optional<Redeclaration> redeclare(const FunctionDecl& function, const Unit&
     if (function.isConstexpr() && !function.isTemplateInstantiation())
       result.header = standard_header_of(function, unit);
     if (!result.header.empty()) result.kind = Form::first;
-  } else if (const bool is_rivalled = has_rival(function, unit); is_rivalled && !is_plain) {
-    return redeclare_pattern(function, unit);
-  } else if (is_rivalled || !function.isTemplateInstantiation() ||
+  } else if ((is_plain && !rivals.empty()) || !function.isTemplateInstantiation() ||
              function.getTemplateSpecializationKind() ==
                  clang::TSK_ExplicitInstantiationDefinition) {
     result.kind = Form::befriended;

@@ -32,6 +32,8 @@ struct Unit {
   const Refusals& refusals;
   /// By their canonical declarations. Empty until the device's code has been walked.
   UnmarkedGlobals unmarked;
+  /// The host functions that get a device version, likewise.
+  llvm::DenseSet<const clang::FunctionDecl*> on_device_too;
 };
 
 }  // namespace cuctor
