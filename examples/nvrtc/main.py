@@ -7,7 +7,7 @@ python3 main.py smooth.baked.cu
 import sys
 from pathlib import Path
 
-import cupy  # type: ignore[import-not-found]
+import cupy
 
 
 def main(source: str) -> None:

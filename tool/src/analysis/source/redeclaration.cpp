@@ -14,10 +14,13 @@ using clang::FunctionDecl;
 using Form = Redeclaration::Kind;
 
 /// The template arguments that a declaration gives. A pack takes all that follow it, so later ones
-/// are left to deduction, as are all those of an operator or a constructor.
+/// are left to deduction, as are all those of a constructor, and of a free operator, whose
+/// many namesakes would not all survive them.
 llvm::ArrayRef<clang::TemplateArgument> written_arguments_of(const FunctionDecl& function) {
   const clang::TemplateArgumentList* list = function.getTemplateSpecializationArgs();
-  if (list == nullptr || function.getIdentifier() == nullptr) return {};
+  const bool is_deduced = isa<clang::CXXConstructorDecl, clang::CXXConversionDecl>(function) ||
+                          (function.isOverloadedOperator() && !isa<CXXMethodDecl>(function));
+  if (list == nullptr || is_deduced) return {};
   const auto is_pack = [](const clang::TemplateArgument& argument) {
     return argument.getKind() == clang::TemplateArgument::Pack;
   };
