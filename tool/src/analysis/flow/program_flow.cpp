@@ -247,6 +247,8 @@ bool ProgramFlow::is_idle(const clang::FunctionDecl* function) const {
     return false;
   if (!function->isTemplateInstantiation())
     return function->isInlined() || !function->isExternallyVisible();
+  if (function->getTemplateSpecializationKind() == clang::TSK_ExplicitInstantiationDefinition)
+    return false;
   const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
   return (method == nullptr || !method->isVirtual()) && !addressed_.contains(function);
 }
