@@ -62,8 +62,10 @@ ElfInput::ElfInput(std::string_view bytes) : header(item_at<Elf64_Ehdr>(bytes, 0
       const auto symbol = item_at<Elf64_Sym>(entries, j);
       const bool is_writable =
           symbol.st_shndx >= SHN_LORESERVE || (section(symbol.st_shndx).sh_flags & SHF_WRITE) != 0;
-      symbols.push_back({string_at(names, symbol.st_name), symbol.st_shndx == SHN_UNDEF,
-                         ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && is_writable});
+      symbols.push_back(
+          {string_at(names, symbol.st_name), symbol.st_shndx == SHN_UNDEF,
+           ELF64_ST_BIND(symbol.st_info) != STB_GLOBAL || symbol.st_shndx == SHN_COMMON,
+           ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && is_writable});
     }
   }
 

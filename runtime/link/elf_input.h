@@ -12,6 +12,8 @@ struct ElfInput {
   struct Symbol {
     std::string_view name;
     bool is_undefined;
+    /// Whether another file's definition may take its place, or it may do without one.
+    bool is_weak;
     /// Defined, and in memory that can be written.
     bool is_variable;
     /// Whether an instruction is known to load or store it, and not just to take its address.

@@ -1,6 +1,6 @@
 // A plug-in for GNU ld and gold. No CUDA compiler sees a plain C++ file, so only the linker can
-// tell that one names a device variable. This claims no input, and adds one that lists such
-// variables, and one that says that the list is complete.
+// tell that one names a device variable. This adds an input that lists such variables, and one that
+// says that the list is complete. It claims only inputs that need other names to chain wrappers.
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -9,51 +9,29 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <deque>
 #include <set>
 
 #include "elf_input.h"
+#include "linker_interface.h"
 #include "lto_inputs.h"
 #include "other_plugin.h"
 #include "table_object.h"
+#include "wrapper_chains.h"
 
 namespace cuctor::link {
 namespace {
 
-// What is needed of the linkers' interface, which is <plugin-api.h> of binutils.
-
-enum Status : int { success = 0, failure = 3 };
-enum Tag : int {
-  end_tag = 0,
-  output_tag = 3,
-  claim_file_tag = 5,
-  all_symbols_read_tag = 6,
-  add_input_file_tag = 10,
-  message_tag = 11,
-};
-enum Output : int { relocatable, executable, shared_library };
-constexpr int error_level = 2;
-
-struct InputFile {
-  const char* name;
-  int descriptor;
-  off_t offset;
-  off_t size;
-};
-
-struct Offer {
-  Tag tag;
-  union {
-    int value;
-    Status (*on_claim_file)(Status (*)(const InputFile*, int*));
-    Status (*on_all_symbols_read)(Status (*)());
-    Status (*add_input_file)(const char*);
-    Status (*message)(int level, const char* format, ...);
-  };
+/// An input that the link gets in place of one that is claimed.
+struct Replacement {
+  std::string bytes;
+  std::vector<ClaimedSymbol> symbols;
 };
 
 struct Link {
   bool is_started = false;
   int output = executable;
+  decltype(Offer::add_symbols) add_symbols = nullptr;
   decltype(Offer::add_input_file) add_input_file = nullptr;
   decltype(Offer::message) message = nullptr;
   OtherPlugin other;
@@ -63,6 +41,9 @@ struct Link {
   /// All that the other files name.
   PlainUses named;
   Elf64_Ehdr model{};
+
+  WrapperChains chains;
+  std::deque<Replacement> replacements;
 };
 
 Link& this_link() {
@@ -102,7 +83,7 @@ void note(const ElfInput& input) {
   for (const ElfInput::Symbol& symbol : input.symbols)
     has_symbol_call |= symbol.is_undefined && takes_symbol(symbol.name);
   // A file defines an inline variable that has a constructor, whether or not it uses it.
-  for (const auto& [name, is_undefined, is_variable, is_accessed] : input.symbols) {
+  for (const auto& [name, is_undefined, is_weak, is_variable, is_accessed] : input.symbols) {
     if (is_undefined || is_variable)
       link.named[std::string(name)] |= is_undefined && (is_accessed || !has_symbol_call);
   }
@@ -139,12 +120,42 @@ bool note_lto_inputs() {
   return is_complete;
 }
 
-/// It lies beside this plug-in.
-std::string find_all_seen_object() {
+std::string beside_plugin(const char* name) {
   Dl_info plugin{};
   dladdr(&this_link(), &plugin);
   const std::string path = plugin.dli_fname;
-  return path.substr(0, path.rfind('/') + 1) + "all-seen.o";
+  return path.substr(0, path.rfind('/') + 1) + name;
+}
+
+bool is_runtime(const InputFile& file) {
+  const std::string_view path = file.name;
+  return path.substr(path.rfind('/') + 1) == "libcuctor.a";
+}
+
+/// The linker goes on as if it had read `bytes`, which it gets once it has read all other inputs.
+Status replace(const InputFile& file, std::string bytes) {
+  Link& link = this_link();
+  Replacement& replacement = link.replacements.emplace_back();
+  replacement.bytes = std::move(bytes);
+  for (const ElfInput::Symbol& symbol : ElfInput(replacement.bytes).symbols) {
+    // Such a definition would displace another file's, and then be discarded as its duplicate.
+    if (symbol.is_weak && !symbol.is_undefined) continue;
+    const ClaimedSymbol::Kind kind = symbol.is_weak        ? ClaimedSymbol::weakly_undefined
+                                     : symbol.is_undefined ? ClaimedSymbol::undefined
+                                                           : ClaimedSymbol::defined;
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): ELF ends it with a zero.
+    replacement.symbols.push_back({symbol.name.data(), nullptr, kind});
+  }
+  return link.add_symbols(file.handle, static_cast<int>(replacement.symbols.size()),
+                          replacement.symbols.data());
+}
+
+/// A file in memory leaves nothing behind, however the linker ends.
+Status add_input(const std::string& bytes) {
+  const int file = memfd_create("cuctor", MFD_CLOEXEC);
+  if (file < 0 || write(file, bytes.data(), bytes.size()) != static_cast<ssize_t>(bytes.size()))
+    return fail("write", "an input");
+  return this_link().add_input_file(("/proc/self/fd/" + std::to_string(file)).c_str());
 }
 
 Status claim_file(const InputFile* file, int* is_claimed) {
@@ -154,27 +165,29 @@ Status claim_file(const InputFile* file, int* is_claimed) {
   void* memory = mmap(nullptr, lead + file->size, PROT_READ, MAP_PRIVATE, file->descriptor,
                       file->offset - lead);
   if (memory == MAP_FAILED) return fail("read", file->name);
-  note(ElfInput({static_cast<const char*>(memory) + lead, static_cast<std::size_t>(file->size)}));
+  const std::string_view bytes(static_cast<const char*>(memory) + lead, file->size);
+  const ElfInput input(bytes);
+  note(input);
+  std::optional<std::string> renamed = this_link().chains.rename(input, bytes, is_runtime(*file));
   munmap(memory, lead + file->size);
-  return success;
+  *is_claimed = renamed ? 1 : 0;
+  return renamed ? replace(*file, std::move(*renamed)) : success;
 }
 
 Status all_symbols_read() {
   const Link& link = this_link();
+  for (const Replacement& replacement : link.replacements) {
+    if (add_input(replacement.bytes) != success) return failure;
+  }
   if (link.output == relocatable) return success;
-  if (note_lto_inputs() && link.add_input_file(find_all_seen_object().c_str()) != success)
+  if (note_lto_inputs() && link.add_input_file(beside_plugin("all-seen.o").c_str()) != success)
     return failure;
   PlainUses uses;
   for (const std::string& name : link.variables) {
     if (const auto use = link.named.find(name); use != link.named.end()) uses.insert(*use);
   }
   if (uses.empty()) return success;
-  const std::string bytes = table_object(uses, link.model, link.output != shared_library);
-  // A file in memory leaves nothing behind, however the linker ends.
-  const int file = memfd_create("cuctor", MFD_CLOEXEC);
-  if (file < 0 || write(file, bytes.data(), bytes.size()) != static_cast<ssize_t>(bytes.size()))
-    return fail("write", "its table");
-  return link.add_input_file(("/proc/self/fd/" + std::to_string(file)).c_str());
+  return add_input(table_object(uses, link.model, link.output != shared_library));
 }
 
 }  // namespace
@@ -187,10 +200,12 @@ extern "C" __attribute__((visibility("default"))) Status onload(const Offer* off
   link.other = find_other_plugin();
   if (void* displaced = load_if_displaced(link.other))
     return reinterpret_cast<decltype(&onload)>(dlsym(displaced, "onload"))(offer);
+  link.chains.read_flags(beside_plugin("link-flags"));
   for (; offer->tag != end_tag; ++offer) {
     if (offer->tag == output_tag) link.output = offer->value;
     if (offer->tag == claim_file_tag) offer->on_claim_file(claim_file);
     if (offer->tag == all_symbols_read_tag) offer->on_all_symbols_read(all_symbols_read);
+    if (offer->tag == add_symbols_tag) link.add_symbols = offer->add_symbols;
     if (offer->tag == add_input_file_tag) link.add_input_file = offer->add_input_file;
     if (offer->tag == message_tag) link.message = offer->message;
   }
