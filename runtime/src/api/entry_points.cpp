@@ -144,6 +144,10 @@ Code::~Code() { detail::LockedRegistry()->remove_code(this); }
 
 const char cuctor_runtime_v1 = 1;
 
+extern "C" void cuctor_note_size(const void* storage, std::size_t size) {
+  cuctor::detail::LockedRegistry()->note_baked(storage, size);
+}
+
 cudaError_t cuctor_initialize() {
   using namespace cuctor::detail;
   return before_use({Use::Kind::unseen_launch}, Unhandled::print);

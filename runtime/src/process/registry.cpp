@@ -55,6 +55,13 @@ void Registry::note_arrival() {
   ProcessState::get().advance_epoch();
 }
 
+std::optional<std::size_t> Registry::size_of_object(const void* storage) const {
+  if (const auto found = by_storage_.find(storage); found != by_storage_.end())
+    return found->second->object.size;
+  const auto baked = baked_sizes_.find(storage);
+  return baked != baked_sizes_.end() ? std::optional(baked->second) : std::nullopt;
+}
+
 void Registry::add_symbol(const Symbol& symbol) {
   symbols_.add(symbol);
   const auto found = by_storage_.find(pointer_to(symbol.handle.begin));

@@ -52,10 +52,8 @@ class Registry {
   void withdraw(Record& record);
 
   /// Absent if no object has this storage.
-  std::optional<std::size_t> size_of_object(const void* storage) const {
-    const auto found = by_storage_.find(storage);
-    return found != by_storage_.end() ? std::optional(found->second->object.size) : std::nullopt;
-  }
+  std::optional<std::size_t> size_of_object(const void* storage) const;
+  void note_baked(const void* storage, std::size_t size) { baked_sizes_[storage] = size; }
 
   /// Whether any object that a file registered is left.
   bool has_objects() const { return registered_ != 0; }
@@ -140,6 +138,7 @@ class Registry {
   std::deque<Record> records_;
   std::multimap<Address, Record*> by_host_;
   std::unordered_map<const void*, Record*> by_storage_;
+  std::unordered_map<const void*, std::size_t> baked_sizes_;
   std::unordered_set<Address> withdrawn_;
   std::unordered_set<Address> to_adopt_;
   /// By name.

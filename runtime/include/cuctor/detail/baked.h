@@ -43,10 +43,19 @@
 #endif
 
 #ifndef __CUDACC_RTC__
+#if defined(__clang__) && defined(__CUDA__)
+/// Clang gives CUDA the size of the host's storage, with its guard. The runtime corrects that.
+extern "C" __attribute__((__weak__, __visibility__("hidden"))) void cuctor_note_size(
+    const void* storage, decltype(sizeof 0) size);
+#endif
+
 /// Gives host code the value of a baked object, which needs no upload and no runtime library.
 struct cuctor_host_copy {  // NOLINT(readability-identifier-naming): the prefix of generated names.
   cuctor_host_copy(const void* storage, const void* value, decltype(sizeof 0) size) {
     __builtin_memcpy(const_cast<void*>(storage), value, size);
+#if defined(__clang__) && defined(__CUDA__)
+    if (cuctor_note_size != nullptr) cuctor_note_size(storage, size);
+#endif
   }
 };
 

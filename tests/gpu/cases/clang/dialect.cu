@@ -48,4 +48,6 @@ int main(int argc, char**) {
   size_t size = 0;
   CHECK(cudaGetSymbolSize(&size, gain));
   SAME(size, sizeof(Gain));
+  CHECK(cudaGetSymbolSize(&size, table));
+  SAME(size, sizeof table);
 }
