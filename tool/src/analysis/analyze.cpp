@@ -84,6 +84,11 @@ llvm::Expected<Findings> analyze_passes(const std::string& path, const AnalysisS
   }
   if (failure) return llvm::make_error<Failure>(*failure);
   reconcile_layouts(findings);
+  const Arguments& flags = setup.passes.host;
+  for (const auto& [flag, value] : llvm::zip(flags, llvm::drop_begin(flags))) {
+    if (flag == "-D")
+      findings.sources.predefined.push_back(value.substr(0, value.find_first_of("=(")));
+  }
   return findings;
 }
 

@@ -179,16 +179,17 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
     }
   }
   const std::string epilogue = writer.epilogue(layouts);
-  std::string prologue = writer.prologue();
-  const auto is_forced = [](const Source& source) { return !source.forced_as.empty(); };
-  if (llvm::any_of(sources, is_forced)) prologue = macros.shield(prologue);
+  const std::string prologue = writer.prologue();
   std::vector<llvm::StringRef> code = {prologue, epilogue};
   llvm::append_range(code, editor.replacements());
   if (plan.library.needs_definitions) code.emplace_back("CUCTOR_DETAIL_LIBRARY");
   auto support =
       plan.has_runtime() ? includes_for(plan) : paste_headers(code, plan.runtime_headers);
   if (!support) return support.takeError();
-  Output output = copies.finish(editor, *support + prologue, epilogue);
+  auto included = plan.has_runtime() ? read_all_headers(plan.runtime_headers) : std::string();
+  if (!included) return included.takeError();
+  Output output = copies.finish(
+      editor, Macros::at_start(sources).shield_with(*support + prologue, *included), epilogue);
   output.baked = writer.baked_sites();
   return output;
 }

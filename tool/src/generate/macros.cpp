@@ -32,25 +32,40 @@ Macros::Macros(const Sources& sources) {
       const bool is_directive = text.take_front(at).rtrim(space).ends_with("#");
       at += keyword.size();
       const llvm::StringRef name = text.substr(at).ltrim(space).take_while(is_in_identifier);
-      // Portable code defines CUDA's keywords and cuctor's marks for other compilers.
-      if (is_directive && !name.starts_with("__") && !name.starts_with("CUCTOR_"))
-        names_.insert(name);
+      if (is_directive) add(name);
     }
   }
+  for (const std::string& name : sources.predefined) add(name);
+}
+
+Macros Macros::at_start(const Sources& sources) {
+  if (llvm::any_of(sources, [](const Source& source) { return !source.forced_as.empty(); }))
+    return Macros(sources);
+  Macros macros;
+  for (const std::string& name : sources.predefined) macros.add(name);
+  return macros;
+}
+
+void Macros::add(llvm::StringRef name) {
+  // These configure the libraries. Portable code also defines CUDA's keywords and cuctor's marks
+  // for other compilers.
+  if (!name.starts_with("__") && !name.starts_with("_GLIBCXX") && !name.starts_with("CUCTOR_"))
+    names_.insert(name);
 }
 
 llvm::SmallVector<llvm::StringRef> Macros::names_in(llvm::StringRef code) const {
   llvm::SetVector<llvm::StringRef> found;
   for_each_identifier(code, [&](llvm::StringRef word) {
-    if (names_.contains(word)) found.insert(word);
+    if (const auto name = names_.find(word); name != names_.end()) found.insert(name->getKey());
   });
   return {found.begin(), found.end()};
 }
 
-std::string Macros::shield(const std::string& code, unsigned line) const {
+std::string Macros::hide(llvm::ArrayRef<llvm::StringRef> names, const std::string& code,
+                         unsigned line) {
   std::string before;
   std::string after;
-  for (const llvm::StringRef name : names_in(code)) {
+  for (const llvm::StringRef name : names) {
     before += llvm::formatv("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
     after += llvm::formatv("#pragma pop_macro(\"{0}\")\n", name);
   }

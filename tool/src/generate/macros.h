@@ -11,16 +11,31 @@ namespace cuctor {
 
 class Macros {
  public:
-  /// Takes every name that any `#define` has, whether or not a pass sees it.
+  /// Takes every name that `-D` or any `#define` has, whether or not a pass sees it.
   explicit Macros(const Sources& sources);
+
+  /// Those that may be defined before the main source's first line.
+  static Macros at_start(const Sources& sources);
 
   bool may_disturb(llvm::StringRef code) const { return !names_in(code).empty(); }
 
   /// `code`, which has none of the user's text. If a macro may disturb it, it is put between
   /// directives that hide the macro, and what follows is on `line`, if that is given.
-  std::string shield(const std::string& code, unsigned line = 0) const;
+  std::string shield(const std::string& code, unsigned line = 0) const {
+    return hide(names_in(code), code, line);
+  }
+
+  /// The same for code that includes `headers`.
+  std::string shield_with(const std::string& code, const std::string& headers) const {
+    return hide(names_in(headers + code), code, 0);
+  }
 
  private:
+  Macros() = default;
+
+  void add(llvm::StringRef name);
+  static std::string hide(llvm::ArrayRef<llvm::StringRef> names, const std::string& code,
+                          unsigned line);
   llvm::SmallVector<llvm::StringRef> names_in(llvm::StringRef code) const;
 
   llvm::StringSet<> names_;

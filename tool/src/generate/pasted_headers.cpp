@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FileSystem.h>
 
 #include "generate/macros.h"
 #include "support/files.h"
@@ -44,6 +45,22 @@ FreeHeader read_header(llvm::StringRef text) {
 }
 
 }  // namespace
+
+llvm::Expected<std::string> read_all_headers(const std::string& folder) {
+  std::vector<std::string> paths = {join_path(folder, "cuctor/generated.h")};
+  std::error_code code;
+  for (llvm::sys::fs::directory_iterator entry(join_path(folder, "cuctor/detail"), code), end;
+       entry != end && !code; entry.increment(code))
+    paths.push_back(entry->path());
+  llvm::sort(paths);
+  std::string all;
+  for (const std::string& path : paths) {
+    auto text = read_file(path);
+    if (!text) return text.takeError();
+    all += *text;
+  }
+  return all;
+}
 
 llvm::Expected<std::string> paste_headers(llvm::ArrayRef<llvm::StringRef> code,
                                           const std::string& folder) {

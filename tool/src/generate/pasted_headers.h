@@ -1,4 +1,4 @@
-// For an output that does without <cuctor/generated.h>: the parts of it that the output uses.
+// The text of the headers that generated code is written against.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -8,8 +8,10 @@
 
 namespace cuctor {
 
-/// The text of those of the runtime's headers that `code` needs, less their comments. `folder`
-/// holds <cuctor/generated.h>.
+/// All of them. `folder` holds <cuctor/generated.h>.
+llvm::Expected<std::string> read_all_headers(const std::string& folder);
+
+/// For an output that includes none: those that `code` needs, less their comments.
 llvm::Expected<std::string> paste_headers(llvm::ArrayRef<llvm::StringRef> code,
                                           const std::string& folder);
 

@@ -101,6 +101,9 @@ class Sources {
   auto begin() const { return all_.begin(); }
   auto end() const { return all_.end(); }
 
+  /// The names that `-D` defines.
+  std::vector<std::string> predefined;
+
  private:
   std::vector<Source> all_;
   std::map<std::pair<std::string, unsigned>, SourceId> ids_;

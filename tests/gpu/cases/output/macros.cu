@@ -1,4 +1,5 @@
 // The user's macros and namespaces leave generated code alone.
+// flags: -DPod=1 -DN=4 -DMemory=2 -DDescription=2 -DDeclared=2
 #include "expect.cuh"
 
 struct Link {
@@ -46,12 +47,12 @@ __device__ int hits;
 }  // namespace app
 
 __global__ void check() {
-  assert(app::link.get() == 3 && app::pair.sum() == 3 && __LINE__ == 49);
+  assert(app::link.get() == 3 && app::pair.sum() == 3 && __LINE__ == 50);
   ++app::hits;
 }
 
 int main() {
   app::hits = 4;
   RUN(check);
-  assert(app::hits == 5 && __LINE__ == 56);
+  assert(app::hits == 5 && __LINE__ == 57);
 }
