@@ -17,6 +17,8 @@ TEST(OrdinaryCode, TakesOnlyTheGlobalsThatDeviceCodeNeeds) {
       {"upload",
        "constexpr int x[2] = {1, 2}; struct T { const int* p; T() : p(x) {} }; __constant__ T y; "
        "__global__ void k(bool* b) { *b = y.p == x; }"},
+      {"upload", "int x[2]; int* p = x; __global__ void k(int* i) { *i = *p; }"},
+      {"", "int x[2]; int* p = x; int* q; __global__ void k(int* i) { *i = *q; }"},
       {"bake",
        "constexpr float2 x{1, 2}; __global__ void k(float* f) { *f = (*f > 0 ? x : x).y; }"},
       {"", "constexpr float2 x{1, 2}; __global__ void k(float* f) { *f = *f > 0 ? x.x : x.y; }"},

@@ -61,12 +61,21 @@ std::string first_redeclarations(const LibraryCalls& library) {
          llvm::join(includes, "") + all_of_kind(library, Redeclaration::Kind::first) + "#endif\n";
 }
 
-std::string early_redeclarations(const std::set<std::string>& functions, size_t number) {
-  std::string text =
-      "\n#ifdef __CUDA_ARCH__\nstruct cuctor_library_" + std::to_string(number) + " {\n";
-  for (const std::string& function : functions)
-    text += "  friend __host__ __device__ " + function + ";\n";
-  return text + "};\n#endif\n";
+std::string early_redeclarations(
+    const std::set<std::pair<Redeclaration::Kind, std::string>>& functions, size_t number) {
+  std::string instances;
+  std::string friends;
+  for (const auto& [kind, text] : functions) {
+    const std::string declaration = "__host__ __device__ " + text + ";\n";
+    if (kind == Redeclaration::Kind::instance) {
+      instances += "extern template " + declaration;
+    } else {
+      friends += "  friend " + declaration;
+    }
+  }
+  if (!friends.empty())
+    friends = "struct cuctor_library_" + std::to_string(number) + " {\n" + friends + "};\n";
+  return "\n#ifdef __CUDA_ARCH__\n" + instances + friends + "#endif\n";
 }
 
 std::string redeclarations(const LibraryCalls& library) {

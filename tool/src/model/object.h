@@ -145,7 +145,9 @@ struct LocalScope {
 /// The facts about a global with no memory space that device code names. It stays as it is, and the
 /// device gets a copy.
 struct Unmarked {
-  /// Where device code first names it.
+  /// Whether device code names it. If not, a pointer in another one may lead to it.
+  bool is_named = true;
+  /// Where it first does, or else the declaration.
   Place use;
   /// What names it at the end of the file.
   std::string spelling;

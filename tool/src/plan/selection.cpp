@@ -26,7 +26,9 @@ class Selection {
   std::vector<Diagnostic> run() && {
     for (Candidate& candidate : candidates_) {
       if (const std::optional<Unmarked>& unmarked = candidate.object().unmarked)
-        rewrite(candidate, {Reason::named_on_device, unmarked->use, "", "", unmarked->use.line});
+        rewrite(candidate,
+                {unmarked->is_named ? Reason::named_on_device : Reason::reached_on_device,
+                 unmarked->use, "", "", unmarked->use.line});
     }
     // In the order of definition, so that each choice knows those before it.
     for (Candidate& candidate : candidates_) {

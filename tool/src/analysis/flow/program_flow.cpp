@@ -238,6 +238,15 @@ llvm::DenseSet<const VarDecl*> ProgramFlow::find_shared_memory() {
   return sharing;
 }
 
+std::vector<const VarDecl*> ProgramFlow::host_globals_behind(const VarDecl& holder) {
+  std::vector<const VarDecl*> globals;
+  for (const Pointer& pointer : memory_.full_closure(Pointer{flows_.regions().global(holder)})) {
+    if (pointer.to->depth == 0 && is_host_global(*pointer.to, flows_.unit()))
+      globals.push_back(pointer.to->root().variable);
+  }
+  return globals;
+}
+
 /// A library's headers may hold many thousands of inline functions. Those that the user's code
 /// calls are part of its flow. The others cannot reach an object unless the library names one,
 /// calls back from a template, or shares memory with one.

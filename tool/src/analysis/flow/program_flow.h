@@ -34,6 +34,8 @@ class ProgramFlow {
   };
   /// Call it once, at the end.
   Rest run_rest();
+  /// After that: the host's globals to which the pointers of `holder` may lead.
+  std::vector<const clang::VarDecl*> host_globals_behind(const clang::VarDecl& holder);
 
   PointerFlow& flows() const { return flows_; }
 

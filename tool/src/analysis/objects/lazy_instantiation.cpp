@@ -1,6 +1,7 @@
 #include "analysis/objects/lazy_instantiation.h"
 
 #include "analysis/flow/evaluator.h"
+#include "analysis/objects/unmarked.h"
 #include "analysis/reach/device_reach.h"
 #include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/execution_space.h"
@@ -104,6 +105,7 @@ ObjectIndex index_all_code(Unit& unit) {
   unit.unmarked = std::move(reach.unmarked);
   if (!unit.unmarked.empty()) index = index_objects(unit);
   unit.on_device_too = std::move(reach.on_device_too);
+  if (add_pointer_targets(index, unit)) index = index_objects(unit);
   index.edits_libraries = reach.edits_libraries ||
                           llvm::any_of(index.references, [&](const ObjectIndex::Reference& use) {
                             return is_unmarked_object(*use.variable, unit) &&

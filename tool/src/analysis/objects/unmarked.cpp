@@ -1,7 +1,10 @@
 #include "analysis/objects/unmarked.h"
 
+#include "analysis/flow/evaluator.h"
+#include "analysis/flow/program_flow.h"
 #include "analysis/layout/constant_bytes.h"
 #include "analysis/objects/uses.h"
+#include "analysis/rules/constant_values.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
 
@@ -31,7 +34,34 @@ Use use_of_copy(const clang::Expr& name, const VarDecl& variable, const Unit& un
   return std::move(*use);
 }
 
+/// The runtime copies read-only numbers wherever they are.
+bool needs_copy_as_target(const VarDecl& variable, const Unit& unit) {
+  const bool is_read_only = !is_writable(variable) && !cuctor::holds_pointer(variable.getType()) &&
+                            constant_value(variable) != nullptr;
+  return !is_read_only && variable.hasDefinition() && !obstacle_to_copy(variable) &&
+         !is_device_object(variable, unit);
+}
+
 }  // namespace
+
+bool add_pointer_targets(const ObjectIndex& index, Unit& unit) {
+  std::vector<const VarDecl*> holders;
+  for (const auto& [variable, names] : unit.unmarked) {
+    if (cuctor::holds_pointer(variable->getType())) holders.push_back(variable);
+  }
+  if (holders.empty()) return false;
+  CallGraph graph(unit, index.code);
+  PointerFlow flows(graph, /*sees_all_code=*/false);
+  ProgramFlow program(flows);
+  program.run_rest();
+  llvm::SetVector<const VarDecl*> targets;
+  for (const VarDecl* holder : holders) targets.insert_range(program.host_globals_behind(*holder));
+  const size_t before = unit.unmarked.size();
+  for (const VarDecl* target : targets) {
+    if (needs_copy_as_target(*target, unit)) unit.unmarked.try_emplace(target->getCanonicalDecl());
+  }
+  return unit.unmarked.size() != before;
+}
 
 void describe_unmarked(const VarDecl& variable, const Unit& unit, Object& object,
                        std::vector<Use>& uses) {
@@ -49,7 +79,9 @@ void describe_unmarked(const VarDecl& variable, const Unit& unit, Object& object
     object.obstacle = {*obstacle, object.place};
 
   Unmarked& unmarked = object.unmarked.emplace();
-  unmarked.use = unit.map.place_of(names.front().first->getExprLoc());
+  unmarked.is_named = !names.empty();
+  unmarked.use =
+      unmarked.is_named ? unit.map.place_of(names.front().first->getExprLoc()) : object.place;
   unmarked.spelling = spell_variable(variable).value_or("");
   unmarked.may_start_late =
       !object.is_constant_initialized &&

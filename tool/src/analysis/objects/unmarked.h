@@ -1,10 +1,13 @@
-// Globals with no memory space that device code names.
+// Globals with no memory space that device code names, or reaches from one that it names.
 #pragma once
 
-#include "analysis/source/unit.h"
+#include "analysis/objects/object_index.h"
 #include "model/findings.h"
 
 namespace cuctor {
+
+/// Adds to `unit.unmarked` the globals to which their pointers may lead. Returns whether it did.
+bool add_pointer_targets(const ObjectIndex& index, Unit& unit);
 
 /// Completes the description of such an object, and adds the uses that are to name its copy.
 void describe_unmarked(const clang::VarDecl& variable, const Unit& unit, Object& object,

@@ -54,8 +54,12 @@ bool has_host_arithmetic(const clang::Stmt& statement) {
 
 void note_global(const clang::VarDecl& variable, const FunctionDecl& function, const Step& step,
                  DeviceSteps& steps) {
-  // What is written there is a template's parameter.
-  if (llvm::any_of(step.ancestry, llvm::IsaPred<clang::SubstNonTypeTemplateParmExpr>)) return;
+  // What is written there is a template's parameter, which names the global only as a reference.
+  const auto is_pointer_parameter = [](const clang::Stmt* outer) {
+    const auto* parameter = dyn_cast<clang::SubstNonTypeTemplateParmExpr>(outer);
+    return parameter != nullptr && !parameter->isReferenceParameter();
+  };
+  if (llvm::any_of(step.ancestry, is_pointer_parameter)) return;
   const bool is_unmarked = !memory_of(variable, step.unit) && !has_mark(variable, "device_builtin");
   const bool is_in_constexpr =
       function.isConstexprSpecified() ||

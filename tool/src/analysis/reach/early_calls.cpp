@@ -23,9 +23,21 @@ bool comes_from_template(const FunctionDecl& function) {
 
 /// Any other instance is made at the end of the file.
 bool is_instantiated_at_once(const FunctionDecl& function) {
+  const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function);
+  if (constructor != nullptr && constructor->isInheritingConstructor()) return true;
   return comes_from_template(function) &&
          (function.isConstexpr() || clang::isLambdaCallOperator(&function) ||
           function.getDeclaredReturnType()->getContainedAutoType() != nullptr);
+}
+
+std::optional<Position> in_front_of(const clang::Decl& decl, Tokens& tokens) {
+  // Its range leaves out attributes.
+  std::optional<Tokens::Index> first = tokens.find(decl.getBeginLoc());
+  namespace tok = clang::tok;
+  while (first && *first != 0 &&
+         !tokens[*first - 1].isOneOf(tok::semi, tok::colon, tok::l_brace, tok::r_brace))
+    --*first;
+  return first ? tokens.before(*first) : std::nullopt;
 }
 
 /// Just inside its body, or in front of a constructor whose initializers come before that.
@@ -36,12 +48,45 @@ std::optional<Position> start_of(const FunctionDecl& function, Tokens& tokens) {
     const std::optional<Tokens::Index> brace = tokens.find(function.getBody()->getBeginLoc());
     return brace ? tokens.after(*brace) : std::nullopt;
   }
-  std::optional<Tokens::Index> first = tokens.find(function.getBeginLoc());
-  namespace tok = clang::tok;
-  while (first && *first != 0 &&
-         !tokens[*first - 1].isOneOf(tok::semi, tok::colon, tok::l_brace, tok::r_brace))
-    --*first;
-  return first ? tokens.before(*first) : std::nullopt;
+  return in_front_of(function, tokens);
+}
+
+bool is_defined_before(const clang::TemplateArgument& argument, const clang::Decl& decl) {
+  const auto is_earlier = [&](const clang::TemplateArgument& each) {
+    return is_defined_before(each, decl);
+  };
+  if (argument.getKind() == clang::TemplateArgument::Pack)
+    return llvm::all_of(argument.pack_elements(), is_earlier);
+  if (argument.getKind() == clang::TemplateArgument::Integral)
+    return is_earlier(argument.getIntegralType());
+  if (argument.getKind() != clang::TemplateArgument::Type) return false;
+  const clang::Type* type =
+      argument.getAsType().getNonReferenceType()->getPointeeOrArrayElementType();
+  const clang::TagDecl* tag = type->getAsTagDecl();
+  if (tag == nullptr) return type->isBuiltinType();
+  const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(tag);
+  return decl.getASTContext().getSourceManager().isBeforeInTranslationUnit(tag->getEndLoc(),
+                                                                           decl.getBeginLoc()) &&
+         (instance == nullptr || llvm::all_of(instance->getTemplateArgs().asArray(), is_earlier));
+}
+
+/// A constructor template's instance can be nobody's friend. It can be declared at global scope,
+/// in front of the declaration that holds the caller, if its types are known there.
+std::optional<Position> place_for_instance(const FunctionDecl& callee, const FunctionDecl& caller,
+                                           const Unit& unit) {
+  const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&callee);
+  const clang::Decl* outermost = &caller;
+  while (!outermost->getLexicalDeclContext()->isTranslationUnit())
+    outermost = cast<clang::Decl>(outermost->getLexicalDeclContext());
+  const auto* closure = dyn_cast<clang::CXXRecordDecl>(outermost);
+  const auto is_known = [&](const clang::ParmVarDecl* parameter) {
+    return is_defined_before(parameter->getType(), *outermost);
+  };
+  if (constructor == nullptr || (closure != nullptr && closure->isLambda()) ||
+      !is_defined_before(constructor->getFunctionObjectParameterType(), *outermost) ||
+      !llvm::all_of(constructor->parameters(), is_known))
+    return std::nullopt;
+  return in_front_of(*outermost, unit.tokens);
 }
 
 }  // namespace
@@ -68,14 +113,19 @@ bool declare_early(const FunctionDecl& caller, FunctionTest gets_device_version,
         if (is_instantiated_at_once(callee)) parsed.insert(&callee);
         continue;
       }
-      if (!callee.isConstexpr() || unit.passes.relaxed_constexpr ||
-          redeclare(callee, unit)->kind == Redeclaration::Kind::first)
-        continue;
+      if (!callee.isConstexpr() || unit.passes.relaxed_constexpr) continue;
+      const Redeclaration last = redeclare(callee, unit).value();
+      if (last.kind == Redeclaration::Kind::first) continue;
       has_any = true;
       const std::optional<std::string> text = redeclare_as_friend(callee, naming);
-      const std::optional<Position> start = start_of(*definition, unit.tokens);
-      if (text && start) {
-        library.early[*start].insert(*text);
+      const std::optional<Position> place =
+          text ? start_of(*definition, unit.tokens) : place_for_instance(callee, *definition, unit);
+      if (place && text) {
+        library.early[*place].emplace(Redeclaration::Kind::befriended, *text);
+      } else if (place && last.kind == Redeclaration::Kind::instance) {
+        library.early[*place].emplace(last.kind, last.text);
+        // nvcc tries to fold the construction, and counts its calls as the caller's own.
+        parsed.insert(&callee);
       } else if (body_side_of(*parsed[i], unit) != Side::both) {
         Reason& refusal = library.refusals.emplace_back(
             unit.map.reason_at(call.location, Reason::is_constexpr_out_of_reach)

@@ -17,7 +17,7 @@ class Sema;
 namespace cuctor {
 
 /// The globals with no memory space that device code names, with the expressions by which it does,
-/// and whether the compiler may evaluate each.
+/// and whether the compiler may evaluate each. One that only a pointer leads to has none.
 using UnmarkedGlobals =
     llvm::MapVector<const clang::VarDecl*, llvm::SmallMapVector<const clang::Expr*, bool, 2>>;
 
