@@ -39,7 +39,7 @@ class Install(TestCase):
 
     def test_no_build_file_names_the_checkout(self):
         for path in (PREFIX / "lib").rglob("*"):
-            if path.is_file() and path.suffix not in (".a", ".so"):
+            if path.is_file() and path.suffix not in (".a", ".o", ".so"):
                 for folder in (CHECKOUT, BUILD_TREE):
                     self.assertNotIn(str(folder), path.read_text(), path)
 

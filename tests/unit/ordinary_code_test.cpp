@@ -68,7 +68,11 @@ TEST(OrdinaryCode, RefusesWhatTheDeviceCannotHave) {
 TEST(OrdinaryCode, LeavesAloneWhatOnlyTheHostCalls) {
   expect({{"upload",
            "struct T { std::vector<int> v; BOTH T(); }; BOTH T::T() { v.push_back(1); } "
-           "__constant__ T x;"}});
+           "__constant__ T x;"},
+          {"upload",
+           "struct T { std::optional<int> o; BOTH int get() const { return *o; } "
+           "BOTH void set() { *o = 1; } } x; __global__ void k(int* i) { *i = x.get(); } "
+           "void f() { x.set(); }"}});
 }
 
 TEST(OrdinaryCode, BakesOnlyConstantsWithoutHostCode) {

@@ -19,6 +19,7 @@ constexpr const char* prelude = R"(
 #include <map>
 #include <memory>
 #include <new>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>

@@ -110,7 +110,8 @@ bool declare_early(const FunctionDecl& caller, FunctionTest gets_device_version,
     for (const FunctionEffects::Call& call : steps->calls) {
       const FunctionDecl& callee = *call.callee->getCanonicalDecl();
       if (!gets_device_version(callee)) {
-        if (is_instantiated_at_once(callee)) parsed.insert(&callee);
+        if (is_instantiated_at_once(callee) && side_of(callee, unit) != Side::host)
+          parsed.insert(&callee);
         continue;
       }
       if (!callee.isConstexpr() || unit.passes.relaxed_constexpr) continue;
