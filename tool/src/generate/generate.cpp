@@ -179,7 +179,7 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
     }
   }
   const std::string epilogue = writer.epilogue(layouts);
-  const std::string prologue = writer.prologue();
+  const std::string prologue = macros.shield(writer.prologue());
   std::vector<llvm::StringRef> code = {prologue, epilogue};
   llvm::append_range(code, editor.replacements());
   if (plan.library.needs_definitions) code.emplace_back("CUCTOR_DETAIL_LIBRARY");
@@ -189,7 +189,8 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
   auto included = plan.has_runtime() ? read_all_headers(plan.runtime_headers) : std::string();
   if (!included) return included.takeError();
   Output output = copies.finish(
-      editor, Macros::at_start(sources).shield_with(*support + prologue, *included), epilogue);
+      editor, Macros::of_command_line(sources).shield_with(*support, *included) + prologue,
+      epilogue);
   output.baked = writer.baked_sites();
   return output;
 }

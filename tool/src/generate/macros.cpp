@@ -24,26 +24,31 @@ void for_each_identifier(llvm::StringRef code, llvm::function_ref<void(llvm::Str
 }
 
 Macros::Macros(const Sources& sources) {
-  constexpr llvm::StringRef keyword = "define";
-  constexpr llvm::StringRef space = " \t\\\r\n";
-  for (const Source& source : sources) {
-    const llvm::StringRef text = source.text;
-    for (size_t at = 0; (at = text.find(keyword, at)) != llvm::StringRef::npos;) {
-      const bool is_directive = text.take_front(at).rtrim(space).ends_with("#");
-      at += keyword.size();
-      const llvm::StringRef name = text.substr(at).ltrim(space).take_while(is_in_identifier);
-      if (is_directive) add(name);
-    }
-  }
+  for (const Source& source : sources) add_defined_in(source.text);
   for (const std::string& name : sources.predefined) add(name);
 }
 
-Macros Macros::at_start(const Sources& sources) {
-  if (llvm::any_of(sources, [](const Source& source) { return !source.forced_as.empty(); }))
-    return Macros(sources);
+Macros Macros::of_command_line(const Sources& sources) {
   Macros macros;
+  const bool has_forced_header = llvm::any_of(sources, [](const Source& source) {
+    return !source.forced_as.empty() && source.origin != Source::Origin::toolchain;
+  });
+  for (const Source& source : llvm::drop_begin(sources)) {
+    if (has_forced_header && source.origin != Source::Origin::system)
+      macros.add_defined_in(source.text);
+  }
   for (const std::string& name : sources.predefined) macros.add(name);
   return macros;
+}
+
+void Macros::add_defined_in(llvm::StringRef text) {
+  constexpr llvm::StringRef keyword = "define";
+  constexpr llvm::StringRef space = " \t\\\r\n";
+  for (size_t at = 0; (at = text.find(keyword, at)) != llvm::StringRef::npos;) {
+    const bool is_directive = text.take_front(at).rtrim(space).ends_with("#");
+    at += keyword.size();
+    if (is_directive) add(text.substr(at).ltrim(space).take_while(is_in_identifier));
+  }
 }
 
 void Macros::add(llvm::StringRef name) {

@@ -14,8 +14,8 @@ class Macros {
   /// Takes every name that `-D` or any `#define` has, whether or not a pass sees it.
   explicit Macros(const Sources& sources);
 
-  /// Those that may be defined before the main source's first line.
-  static Macros at_start(const Sources& sources);
+  /// Those that `-D` or the user's `-include` may define, before the main source's first line.
+  static Macros of_command_line(const Sources& sources);
 
   bool may_disturb(llvm::StringRef code) const { return !names_in(code).empty(); }
 
@@ -33,6 +33,7 @@ class Macros {
  private:
   Macros() = default;
 
+  void add_defined_in(llvm::StringRef text);
   void add(llvm::StringRef name);
   static std::string hide(llvm::ArrayRef<llvm::StringRef> names, const std::string& code,
                           unsigned line);
