@@ -21,7 +21,6 @@ enum Output : int { relocatable, executable, shared_library };
 constexpr int error_level = 2;
 
 struct InputFile {
-  /// For a member of an archive, the archive's.
   const char* name;
   int descriptor;
   off_t offset;

@@ -127,11 +127,6 @@ std::string beside_plugin(const char* name) {
   return path.substr(0, path.rfind('/') + 1) + name;
 }
 
-bool is_runtime(const InputFile& file) {
-  const std::string_view path = file.name;
-  return path.substr(path.rfind('/') + 1) == "libcuctor.a";
-}
-
 /// The linker goes on as if it had read `bytes`, which it gets once it has read all other inputs.
 Status replace(const InputFile& file, std::string bytes) {
   Link& link = this_link();
@@ -168,7 +163,7 @@ Status claim_file(const InputFile* file, int* is_claimed) {
   const std::string_view bytes(static_cast<const char*>(memory) + lead, file->size);
   const ElfInput input(bytes);
   note(input);
-  std::optional<std::string> renamed = this_link().chains.rename(input, bytes, is_runtime(*file));
+  std::optional<std::string> renamed = this_link().chains.rename(input, bytes);
   munmap(memory, lead + file->size);
   *is_claimed = renamed ? 1 : 0;
   return renamed ? replace(*file, std::move(*renamed)) : success;

@@ -1,5 +1,6 @@
 #include "wrapper_chains.h"
 
+#include <algorithm>
 #include <fstream>
 
 namespace cuctor::link {
@@ -15,6 +16,16 @@ std::string after(std::string_view prefix, std::string_view text) {
   return std::string(text.substr(0, prefix.size()) == prefix ? text.substr(prefix.size()) : "");
 }
 
+/// Generated code has only weak definitions in cuctor's namespace.
+bool is_runtimes_own(const ElfInput::Symbol& symbol) {
+  const auto starts_with = [&](std::string_view prefix) {
+    return symbol.name.rfind(prefix, 0) == 0;
+  };
+  return !symbol.is_undefined && !symbol.is_weak &&
+         (starts_with("_ZN6cuctor") || starts_with("__wrap_cuctor_") ||
+          symbol.name == "cuctor_operator_new");
+}
+
 }  // namespace
 
 void WrapperChains::read_flags(const std::string& flags_file) {
@@ -23,9 +34,9 @@ void WrapperChains::read_flags(const std::string& flags_file) {
   open_.erase("");
 }
 
-std::optional<std::string> WrapperChains::rename(const ElfInput& input, std::string_view bytes,
-                                                 bool is_runtime) {
+std::optional<std::string> WrapperChains::rename(const ElfInput& input, std::string_view bytes) {
   if (input.header.e_type != ET_REL) return std::nullopt;
+  const bool is_runtime = std::any_of(input.symbols.begin(), input.symbols.end(), is_runtimes_own);
   for (const ElfInput::Symbol& symbol : input.symbols) {
     const std::string function = after(wrap_prefix, symbol.name);
     if (!symbol.is_undefined && open_.erase(function) != 0 && !is_runtime)

@@ -19,7 +19,7 @@ class WrapperChains {
   void read_flags(const std::string& flags_file);
 
   /// The bytes of `input` with those names changed, if it has any. Takes inputs in link order.
-  std::optional<std::string> rename(const ElfInput& input, std::string_view bytes, bool is_runtime);
+  std::optional<std::string> rename(const ElfInput& input, std::string_view bytes);
 
  private:
   using Names = std::set<std::string, std::less<>>;
