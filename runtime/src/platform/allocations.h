@@ -1,6 +1,8 @@
 // What this binary has from operator new, so that a plain pointer's extent is known. Thread-safe.
 #pragma once
 
+#include <cuctor/detail/allocator.h>
+
 #include <cstdint>
 #include <optional>
 
@@ -20,10 +22,6 @@ void start_recording_allocations();
 
 /// Stops, and forgets them. No other thread may be running this binary's code.
 void stop_recording_allocations();
-
-/// While recording, zeroes new memory, so that a pointer which nothing sets is null.
-void* note_allocation(void* memory, std::size_t size, bool is_array) noexcept;
-void* note_release(void* memory) noexcept;
 
 std::uint64_t next_allocation_serial();
 

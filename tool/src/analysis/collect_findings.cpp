@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/MapVector.h>
 
+#include "analysis/objects/allocators.h"
 #include "analysis/objects/declarations.h"
 #include "analysis/objects/describe_object.h"
 #include "analysis/objects/device_access.h"
@@ -99,6 +100,7 @@ llvm::Error collect_findings(const ObjectIndex& whole_index, const Unit& unit, b
     return llvm::make_error<Failure>(Failure::Kind::syntax, std::move(errors));
   }
   view.library = index.library;
+  view.allocators = find_allocators(unit);
   read_declarations(index, unit, view);
   llvm::append_range(view.uses, find_uses(view.objects, index, unit));
   if (!index.covers_all_code) {

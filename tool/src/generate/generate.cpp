@@ -23,6 +23,13 @@ Insertions list_insertions(const Plan& plan, const LayoutChecks& layouts) {
   }
   for (const Position& body : plan.guarded_kernels)
     insertions[body] = " ::cuctor_require_module_init();";
+  for (const auto& [kind, parameter, body] : plan.allocators) {
+    const bool is_release = kind == Allocator::Kind::release;
+    const char* is_array = kind == Allocator::Kind::array ? ", true" : ", false";
+    insertions[body.begin] += is_release ? "CUCTOR_DELETE_BODY(" + parameter + ") "
+                                         : "CUCTOR_NEW_BODY(" + parameter + is_array + ") ";
+    insertions[body.end] += is_release ? " CUCTOR_END_DELETE " : " CUCTOR_END_NEW ";
+  }
   size_t number = 0;
   for (const auto& [position, functions] : plan.library.early)
     insertions[position] += early_redeclarations(functions, ++number);
@@ -131,6 +138,7 @@ std::vector<Task> list_tasks(const Plan& plan, const Insertions& insertions, con
 
 std::string includes_for(const Plan& plan) {
   std::string text = "#include <cuctor/generated.h>\n";
+  if (!plan.allocators.empty()) text += "#include <cuctor/detail/allocator.h>\n";
   if (plan.library.needs_definitions) text += "#include <cuctor/detail/library.h>\n";
   if (llvm::any_of(plan.decisions,
                    [](const Decision& each) { return each.object->unmarked.has_value(); }))

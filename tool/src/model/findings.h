@@ -13,6 +13,17 @@
 
 namespace cuctor {
 
+/// A replacement for the global `operator new`, `operator new[]` or either `operator delete`.
+struct Allocator {
+  enum class Kind { single, array, release };
+
+  Kind kind;
+  /// The name of the size, or of the memory to release.
+  std::string parameter;
+  /// With its braces.
+  Span body;
+};
+
 /// What one of nvcc's passes sees.
 struct View {
   std::deque<Layout> layouts;
@@ -22,6 +33,7 @@ struct View {
   std::vector<Use> uses;
   DeviceCode code;
   LibraryCalls library;
+  std::vector<Allocator> allocators;
 };
 
 struct Findings {

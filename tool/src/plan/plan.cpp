@@ -150,6 +150,11 @@ llvm::Expected<Plan> make_plan(const Findings& findings, const PlanOptions& opti
   add_library_calls(findings, plan);
   collect(candidates, options, plan);
   if (plan.has_runtime()) add_device_tables(findings, candidates, options, plan);
+  const auto has_pointer = [](const Decision& decision) {
+    return decision.is_registered() && has_followed_pointer(decision.whole());
+  };
+  if (plan.has_runtime() && options.has_host_code && llvm::any_of(plan.decisions, has_pointer))
+    plan.allocators = findings.host.allocators;
   plan.constant_bytes = constant_bytes_of(plan.decisions);
   if (auto overflow = check_constant_bank(plan.decisions)) plan.warnings.push_back(*overflow);
 

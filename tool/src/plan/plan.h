@@ -132,6 +132,9 @@ struct Plan {
   /// In a module: the bodies of the kernels that must not run before it is initialized.
   std::set<Position> guarded_kernels;
 
+  /// Those that must tell the runtime of their memory, as an object may point into it.
+  std::vector<Allocator> allocators;
+
   /// In any device pass.
   LibraryCalls library;
 

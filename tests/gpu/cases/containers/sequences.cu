@@ -2,6 +2,7 @@
 // flags: -Werror all-warnings
 #include <algorithm>
 #include <array>
+#include <complex>
 #include <forward_list>
 #include <list>
 #include <map>
@@ -30,6 +31,7 @@ class Catalog {
   std::vector<bool> bits{true, false, true};
   std::array<std::list<std::string>, 2> words{{{"one", "a word too long to lie in place"}, {}}};
   std::forward_list<int> digits{3, 1, 2};
+  std::vector<std::complex<float>> roots{{1, 2}};
   std::string_view label = "label";
   std::optional<std::vector<int>> present = std::vector<int>{4, 5};
   std::optional<std::string> absent;
@@ -58,6 +60,7 @@ __host__ __device__ void check() {
   SAME(catalog.by_number.at(18).levels[1] + catalog.species.begin()->levels[0], 3);
   SAME(digits_of(catalog.bits) + catalog.bits[2], 102);
   SAME(digits_of(catalog.digits), 312);
+  SAME(catalog.roots[0].real() + 10 * catalog.roots[0].imag(), 21);
   size_t letters = 0;
   for (const auto& words : catalog.words) {
     for (const std::string& word : words) letters += word.size();

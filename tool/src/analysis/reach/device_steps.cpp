@@ -44,11 +44,16 @@ bool is_evaluated_by_compiler(Ancestry ancestry) {
   return false;
 }
 
-/// nvcc gets these wrong in a system header, and says nothing.
-bool has_host_arithmetic(const clang::Stmt& statement) {
-  const auto* expression = dyn_cast<clang::Expr>(&statement);
+/// nvcc gets these wrong in a system header, and says nothing. It can take a complex number's
+/// parts.
+bool has_host_arithmetic(Ancestry ancestry) {
+  const auto* expression = dyn_cast<clang::Expr>(ancestry.consume_back());
+  const auto* outer = ancestry.empty() ? nullptr : dyn_cast<clang::UnaryOperator>(ancestry.back());
+  const bool is_taken_apart =
+      outer != nullptr && llvm::isa_and_present<clang::MemberExpr>(expression) &&
+      llvm::is_contained({clang::UO_Real, clang::UO_Imag}, outer->getOpcode());
   return expression != nullptr &&
-         (expression->getType()->isAnyComplexType() ||
+         ((expression->getType()->isAnyComplexType() && !is_taken_apart) ||
           expression->getType()->isSpecificBuiltinType(clang::BuiltinType::LongDouble));
 }
 
@@ -76,7 +81,7 @@ void note_step(const FunctionDecl& function, const Step& step, DeviceSteps& step
   note_calls(step);
   if (const clang::VarDecl* variable = step.named_global())
     note_global(*variable, function, step, steps);
-  steps.needs_host |= has_host_arithmetic(**step) ||
+  steps.needs_host |= has_host_arithmetic(step.ancestry) ||
                       isa<clang::CXXThrowExpr, clang::CXXTryStmt, clang::CXXTypeidExpr,
                           clang::CXXDynamicCastExpr, clang::AtomicExpr, clang::AsmStmt>(*step);
 }
