@@ -1,6 +1,7 @@
 # The linker loads this, so it takes no part in a sanitized or instrumented build.
 add_library(cuctor_link_plugin MODULE
-  plugin.cpp elf_input.cpp lto_inputs.cpp other_plugin.cpp table_object.cpp wrapper_chains.cpp)
+  plugin.cpp command_line.cpp elf_input.cpp lto_inputs.cpp other_plugin.cpp table_object.cpp
+  wrapper_chains.cpp)
 cuctor_project_settings(cuctor_link_plugin)
 set_target_properties(cuctor_link_plugin PROPERTIES
   PREFIX "" OUTPUT_NAME link-plugin LIBRARY_OUTPUT_DIRECTORY "$<1:${cuctor_tree}/lib/cuctor>"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace cuctor::link {
 
@@ -12,7 +13,8 @@ struct OtherPlugin {
   std::string resolution_file;
 };
 
-OtherPlugin find_other_plugin();
+/// `words` are the linker's command line.
+OtherPlugin find_other_plugin(const std::vector<std::string>& words);
 
 /// mold keeps only the last plug-in on its command line, and loads it only to read LTO code. This
 /// loads the one that it needs then. Null if the linker has done so.

@@ -12,6 +12,7 @@
 #include <deque>
 #include <set>
 
+#include "command_line.h"
 #include "elf_input.h"
 #include "linker_interface.h"
 #include "lto_inputs.h"
@@ -175,6 +176,12 @@ Status all_symbols_read() {
     if (add_input(replacement.bytes) != success) return failure;
   }
   if (link.output == relocatable) return success;
+  for (const std::string& function : link.chains.unchained()) {
+    link.message(error_level,
+                 "cuctor: this link wraps %s, as cuctor does, so its wrapper must be in an object "
+                 "or an archive of this link, and be compiled without LTO",
+                 function.c_str());
+  }
   if (note_lto_inputs() && link.add_input_file(beside_plugin("all-seen.o").c_str()) != success)
     return failure;
   PlainUses uses;
@@ -192,10 +199,11 @@ extern "C" __attribute__((visibility("default"))) Status onload(const Offer* off
   // A command may have the flag twice.
   if (link.is_started) return success;
   link.is_started = true;
-  link.other = find_other_plugin();
+  const std::vector<std::string> command_line = read_command_line();
+  link.other = find_other_plugin(command_line);
   if (void* displaced = load_if_displaced(link.other))
     return reinterpret_cast<decltype(&onload)>(dlsym(displaced, "onload"))(offer);
-  link.chains.read_flags(beside_plugin("link-flags"));
+  link.chains = WrapperChains(command_line, beside_plugin("link-flags"));
   for (; offer->tag != end_tag; ++offer) {
     if (offer->tag == output_tag) link.output = offer->value;
     if (offer->tag == claim_file_tag) offer->on_claim_file(claim_file);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <map>
 
 namespace cuctor::link {
 namespace {
@@ -26,27 +27,38 @@ bool is_runtimes_own(const ElfInput::Symbol& symbol) {
           symbol.name == "cuctor_operator_new");
 }
 
+/// How often the command line wraps each function.
+std::map<std::string, int> count_wraps(const std::vector<std::string>& words) {
+  std::map<std::string, int> counts;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const bool is_separate = words[i - 1] == "--wrap" || words[i - 1] == "-wrap";
+    ++counts[is_separate ? words[i] : after("--wrap=", words[i]) + after("-wrap=", words[i])];
+  }
+  return counts;
+}
+
 }  // namespace
 
-void WrapperChains::read_flags(const std::string& flags_file) {
+WrapperChains::WrapperChains(const std::vector<std::string>& command_line,
+                             const std::string& flags_file) {
+  std::map<std::string, int> counts = count_wraps(command_line);
+  // A command may have the runtime's flags twice.
+  const int runtimes_own = counts["cuctor_needs_the_link_flags_printed_by_cuctor_libs"];
   std::ifstream flags(flags_file);
-  for (std::string flag; std::getline(flags, flag);) open_.insert(after("--wrap=", flag));
-  open_.erase("");
+  for (std::string flag; std::getline(flags, flag);) {
+    const std::string function = after("--wrap=", flag);
+    if (!function.empty() && counts[function] > runtimes_own) shared_.insert(function);
+  }
+  unchained_ = shared_;
 }
 
 std::optional<std::string> WrapperChains::rename(const ElfInput& input, std::string_view bytes) {
-  if (input.header.e_type != ET_REL) return std::nullopt;
+  if (shared_.empty() || input.header.e_type != ET_REL) return std::nullopt;
   const bool is_runtime = std::any_of(input.symbols.begin(), input.symbols.end(), is_runtimes_own);
-  for (const ElfInput::Symbol& symbol : input.symbols) {
-    const std::string function = after(wrap_prefix, symbol.name);
-    if (!symbol.is_undefined && open_.erase(function) != 0 && !is_runtime)
-      chained_.insert(function);
-  }
   std::optional<std::string> renamed;
   for (const ElfInput::Symbol& symbol : input.symbols) {
-    const std::string function = after(is_runtime ? wrap_prefix : real_prefix, symbol.name);
-    open_.erase(function);
-    if (chained_.count(function) == 0) continue;
+    if (!is_runtime && !symbol.is_undefined) unchained_.erase(after(wrap_prefix, symbol.name));
+    if (shared_.count(after(is_runtime ? wrap_prefix : real_prefix, symbol.name)) == 0) continue;
     if (!renamed) renamed = bytes;
     renamed->replace(symbol.name.data() - bytes.data(), chain_prefix.size(), chain_prefix);
   }

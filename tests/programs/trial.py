@@ -1,8 +1,9 @@
 """Builds and runs a pack, and gives each of its programs a verdict of its own.
 
-Programs that cuctor refuses leave the pack before nvcc compiles it. One that stops or crashes is
-skipped when the binary runs again. The pack is built again only if that does not help, and split
-only if nothing shows which program is at fault.
+Programs that cuctor refuses leave the pack before nvcc compiles it. They are tried again in small
+packs, as the analysis stops telling hundreds of objects apart. One that stops or crashes is skipped
+when the binary runs again. The pack is built again only if that does not help, and split only if
+nothing shows which program is at fault.
 """
 
 import itertools
@@ -14,6 +15,7 @@ from pack import Pack
 from process import execute
 
 RIGHT, REFUSED, WRONG, BROKEN = "right", "refused", "wrong", "broken"
+SMALL_PACK = 8
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-O1"]
 
 
@@ -68,6 +70,7 @@ class Trial:
         self.folder = folder
         self.verdicts = {}
         self.expected = {}
+        self.to_retry = []
         self.builds = 0
 
     def decide(self, program, outcome, detail=""):
@@ -96,6 +99,11 @@ class Trial:
         pack = Pack(programs)
         self.expected = self.run_oracle(pack, pack.link_order)
         self.settle(programs)
+        refused = self.to_retry
+        for start in range(0, len(refused), SMALL_PACK):
+            for program in refused[start : start + SMALL_PACK]:
+                del self.verdicts[program.seed]
+            self.settle(refused[start : start + SMALL_PACK])
         shutil.rmtree(self.folder)
 
     def undecided(self, programs):
@@ -125,6 +133,8 @@ class Trial:
                 continue
             failure = BROKEN, f"cuctor exited {status}\n{text}"
             for program, message in errors(pack, text) if status == 1 else []:
+                if len(pack.programs) > SMALL_PACK and program.seed not in self.verdicts:
+                    self.to_retry.append(program)
                 self.decide(program, REFUSED if is_refusal(program, message) else BROKEN, message)
         return failure
 

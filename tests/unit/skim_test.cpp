@@ -79,10 +79,12 @@ TEST(Skim, NamesTheFunctionsThatHaveStaticObjects) {
   const Skim found = skim(
       "static T global; A f() { static int a; static const T b = c; static constexpr T d{}; }"
       "B g() { { static const T e[2][2] = F; } } C h() { static const T i = T(); }"
-      "D j() { static DECLARE(k); } E l() { ONCE; }\n#define TWICE ONCE\n",
+      "D j(T = {}) { static DECLARE(k); } E l() { ONCE; } M m() { static int n = id(); }"
+      "N n() { static uint256 o[2][2]; } O o() { static uint32_t p[2] = {1}; }\n#define TWICE "
+      "ONCE\n",
       {"ONCE"});
-  EXPECT_EQ(found.heads_of_statics,
-            (std::vector<std::string>{"B", "g", "C", "h", "D", "j", "E", "l"}));
+  EXPECT_EQ(found.heads_of_statics, (std::vector<std::string>{"B", "g", "C", "h", "D", "j", "T",
+                                                              "E", "l", "M", "m", "N", "n"}));
   EXPECT_EQ(found.macros_with_statics, std::vector<std::string>{"TWICE"});
 }
 

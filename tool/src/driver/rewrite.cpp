@@ -66,6 +66,15 @@ class Pipeline {
   llvm::Expected<Rewrite> run() && {
     auto resources = find_resource_directory(setup_.installation.private_path("clang"));
     if (auto error = std::move(resources).moveInto(analysis_.resource_directory)) return error;
+    if (auto error = check_source(first_try_.source()))
+      return unchanged_if_accepted(to_failure(std::move(error)));
+    auto passes = setup_.passes ? *setup_.passes : setup_.toolchain.passes();
+    if (auto error = std::move(passes).moveInto(analysis_.passes)) {
+      // Flags that the compiler rejects are for it to report. Under any others, no file is known
+      // to be right.
+      if (setup_.is_compiled) llvm::consumeError(first_try_.succeeds().takeError());
+      return error;
+    }
     if (auto error = find_objects()) return unchanged_if_accepted(to_failure(std::move(error)));
     planning_.is_accepted = first_try_.has_succeeded() && may_be_accepted();
     llvm::Error error = plan_and_generate();
@@ -94,9 +103,6 @@ class Pipeline {
     analysis_.runtime_include_directory = setup_.installation.include_directory();
     analysis_.refusals = setup_.refusals;
     analysis_.may_bake = planning_.bake || !planning_.has_host_code;
-    if (auto error = check_source(first_try_.source())) return error;
-    auto passes = setup_.passes ? *setup_.passes : setup_.toolchain.passes();
-    if (auto error = std::move(passes).moveInto(analysis_.passes)) return error;
     planning_.is_relocatable = analysis_.passes.is_relocatable;
     auto findings = analyze(first_try_.source(), analysis_);
     if (findings) result_.findings = std::make_unique<Findings>(std::move(*findings));

@@ -46,7 +46,7 @@ class Wrapper {
   }
 
   llvm::Expected<int> run() {
-    // Flags that the compiler rejects are for the command itself to report.
+    // If this fails, the first rewrite says why.
     setup_.passes = llvm::expectedToOptional(setup_.toolchain.passes());
     for (const auto& [index, source] : llvm::enumerate(request_.sources)) {
       if (setup_.options.shared || setup_.options.list || may_need_rewrite(source))
@@ -75,8 +75,8 @@ class Wrapper {
   }
 
   bool may_need_rewrite(const std::string& source) const {
-    return setup_.passes &&
-           (cache_.load(key_for(source)) || may_hold_device_variable(source, *setup_.passes));
+    return !setup_.passes || cache_.load(key_for(source)) ||
+           may_hold_device_variable(source, *setup_.passes);
   }
 
   llvm::Expected<Outcome> compile() {

@@ -181,10 +181,12 @@ Literal dense_literal(llvm::StringRef bytes, llvm::StringRef object, Pods& pods)
 
 }  // namespace
 
-Literal literal_of(const Layout& type, llvm::StringRef bytes, llvm::StringRef object, Pods& pods) {
+Literal literal_of(const Layout& type, llvm::StringRef bytes, llvm::StringRef object,
+                   bool has_builtins, Pods& pods) {
   if (bytes.rtrim('\0').empty()) return {pods.type_of(type), "{}"};
   LiteralWriter writer(pods);
-  if (bytes.size() > largest_listed || !writer.add(type, bytes))
+  if (bytes.size() > largest_listed || !writer.add(type, bytes) ||
+      (!has_builtins && llvm::StringRef(writer.text).contains("__builtin_")))
     return dense_literal(bytes, object, pods);
   if (writer.text.size() <= longest_unlabelled) return {pods.type_of(type), writer.text};
   LiteralWriter labelled(pods, &type);

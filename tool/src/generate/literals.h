@@ -17,7 +17,8 @@ struct Literal {
 
 /// The initializer of the POD for `type` that holds `bytes`. A large value gets a denser form, with
 /// a POD of its own that is named after `object`. So does one that no literal has the bits of, such
-/// as a signaling NaN.
-Literal literal_of(const Layout& type, llvm::StringRef bytes, llvm::StringRef object, Pods& pods);
+/// as a signaling NaN, or any infinity or NaN for NVRTC, which lacks the builtins for them.
+Literal literal_of(const Layout& type, llvm::StringRef bytes, llvm::StringRef object,
+                   bool has_builtins, Pods& pods);
 
 }  // namespace cuctor

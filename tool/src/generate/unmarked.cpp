@@ -10,7 +10,8 @@ std::string Writer::write_copy(const Decision& decision) {
   const Object& object = *decision.object;
   const Names names = pool_.take(object.identifier);
   const bool is_baked = decision.strategy == Strategy::bake;
-  const Literal pod = is_baked ? literal_of(*object.layout, decision.bytes, names.stem, pods_)
+  const Literal pod = is_baked ? literal_of(*object.layout, decision.bytes, names.stem,
+                                            !plan_.is_device_only, pods_)
                                : Literal{pods_.type_of(*object.layout)};
   const uint64_t alignment = std::max(object.construction.alignment, object.layout->alignment);
 

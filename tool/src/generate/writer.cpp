@@ -130,8 +130,8 @@ const Literal& Writer::pod_of(const Variable& variable) {
   const Decision& decision = variable.lead();
   const Object& object = *decision.object;
   if (decision.strategy == Strategy::bake)
-    return variable.pod.emplace(
-        literal_of(*object.layout, decision.bytes, variable.names.stem, pods_));
+    return variable.pod.emplace(literal_of(*object.layout, decision.bytes, variable.names.stem,
+                                           !plan_.is_device_only, pods_));
   if (decision.has_one_layout) return variable.pod.emplace(Literal{pods_.type_of(*object.layout)});
   return variable.pod.emplace(
       Literal{{"::cuctor::Bytes<" + variable.names.type() + ">", "", object.layout->alignment}});

@@ -54,6 +54,8 @@ struct Effects {
 
   /// Where it turns the address of a device object into a number.
   std::optional<Reason> address_as_number;
+  /// The same, if that may be the object's own.
+  std::optional<Reason> own_address_as_number;
   /// Where it stores the object's address outside the object.
   std::optional<Reason> address_escapes;
   /// Whether it hands that address to code which is out of sight.

@@ -17,7 +17,8 @@ using Objection = std::optional<Reason>;
 Objection against_staging(const Candidate& candidate) {
   for (const Object* view : candidate.on_devices) {
     const Effects& effects = view->construction;
-    if (effects.address_as_number) return effects.address_as_number->leads_to(Reason::staged);
+    if (const Objection& number = effects.own_address_as_number)
+      return number->leads_to(Reason::staged);
     if (effects.address_escapes) return effects.address_escapes->leads_to(Reason::staged);
     for (const Mention& mention : effects.mentions) {
       if (mention.object == view->key)

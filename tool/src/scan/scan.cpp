@@ -21,7 +21,7 @@ class Scanner {
   explicit Scanner(const Passes& passes) : passes_(passes) {
     for (const std::string& directory : passes.default_directories) {
       if (!is_cxx_library(directory) && !is_compiler_private(directory))
-        directories_.insert(directory);
+        system_directories_.insert(*directories_.insert(directory).first);
     }
     read_flags(passes.host);
     for (const Arguments& flags : passes.devices) read_flags(flags);
@@ -42,7 +42,9 @@ class Scanner {
   void read_flags(llvm::ArrayRef<std::string> flags) {
     for (const auto& [flag, value] : llvm::zip(flags, flags.drop_front())) {
       if (llvm::is_contained({"-I", "-isystem", "-iquote", "-idirafter"}, flag)) {
-        if (!is_toolkits(resolve(value))) directories_.insert(value);
+        if (is_toolkits(resolve(value))) continue;
+        directories_.insert(value);
+        if (flag == "-isystem" || flag == "-idirafter") system_directories_.insert(resolve(value));
       } else if (flag == "-include" || flag == "-imacros") {
         preface_ += "#include \"" + value + "\"\n";
       } else if (flag == "-D") {
@@ -92,9 +94,17 @@ class Scanner {
     if (seen_.insert(place).second && !is_toolkits(resolve(place))) waiting_.push_back(place);
   }
 
+  /// In a system header, nvcc drops device code's calls of host functions without a word.
+  bool has_unchecked_code(llvm::StringRef path, llvm::StringRef text) const {
+    const auto holds_it = [&](const std::string& directory) { return is_within(path, directory); };
+    return passes_.rules == Passes::Rules::nvcc && text.contains("__device__") &&
+           (text.contains("system_header") || llvm::any_of(system_directories_, holds_it));
+  }
+
   bool read_file(const std::string& path) {
     const auto buffer = llvm::MemoryBuffer::getFile(path);
-    return !buffer || read((*buffer)->getBuffer(), llvm::sys::path::parent_path(path));
+    return !buffer || has_unchecked_code(path, (*buffer)->getBuffer()) ||
+           read((*buffer)->getBuffer(), llvm::sys::path::parent_path(path));
   }
 
   bool read(llvm::StringRef text, llvm::StringRef own_directory) {
@@ -116,7 +126,7 @@ class Scanner {
   }
 
   const Passes& passes_;
-  std::set<std::string> directories_;
+  std::set<std::string> directories_, system_directories_;
   /// The flags' definitions and forced includes, as directives.
   std::string preface_;
   llvm::StringSet<> searched_, seen_, static_macros_;

@@ -17,10 +17,12 @@ bool is_among(llvm::StringRef word, std::initializer_list<llvm::StringRef> words
 bool is_name(llvm::StringRef word) { return llvm::isAlpha(word[0]) || word[0] == '_'; }
 
 bool is_arithmetic(llvm::StringRef type) {
-  type.consume_back("_t");
-  return is_among(type.rtrim("0123456789"),
-                  {"bool", "char", "uchar", "short", "int", "uint", "long", "signed", "unsigned",
-                   "float", "double", "size"});
+  // As in `uint32_t` and `float4`. Other numbers are in the names of users' classes.
+  for (const char* suffix : {"_t", "8", "16", "32", "64", "1", "2", "3", "4"}) {
+    if (type.consume_back(suffix) && suffix[0] != '_') break;
+  }
+  return is_among(type, {"bool", "char", "uchar", "short", "int", "uint", "long", "signed",
+                         "unsigned", "float", "double", "size"});
 }
 
 /// Whether the declaration at the front has a type with no constructor.
@@ -92,22 +94,23 @@ bool marks_variable(llvm::StringRef before, llvm::StringRef word, Words after) {
 }
 
 /// Those that the compiler refuses are found then. This looks for those that it may get wrong,
-/// which are constructed by default, and so leaves out constants that are plainly copied from a
+/// and so leaves out numbers with literal values, and constants that are plainly copied from a
 /// value.
 bool declares_static_object(llvm::StringRef before, Words after) {
   const Words declaration = after.take_until([](llvm::StringRef w) { return w == ";"; });
-  if (before == "constexpr" || declaration.empty() || after[0] == "constexpr" ||
-      starts_with_arithmetic(after))
-    return false;
-  const Words value = declaration.drop_until([](llvm::StringRef w) { return w == "="; });
+  if (before == "constexpr" || declaration.empty() || after[0] == "constexpr") return false;
   const auto may_construct = [](llvm::StringRef word) { return word == "{" || word == "("; };
+  const Words value =
+      declaration.drop_until([&](llvm::StringRef w) { return w == "=" || may_construct(w); });
+  if (starts_with_arithmetic(after) && llvm::none_of(value, is_name)) return false;
   const bool is_copy = after[0] == "const" && !value.empty() &&
                        !llvm::is_contained(declaration, "[") && llvm::none_of(value, may_construct);
   return !is_copy && !continues_as_function(after);
 }
 
 bool silences_host_use(llvm::StringRef text) {
-  static const llvm::Regex pragma("^diag_(suppress|remark|warning).*200(1[1345]|9[14])");
+  if (text.contains("nv_exec_check_disable") || text.contains("hd_warning_disable")) return true;
+  static const llvm::Regex pragma("^diag_(suppress|remark|warning).*200(1[1345]|54|9[124])");
   for (size_t at = 0; (at = text.find("diag_", at)) != llvm::StringRef::npos; ++at) {
     if (pragma.match(text.drop_front(at).split('\n').first)) return true;
   }
@@ -138,8 +141,13 @@ bool read_code(Words words, const llvm::StringSet<>& static_macros, Skim& result
       for (const Words head : heads) add_names(head, result.heads_of_statics);
     }
     if (word == "{") heads.push_back(words.slice(start, index - start));
-    if (word == "}" && !heads.empty()) heads.pop_back();
     if (is_among(word, {";", "{", "}"})) start = index + 1;
+    if (word == "}" && !heads.empty()) {
+      // After a default argument or a member's initializer, the head goes on.
+      if (!after.empty() && is_among(after.front(), {")", ",", "{"}))
+        start = heads.back().begin() - words.begin();
+      heads.pop_back();
+    }
   }
   return has_static;
 }

@@ -30,7 +30,7 @@ constexpr llvm::StringRef language_flags[] = {
     "-fchar8_t", "-fno-char8_t", "-faligned-new", "-fno-operator-names", "-ftemplate-depth=",
     "-fconstexpr-depth=", "-fno-signed-char", "-fno-unsigned-char", "-fno-short-enums",
     "-fno-short-wchar", "-fno-pack-struct", "-fexceptions", "-frtti", "-fno-fast-math",
-    "-mlong-double-", "-Wp,-D", "-Wp,-U"};
+    "-mlong-double-"};
 // clang-format on
 
 /// These decide the host compiler's default directories and macros.
@@ -54,6 +54,29 @@ bool clang_knows(const std::string& flag) {
               .ParseArgs(flag.c_str(), missing_index, missing_count,
                          llvm::opt::Visibility(clang::options::ClangOption))
               .hasArg(clang::options::OPT_UNKNOWN);
+}
+
+/// With the preprocessor's flags taken out of `-Wp`, and one spelling for each.
+Arguments in_short_forms(llvm::ArrayRef<std::string> command) {
+  constexpr std::pair<llvm::StringRef, llvm::StringRef> synonyms[] = {{"--include-directory", "-I"},
+                                                                      {"--define-macro", "-D"},
+                                                                      {"--undefine-macro", "-U"},
+                                                                      {"--include", "-include"},
+                                                                      {"-cxx-isystem", "-isystem"}};
+  Arguments words;
+  for (llvm::StringRef word : command) {
+    const auto [name, value] = word.split('=');
+    const auto* synonym =
+        llvm::find_if(synonyms, [name = name](const auto& each) { return each.first == name; });
+    if (synonym != std::end(synonyms)) {
+      words.push_back((synonym->second + value).str());
+    } else if (word.consume_front("-Wp,")) {
+      for (const llvm::StringRef part : llvm::split(word, ',')) words.push_back(part.str());
+    } else {
+      words.push_back(word.str());
+    }
+  }
+  return words;
 }
 
 /// The year of the standard whose `__cplusplus` is `date`.
@@ -83,7 +106,8 @@ Arguments query_like(const Arguments& preprocess) {
 
 }  // namespace
 
-Arguments keep_parsing_flags(llvm::ArrayRef<std::string> words, const std::string& directory) {
+Arguments keep_parsing_flags(llvm::ArrayRef<std::string> command, const std::string& directory) {
+  const Arguments words = in_short_forms(command);
   Arguments flags;
   for (size_t i = 0; i < words.size(); ++i) {
     const llvm::StringRef word = words[i];
@@ -121,7 +145,12 @@ std::vector<PrefixMap> combine_maps(llvm::ArrayRef<PrefixMap> names,
   return combined;
 }
 
-bool is_cxx_library(llvm::StringRef directory) { return directory.contains("/c++"); }
+bool is_cxx_library(llvm::StringRef directory) {
+  // Each of the folders of libstdc++ and libc++ has one of these.
+  return llvm::any_of(
+      std::array{"cstddef", "bits/c++config.h", "backward_warning.h", "__config_site"},
+      [&](const char* name) { return llvm::sys::fs::exists(join_path(directory, name)); });
+}
 
 bool is_compiler_private(const std::string& directory) {
   return llvm::sys::fs::exists(join_path(directory, "stdarg.h")) && !is_cxx_library(directory);

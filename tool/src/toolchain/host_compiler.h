@@ -7,7 +7,7 @@
 namespace cuctor {
 
 /// Those of `words`, a command that runs in `directory`, which affect parsing.
-Arguments keep_parsing_flags(llvm::ArrayRef<std::string> words, const std::string& directory);
+Arguments keep_parsing_flags(llvm::ArrayRef<std::string> command, const std::string& directory);
 
 /// The words that the shell makes of `line`, with GCC's `@FILE`s expanded.
 llvm::Expected<Arguments> expand_command(llvm::StringRef line, const std::string& directory);

@@ -55,8 +55,8 @@ struct CommandChanges {
   std::vector<PrefixMap> names;
   /// Whether to leave out the run of the program.
   bool only_builds = false;
-  /// Whether device code that uses a host variable or function is an error, where the compiler
-  /// would only warn.
+  /// Whether a use of the other side's variable or function, or a skipped constructor, is an
+  /// error, where the compiler would only warn.
   bool fails_on_host_use = false;
 };
 

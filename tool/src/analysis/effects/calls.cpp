@@ -54,9 +54,13 @@ bool becomes_the_object(Ancestry ancestry) {
 
 void note_destruction(clang::QualType type, SourceLocation location, const Unit& unit,
                       FunctionEffects& effects) {
-  if (type.isNull() || has_empty_destructor(type, unit)) return;
-  add_call(type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl()->getDestructor(), location,
-           effects);
+  if (type.isNull() || type.isDestructedType() != clang::QualType::DK_cxx_destructor) return;
+  const auto* destructor = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl()->getDestructor();
+  if (!has_empty_destructor(type, unit)) {
+    add_call(destructor, location, effects);
+  } else if (destructor != nullptr) {
+    effects.empty_calls.push_back({destructor, location, false});
+  }
 }
 
 void note_calls(const Step& step) {

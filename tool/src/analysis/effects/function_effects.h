@@ -20,6 +20,8 @@ struct FunctionEffects {
 
   /// Taking a function's address counts as a call.
   std::vector<Call> calls;
+  /// Of destructors that do nothing, and that the compiler calls all the same.
+  std::vector<Call> empty_calls;
   /// The types of the functions that it calls through pointers. Null stands for any type.
   std::vector<const clang::Type*> indirect_calls;
   /// The host's variables that it names. Their initializers say what they may point to.

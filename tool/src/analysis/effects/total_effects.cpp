@@ -80,8 +80,11 @@ void add_hashed_addresses(const Reached& code, const Unit& unit, Effects& total)
   if (!is_users_code(code.function, unit) || is_hasher(code.function)) return;
   for (const auto& [callee, location, is_virtual] : code.effects->calls) {
     if (is_hasher(callee) && unit.map.in_toolchain(*callee) && callee->getNumParams() == 1 &&
-        callee->getParamDecl(0)->getType()->isPointerType())
-      keep_first(total.address_as_number, unit.map.reason_at(location, Reason::address_as_number));
+        callee->getParamDecl(0)->getType()->isPointerType()) {
+      const Reason reason = unit.map.reason_at(location, Reason::address_as_number);
+      keep_first(total.address_as_number, reason);
+      keep_first(total.own_address_as_number, reason);
+    }
   }
 }
 

@@ -113,9 +113,12 @@ void ProgramFlow::run(const Flow& flow, const void* origin, const VarDecl* objec
     const VarDecl* variable = object_of(*region, unit);
     if (variable == nullptr) continue;
     if (touches.has(Touch::kept)) kept.push_back(region);
-    if (touches.has(Touch::numbered) && region->depth == 0 && !effects.address_as_number)
-      effects.address_as_number =
+    if (touches.has(Touch::numbered) && region->depth == 0) {
+      const Reason number =
           unit.map.reason_at(touches.where(Touch::numbered), Reason::address_as_number);
+      if (!effects.address_as_number) effects.address_as_number = number;
+      if (variable == object) effects.own_address_as_number = number;
+    }
     if (variable == object) {
       if (region->depth == 0)
         effects.alignment = std::max(effects.alignment, alignment_shown_by(touches));

@@ -159,12 +159,9 @@ class DeviceWalk {
       return;
     const bool is_within_library = is_in_cxx_library(*site.caller, unit_);
     if (!is_within_library && !is_in_cxx_library(callee, unit_)) return;
-    // Other libraries call the host's where they know that no kernel gets there.
-    const bool is_needed =
-        provision != Provision::stops &&
-        (is_within_library || container_served_by(callee) != nullptr ||
-         unit_.map.origin_of(site.caller->getLocation()) == Source::Origin::user) &&
-        (is_within_library || !unit_.map.in_toolchain(*site.caller));
+    // The toolkit calls the host's where it knows that no kernel gets there.
+    const bool is_needed = provision != Provision::stops &&
+                           (is_within_library || !unit_.map.in_toolchain(*site.caller));
     is_needed ? admit(site) : held_back_.push_back(site);
   }
 
@@ -187,14 +184,18 @@ class DeviceWalk {
     if (!closure.obstacle && !is_library_supported(unit_))
       closure.obstacle = {Reason::unknown_library};
     if (closure.obstacle) {
-      if (site.certainty == Certainty::runs && !unit_.map.in_toolchain(*site.caller))
+      // Other libraries may call the host's where they know that no kernel gets there.
+      const bool is_users = unit_.map.origin_of(site.caller->getLocation()) == Source::Origin::user;
+      if (site.certainty == Certainty::runs && !unit_.map.in_toolchain(*site.caller) &&
+          (is_users || container_served_by(callee) != nullptr))
         failed_.try_emplace(site.call.location, site);
       return;
     }
 
     if (functions_.empty()) reach_.library.first_call = unit_.map.place_of(site.call.location);
     for (const auto& entry : closure.functions) functions_.insert(entry);
-    reach_.library.needs_definitions |= closure.needs_definitions;
+    reach_.library.needs_definitions |= !closure.supplied.empty();
+    reach_.on_device_too.insert_range(closure.supplied);
     for (const FunctionDecl* callback : closure.callbacks) queue(*callback, site.certainty);
     if (const CXXRecordDecl* container = container_served_by(callee)) containers_.insert(container);
   }

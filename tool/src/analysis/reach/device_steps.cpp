@@ -98,6 +98,7 @@ const DeviceSteps* DeviceStepCache::of(const FunctionDecl& function) {
   FunctionEffects effects = walk_steps(
       *definition, unit_, [&](const Step& step) { note_step(*definition, step, steps); });
   steps.calls = std::move(effects.calls);
+  llvm::append_range(steps.calls, effects.empty_calls);
   steps.indirect_calls = std::move(effects.indirect_calls);
   return &steps;
 }

@@ -24,7 +24,9 @@ bool comes_from_template(const FunctionDecl& function) {
 /// Any other instance is made at the end of the file.
 bool is_instantiated_at_once(const FunctionDecl& function) {
   const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function);
-  if (constructor != nullptr && constructor->isInheritingConstructor()) return true;
+  if (constructor != nullptr &&
+      (constructor->isInheritingConstructor() || constructor->isDefaulted()))
+    return true;
   return comes_from_template(function) &&
          (function.isConstexpr() || clang::isLambdaCallOperator(&function) ||
           function.getDeclaredReturnType()->getContainedAutoType() != nullptr);
@@ -115,6 +117,12 @@ bool declare_early(const FunctionDecl& caller, FunctionTest gets_device_version,
         continue;
       }
       if (!callee.isConstexpr() || unit.passes.relaxed_constexpr) continue;
+      // nvcc tries to fold a construction, and counts those of its parts as the caller's own.
+      if (isa<clang::CXXConstructorDecl>(callee)) {
+        parsed.insert(&callee);
+      } else if (gets_device_version(*parsed[i])) {
+        continue;
+      }
       const Redeclaration last = redeclare(callee, unit).value();
       if (last.kind == Redeclaration::Kind::first) continue;
       has_any = true;
@@ -125,9 +133,8 @@ bool declare_early(const FunctionDecl& caller, FunctionTest gets_device_version,
         library.early[*place].emplace(Redeclaration::Kind::befriended, *text);
       } else if (place && last.kind == Redeclaration::Kind::instance) {
         library.early[*place].emplace(last.kind, last.text);
-        // nvcc tries to fold the construction, and counts its calls as the caller's own.
-        parsed.insert(&callee);
-      } else if (body_side_of(*parsed[i], unit) != Side::both) {
+      } else if (body_side_of(*parsed[i], unit) != Side::both &&
+                 !unit.map.in_toolchain(*parsed[i])) {
         Reason& refusal = library.refusals.emplace_back(
             unit.map.reason_at(call.location, Reason::is_constexpr_out_of_reach)
                 .leads_to(Reason::cannot_call));

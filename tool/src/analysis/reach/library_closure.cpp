@@ -32,14 +32,14 @@ LibraryClosure close_over(const FunctionDecl& function, DeviceStepCache& cache, 
   for (size_t i = 0; i != found.size(); ++i) {
     const FunctionDecl& each = *found[i];
     // Of several obstacles, this one says the most.
-    if (manages_memory(each)) return {{}, {}, false, Reason{Reason::allocates_or_frees}};
+    if (manages_memory(each)) return {{}, {}, {}, Reason{Reason::allocates_or_frees}};
     if (const clang::CXXRecordDecl* container = container_served_by(each)) {
       if (const std::optional<Reason::Kind> kind = obstacle_in_layout(each, *container))
-        return {{}, {}, false, Reason{*kind, {}, display_name(*container)}};
+        return {{}, {}, {}, Reason{*kind, {}, display_name(*container)}};
     }
     const Provision provision = provision_of(each, unit);
     if (provision == Provision::defined || provision == Provision::stops) {
-      closure.needs_definitions = true;
+      closure.supplied.push_back(&each);
       continue;
     }
     const bool is_users = !unit.map.in_toolchain(each) && each.getBuiltinID() == 0;

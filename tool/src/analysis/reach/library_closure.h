@@ -13,7 +13,8 @@ struct LibraryClosure {
   llvm::MapVector<const clang::FunctionDecl*, Redeclaration> functions;
   /// The user's functions that they call in turn, such as a comparison.
   std::vector<const clang::FunctionDecl*> callbacks;
-  bool needs_definitions = false;
+  /// Those that <cuctor/detail/library.h> defines for the device.
+  std::vector<const clang::FunctionDecl*> supplied;
   std::optional<Reason> obstacle;
 };
 

@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/Basic/Builtins.h>
+#include <clang/Sema/Sema.h>
 
 namespace cuctor {
 namespace {
@@ -50,6 +51,30 @@ bool is_on_both_sides_by_decree(const FunctionDecl& function, const Unit& unit) 
     return owner.isInStdNamespace() && owner.getName() == "initializer_list";
   }
   return is_device_math(function, unit);
+}
+
+/// For nvcc, an instance of a `constexpr` template is not `constexpr` if its types rule that out,
+/// or if it is a constructor and those of its parts are not.
+bool stays_constexpr(const FunctionDecl& function, const Unit& unit) {
+  if (!function.isConstexpr()) return false;
+  const FunctionDecl* definition = function.getDefinition();
+  if (definition == nullptr || unit.passes.rules != Passes::Rules::nvcc) return true;
+  if (definition->isTemplateInstantiation() && !definition->isTemplated() &&
+      !definition->isDefaulted() && definition->getBody() != nullptr &&
+      !unit.sema.CheckConstexprFunctionDefinition(definition,
+                                                  clang::Sema::CheckConstexprKind::CheckValid))
+    return false;
+  if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(definition))
+    return !destructor->isTemplateInstantiation() || destructor->getParent()->isLiteral();
+  const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(definition);
+  return constructor == nullptr || llvm::all_of(constructor->inits(), [&](const auto* part) {
+           const clang::Expr* value = part->getInit()->IgnoreImplicit();
+           if (const auto* inherited = dyn_cast<clang::CXXInheritedCtorInitExpr>(value))
+             return stays_constexpr(*inherited->getConstructor(), unit);
+           const auto* made = dyn_cast<clang::CXXConstructExpr>(value);
+           return made == nullptr || made->getConstructor()->isTrivial() ||
+                  part->isDelegatingInitializer() || stays_constexpr(*made->getConstructor(), unit);
+         });
 }
 
 /// A `__host__` and a `__device__` overload read as one function, unless the file defines both.
@@ -146,7 +171,9 @@ Side side_of(const FunctionDecl& function, const Unit& unit) {
     return Side::inferred;
   }
   if (!on_host && !on_device && clang::isLambdaCallOperator(&function)) return Side::inferred;
-  if (function.isConstexpr() && unit.passes.relaxed_constexpr) return Side::inferred;
+  if (function.isConstexpr() && unit.passes.relaxed_constexpr &&
+      (on_device || stays_constexpr(function, unit)))
+    return Side::inferred;
   return on_device ? Side::device : Side::host;
 }
 

@@ -78,7 +78,8 @@ void NvccCommand::read(llvm::ArrayRef<std::string> arguments, unsigned depth) {
       const NvccOption option = find_nvcc_option(name);
       item.option = option.short_name.empty() ? name : option.short_name;
       item.value = value;
-      if ((option.traits & NvccOption::valued) != 0 && name == word && i + 1 < arguments.size()) {
+      if ((option.traits & NvccOption::valued) != 0 && name == word &&
+          !llvm::isDigit(word.back()) && i + 1 < arguments.size()) {
         item.value = arguments[++i];
         item.words.push_back(item.value);
       }

@@ -26,7 +26,8 @@ bool is_about_host_use(llvm::StringRef error) {
 
 Report Nvcc::read_report(llvm::StringRef messages) const {
   Report report;
-  report.concerns_objects = messages.contains("dynamic initialization");
+  report.concerns_objects =
+      messages.contains("dynamic initialization") || messages.contains(" in a host function");
   report.is_fatal = messages.contains("fatal");
   for (const llvm::StringRef line : llvm::split(messages, '\n')) {
     std::optional<Diagnostic> error = read_headline(line);

@@ -70,7 +70,8 @@ Arguments Nvcc::command(const CommandChanges& changes) const {
     added.push_back("-L" + (top / "lib").string());
   }
   if (changes.fails_on_host_use) {
-    for (const char* warning : {"20011", "20013", "20014", "20015", "20091", "20094"})
+    for (const char* warning :
+         {"20011", "20013", "20014", "20015", "20054", "20091", "20092", "20094"})
       llvm::append_values(added, "-Xcudafe", std::string("--diag_error=") + warning);
   }
   const bool is_as_given = changes.paths.empty() &&

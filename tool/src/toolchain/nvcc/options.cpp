@@ -81,7 +81,8 @@ llvm::StringMap<NvccOption> index_options() {
 
 NvccOption find_nvcc_option(llvm::StringRef name) {
   static const llvm::StringMap<NvccOption> options = index_options();
-  return options.lookup(name);
+  // As in `-t2`.
+  return options.lookup(name.rtrim("0123456789") == "-t" ? "-t" : name);
 }
 
 }  // namespace cuctor
