@@ -100,6 +100,11 @@ llvm::Error collect_findings(const ObjectIndex& whole_index, const Unit& unit, b
     return llvm::make_error<Failure>(Failure::Kind::syntax, std::move(errors));
   }
   view.library = index.library;
+  for (const auto& [edge, declarations] : index.early_calls) {
+    const auto [token, is_after] = edge;
+    if (const auto position = is_after ? unit.tokens.after(token) : unit.tokens.before(token))
+      view.library.early[*position].insert(declarations.begin(), declarations.end());
+  }
   view.allocators = find_allocators(unit);
   read_declarations(index, unit, view);
   llvm::append_range(view.uses, find_uses(view.objects, index, unit));

@@ -61,8 +61,7 @@ std::string first_redeclarations(const LibraryCalls& library) {
          llvm::join(includes, "") + all_of_kind(library, Redeclaration::Kind::first) + "#endif\n";
 }
 
-std::string early_redeclarations(
-    const std::set<std::pair<Redeclaration::Kind, std::string>>& functions, size_t number) {
+std::string early_redeclarations(const EarlyDeclarations& functions, size_t number) {
   std::string instances;
   std::string friends;
   for (const auto& [kind, text] : functions) {

@@ -11,8 +11,7 @@ namespace cuctor {
 std::string first_redeclarations(const LibraryCalls& library);
 
 /// For a place in the user's code. `number` is unique in the file.
-std::string early_redeclarations(
-    const std::set<std::pair<Redeclaration::Kind, std::string>>& functions, size_t number);
+std::string early_redeclarations(const EarlyDeclarations& functions, size_t number);
 
 /// For the end of the main source. The host's pass sees none of it.
 std::string redeclarations(const LibraryCalls& library);

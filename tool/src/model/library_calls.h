@@ -37,12 +37,14 @@ struct Redeclaration {
 
 inline std::string type_parameter(size_t index) { return "cuctor_" + std::to_string(index); }
 
+/// Each is a friend, or at global scope an instance.
+using EarlyDeclarations = std::set<std::pair<Redeclaration::Kind, std::string>>;
+
 struct LibraryCalls {
   /// Callers come before what they call.
   std::vector<Redeclaration> functions;
-  /// Those among them that must be declared before a call is parsed, by where: as friends, or at
-  /// global scope as instances.
-  std::map<Position, std::set<std::pair<Redeclaration::Kind, std::string>>> early;
+  /// Those among them that must be declared before a call is parsed, by where.
+  std::map<Position, EarlyDeclarations> early;
   /// Whether they lead to a function that <cuctor/detail/library.h> defines.
   bool needs_definitions = false;
   Place first_call;

@@ -112,6 +112,7 @@ ObjectIndex index_all_code(Unit& unit) {
                                    unit.map.in_library(use.expression->getExprLoc());
                           });
   index.library = std::move(reach.library);
+  index.early_calls = std::move(reach.early_calls);
   index.covers_all_code = has_ordinary_code || needs_all_code(index, unit);
   return index;
 }

@@ -11,6 +11,11 @@
 
 namespace cuctor {
 
+/// A token, and whether the place is after it. There is no `Position` until the pass has joined its
+/// sources to the others'.
+using TokenEdge = std::pair<Tokens::Index, bool>;
+using EarlyCalls = std::map<TokenEdge, EarlyDeclarations>;
+
 struct ObjectIndex {
   struct Variable {
     const clang::VarDecl* decl;
@@ -50,6 +55,7 @@ struct ObjectIndex {
   bool has_library_kernels = false;
   /// Empty until their code has been walked.
   LibraryCalls library;
+  EarlyCalls early_calls;
   /// Whether those calls, or the uses of unmarked globals, need edits in a library's header.
   bool edits_libraries = false;
   /// The classes with vtables of which there can be objects.

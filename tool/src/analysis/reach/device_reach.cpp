@@ -74,7 +74,7 @@ class DeviceWalk {
       return functions_.contains(function.getCanonicalDecl());
     };
     for (const auto& [function, certainty] : visited_) {
-      if (declare_early(*function, gets_device_version, steps_, unit_, reach_.library))
+      if (declare_early(*function, gets_device_version, steps_, unit_, reach_))
         reach_.edits_libraries |= unit_.map.in_library(function->getLocation());
     }
     find_unmarked();

@@ -10,6 +10,7 @@ namespace cuctor {
 struct DeviceReach {
   UnmarkedGlobals unmarked;
   LibraryCalls library;
+  EarlyCalls early_calls;
   /// The functions that it declares again.
   llvm::DenseSet<const clang::FunctionDecl*> on_device_too;
   /// Whether one of those calls needs an edit in a library's header.

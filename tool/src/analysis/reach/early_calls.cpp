@@ -32,23 +32,23 @@ bool is_instantiated_at_once(const FunctionDecl& function) {
           function.getDeclaredReturnType()->getContainedAutoType() != nullptr);
 }
 
-std::optional<Position> in_front_of(const clang::Decl& decl, Tokens& tokens) {
+std::optional<TokenEdge> in_front_of(const clang::Decl& decl, Tokens& tokens) {
   // Its range leaves out attributes.
   std::optional<Tokens::Index> first = tokens.find(decl.getBeginLoc());
   namespace tok = clang::tok;
   while (first && *first != 0 &&
          !tokens[*first - 1].isOneOf(tok::semi, tok::colon, tok::l_brace, tok::r_brace))
     --*first;
-  return first ? tokens.before(*first) : std::nullopt;
+  return first ? std::optional(TokenEdge(*first, false)) : std::nullopt;
 }
 
 /// Just inside its body, or in front of a constructor whose initializers come before that.
-std::optional<Position> start_of(const FunctionDecl& function, Tokens& tokens) {
+std::optional<TokenEdge> start_of(const FunctionDecl& function, Tokens& tokens) {
   const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function);
   if (constructor == nullptr ||
       llvm::none_of(constructor->inits(), std::mem_fn(&clang::CXXCtorInitializer::isWritten))) {
     const std::optional<Tokens::Index> brace = tokens.find(function.getBody()->getBeginLoc());
-    return brace ? tokens.after(*brace) : std::nullopt;
+    return brace ? std::optional(TokenEdge(*brace, true)) : std::nullopt;
   }
   return in_front_of(function, tokens);
 }
@@ -74,8 +74,8 @@ bool is_defined_before(const clang::TemplateArgument& argument, const clang::Dec
 
 /// A constructor template's instance can be nobody's friend. It can be declared at global scope,
 /// in front of the declaration that holds the caller, if its types are known there.
-std::optional<Position> place_for_instance(const FunctionDecl& callee, const FunctionDecl& caller,
-                                           const Unit& unit) {
+std::optional<TokenEdge> place_for_instance(const FunctionDecl& callee, const FunctionDecl& caller,
+                                            const Unit& unit) {
   const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&callee);
   const clang::Decl* outermost = &caller;
   while (!outermost->getLexicalDeclContext()->isTranslationUnit())
@@ -94,7 +94,7 @@ std::optional<Position> place_for_instance(const FunctionDecl& callee, const Fun
 }  // namespace
 
 bool declare_early(const FunctionDecl& caller, FunctionTest gets_device_version,
-                   DeviceStepCache& cache, const Unit& unit, LibraryCalls& library) {
+                   DeviceStepCache& cache, const Unit& unit, DeviceReach& reach) {
   const FunctionDecl* definition = caller.getDefinition();
   if (definition == nullptr || definition->isImplicit() || definition->isDefaulted() ||
       comes_from_template(*definition) || unit.map.in_toolchain(*definition) ||
@@ -127,15 +127,15 @@ bool declare_early(const FunctionDecl& caller, FunctionTest gets_device_version,
       if (last.kind == Redeclaration::Kind::first) continue;
       has_any = true;
       const std::optional<std::string> text = redeclare_as_friend(callee, naming);
-      const std::optional<Position> place =
+      const std::optional<TokenEdge> place =
           text ? start_of(*definition, unit.tokens) : place_for_instance(callee, *definition, unit);
       if (place && text) {
-        library.early[*place].emplace(Redeclaration::Kind::befriended, *text);
+        reach.early_calls[*place].emplace(Redeclaration::Kind::befriended, *text);
       } else if (place && last.kind == Redeclaration::Kind::instance) {
-        library.early[*place].emplace(last.kind, last.text);
+        reach.early_calls[*place].emplace(last.kind, last.text);
       } else if (body_side_of(*parsed[i], unit) != Side::both &&
                  !unit.map.in_toolchain(*parsed[i])) {
-        Reason& refusal = library.refusals.emplace_back(
+        Reason& refusal = reach.library.refusals.emplace_back(
             unit.map.reason_at(call.location, Reason::is_constexpr_out_of_reach)
                 .leads_to(Reason::cannot_call));
         refusal.subject = display_name(callee);
