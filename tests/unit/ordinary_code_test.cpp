@@ -75,6 +75,12 @@ TEST(OrdinaryCode, LeavesAloneWhatOnlyTheHostCalls) {
            "void f() { x.set(); }"}});
 }
 
+TEST(OrdinaryCode, LetsADeviceConstructorLookKeysUp) {
+  expect({{"device",
+           "__device__ std::map<int, int> y{{1, 2}}; struct T { int v; __device__ T() : v(y.at(1)) "
+           "{} }; __device__ T x;"}});
+}
+
 TEST(OrdinaryCode, BakesOnlyConstantsWithoutHostCode) {
   PlanOptions options;
   options.has_host_code = false;

@@ -127,6 +127,16 @@ TEST(Plan, LetsTheHostUseObjects) {
   });
 }
 
+TEST(Plan, TellsAnotherObjectsAddressFromItsValueAndFromItsOwn) {
+  expect({
+      {"upload",
+       "extern __device__ int y; struct T { int* p = &y; std::map<int, int> m; std::string s; T() "
+       "{ m[1] = 2; s += 'a'; } }; __device__ T x;"},
+      {"device",
+       "__device__ int y; struct T { long v; __device__ T() : v((long)&y) {} }; __constant__ T x;"},
+  });
+}
+
 TEST(Plan, RefusesWhatItCannotBuild) {
   expect({
       {"error: either side", "struct T : Device { T() { elsewhere(); } }; __constant__ T x;"},

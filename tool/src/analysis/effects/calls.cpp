@@ -52,6 +52,23 @@ bool becomes_the_object(Ancestry ancestry) {
 
 }  // namespace
 
+bool is_evaluated_by_compiler(Ancestry ancestry) {
+  for (const auto& [outer, inner] : llvm::zip(ancestry, ancestry.drop_front())) {
+    if (isa<clang::ConstantExpr>(outer)) return true;
+    const auto* declarations = dyn_cast<clang::DeclStmt>(outer);
+    if (declarations == nullptr) continue;
+    for (const clang::Decl* decl : declarations->decls()) {
+      const auto* variable = dyn_cast<clang::VarDecl>(decl);
+      if (variable != nullptr && variable->getInit() == inner &&
+          (variable->isConstexpr() ||
+           (variable->getType()->isIntegralOrEnumerationType() &&
+            variable->isUsableInConstantExpressions(variable->getASTContext()))))
+        return true;
+    }
+  }
+  return false;
+}
+
 void note_destruction(clang::QualType type, SourceLocation location, const Unit& unit,
                       FunctionEffects& effects) {
   if (type.isNull() || type.isDestructedType() != clang::QualType::DK_cxx_destructor) return;
@@ -73,6 +90,7 @@ void note_calls(const Step& step) {
   }
   const auto* expression = dyn_cast<clang::Expr>(*step);
   if (expression == nullptr) return;
+  const size_t earlier_calls = effects.calls.size();
   const SourceLocation location = expression->getExprLoc();
   if (const clang::VarDecl* variable = step.named_global()) {
     add_host_variable(*variable, step);
@@ -98,6 +116,8 @@ void note_calls(const Step& step) {
     add_call(deletion->getOperatorDelete(), location, effects);
     note_destruction(deletion->getDestroyedType(), location, unit, effects);
   }
+  for (FunctionEffects::Call& call : llvm::drop_begin(effects.calls, earlier_calls))
+    call.is_constant = is_evaluated_by_compiler(ancestry);
 }
 
 }  // namespace cuctor

@@ -5,6 +5,9 @@
 
 namespace cuctor {
 
+/// Whether the end of `ancestry` is part of a constant expression, and so never runs.
+bool is_evaluated_by_compiler(Ancestry ancestry);
+
 void note_calls(const Step& step);
 
 void note_destruction(clang::QualType type, clang::SourceLocation location, const Unit& unit,

@@ -16,6 +16,8 @@ struct FunctionEffects {
     const clang::FunctionDecl* callee;
     clang::SourceLocation location;
     bool is_virtual = false;
+    /// Whether it is the compiler that makes it.
+    bool is_constant = false;
   };
 
   /// Taking a function's address counts as a call.

@@ -39,7 +39,7 @@ std::optional<Reason> find_impurity(llvm::ArrayRef<Reached> code, const Unit& un
     if (route == Route::possible || (function != nullptr && function->getBuiltinID() != 0))
       continue;
     if (effects->impurity) return effects->impurity;
-    for (const auto& [callee, location, is_virtual] : effects->calls) {
+    for (const auto& [callee, location, is_virtual, is_constant] : effects->calls) {
       const FunctionDecl* definition = callee->getDefinition();
       std::optional<Reason::Kind> kind;
       if (is_virtual) {

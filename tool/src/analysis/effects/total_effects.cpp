@@ -39,6 +39,7 @@ void add_sides(const Reached& code, const Unit& unit, Effects& total) {
     keep_first(total.unsized_memory, own->unsized_memory);
   }
   for (const FunctionEffects::Call& call : own->calls) {
+    if (call.is_constant && function != nullptr && unit.map.in_toolchain(*function)) continue;
     const Side side = side_of(*call.callee, unit);
     if (side == Side::device && !total.device_only) {
       total.device_only =
@@ -78,7 +79,7 @@ bool is_hasher(const FunctionDecl* function) {
 /// that number to themselves.
 void add_hashed_addresses(const Reached& code, const Unit& unit, Effects& total) {
   if (!is_users_code(code.function, unit) || is_hasher(code.function)) return;
-  for (const auto& [callee, location, is_virtual] : code.effects->calls) {
+  for (const auto& [callee, location, is_virtual, is_constant] : code.effects->calls) {
     if (is_hasher(callee) && unit.map.in_toolchain(*callee) && callee->getNumParams() == 1 &&
         callee->getParamDecl(0)->getType()->isPointerType()) {
       const Reason reason = unit.map.reason_at(location, Reason::address_as_number);
@@ -113,7 +114,7 @@ llvm::SetVector<const Reached*> with_overriders(llvm::ArrayRef<Reached> code, co
     }
   }
   for (size_t i = 0; i != found.size(); ++i) {
-    for (const auto& [callee, location, is_virtual] : found[i]->effects->calls) {
+    for (const auto& [callee, location, is_virtual, is_constant] : found[i]->effects->calls) {
       if (const Reached* next = possible.lookup(callee->getCanonicalDecl())) found.insert(next);
       if (!is_virtual) continue;
       for (const auto& [function, next] : possible) {

@@ -20,6 +20,17 @@ bool copies_its_input(QualType type) {
   return record != nullptr && record->isInStdNamespace() && record->getName().starts_with("basic_");
 }
 
+/// A string's only pointer. Null for any other type.
+const clang::FieldDecl* pointer_to_text_in(QualType type) {
+  const clang::CXXRecordDecl* string = type->getAsCXXRecordDecl();
+  if (!copies_its_input(type) || string->getName() != "basic_string" || string->field_empty())
+    return nullptr;
+  const clang::RecordDecl* holder = string->field_begin()->getType()->getAsRecordDecl();
+  const bool is_known =
+      holder != nullptr && !holder->field_empty() && holder->field_begin()->getName() == "_M_p";
+  return is_known ? *holder->field_begin() : nullptr;
+}
+
 /// Whether it may let another thread go on, and so launch a kernel.
 bool synchronizes(const FunctionDecl& function) {
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
@@ -240,7 +251,13 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
     }
     // CUDA's own calls copy bytes, and follow no pointer in them.
     const bool is_deep = !is_cuda && !pointee->isVoidType() && holds_pointer(pointee);
-    const Pointers targets = is_deep ? memory_.closure(slots[slot]) : slots[slot];
+    Pointers targets = slots[slot];
+    if (const clang::FieldDecl* text = pointer_to_text_in(pointee); text != nullptr && is_deep) {
+      // It follows no other pointer of the object that it is part of.
+      add(targets, memory_.load(with_field(targets, text)));
+    } else if (is_deep) {
+      targets = memory_.closure(targets);
+    }
     memory_.touch(targets, Touch::read, where);
     if (!pointee.isConstQualified() && !only_reads(callee))
       memory_.touch(targets, Touch::write, where);

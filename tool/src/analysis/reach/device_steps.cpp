@@ -27,23 +27,6 @@ const FunctionDecl* with_body(const FunctionDecl& function, const Unit& unit) {
   return definition != nullptr && !definition->hasSkippedBody() ? definition : nullptr;
 }
 
-bool is_evaluated_by_compiler(Ancestry ancestry) {
-  for (const auto& [outer, inner] : llvm::zip(ancestry, ancestry.drop_front())) {
-    if (isa<clang::ConstantExpr>(outer)) return true;
-    const auto* declarations = dyn_cast<clang::DeclStmt>(outer);
-    if (declarations == nullptr) continue;
-    for (const clang::Decl* decl : declarations->decls()) {
-      const auto* variable = dyn_cast<clang::VarDecl>(decl);
-      if (variable != nullptr && variable->getInit() == inner &&
-          (variable->isConstexpr() ||
-           (variable->getType()->isIntegralOrEnumerationType() &&
-            variable->isUsableInConstantExpressions(variable->getASTContext()))))
-        return true;
-    }
-  }
-  return false;
-}
-
 /// nvcc gets these wrong in a system header, and says nothing. It can take a complex number's
 /// parts.
 bool has_host_arithmetic(Ancestry ancestry) {

@@ -152,6 +152,9 @@ bool is_opaque_library_function(const FunctionDecl& function, const Unit& unit) 
   if (function.getBuiltinID() != 0) return true;
   if (!unit.map.in_toolchain(function)) return false;
   if (role_in_container(function, unit)) return true;
+  // A container's header is part of its owner, of which it touches nothing else.
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
+  if (method != nullptr && method->getParent()->getName().ends_with("_header")) return false;
   const bool is_interface = is_cuda_call(function, unit) ||
                             is_cuctor_call(function, "upload", unit) ||
                             is_cuctor_call(function, "download", unit);
