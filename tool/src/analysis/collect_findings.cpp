@@ -9,6 +9,7 @@
 #include "analysis/objects/host_access.h"
 #include "analysis/objects/pointer_targets.h"
 #include "analysis/objects/relevant_errors.h"
+#include "analysis/objects/unmarked.h"
 #include "analysis/objects/uses.h"
 #include "analysis/source/names.h"
 
@@ -94,6 +95,7 @@ llvm::Error collect_findings(const ObjectIndex& whole_index, const Unit& unit, b
   ProgramFlow program(flows);
   for (const auto& [variable, uses] : unit.unmarked)
     describe_unmarked_object(*variable, program, layouts, view);
+  space_unmarked(unit, view.uses);
   for (const ObjectIndex::Variable& variable : index.variables)
     describe_object(variable, program, layouts, view);
   if (std::vector<Diagnostic> errors = relevant_errors(index, unit, graph); !errors.empty()) {

@@ -53,6 +53,8 @@ std::pair<std::string, std::string> wrapping_of(const Use& use) {
               : use.may_be_constant    ? "CUCTOR_DEVICE_CONSTANT("
                                        : "CUCTOR_DEVICE_COPY(",
               ")"};
+    case Use::Kind::spaced_global:
+      return {"", " [[gnu::aligned(" + std::to_string(use.value) + ")]]"};
     case Use::Kind::declared_type:
       return {"::cuctor::Declared<", ">"};
     case Use::Kind::compared_address:

@@ -70,6 +70,7 @@ struct Use {
   enum class Kind {
     name,              ///< Any use of an object whose storage would take its name.
     device_copy,       ///< Device code names an unmarked global.
+    spaced_global,     ///< The definition of one that is to be aligned to `value`.
     declared_type,     ///< `decltype(name)`; the span covers all of that.
     compared_address,  ///< Its address is an operand of `==` or `!=`.
     constant_call,  ///< A call such as `std::size(name)`, whose `value` is needed at compile time.

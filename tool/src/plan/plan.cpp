@@ -24,6 +24,8 @@ bool needs_edit(const Use& use, const Candidate& candidate) {
     case Use::Kind::declared_type:
     case Use::Kind::constant_call:
       return true;
+    case Use::Kind::spaced_global:
+      return candidate.decision.is_registered();
     case Use::Kind::compared_address:
       return candidate.is_pointed_to;
     case Use::Kind::name:

@@ -58,9 +58,36 @@ bool add_pointer_targets(const ObjectIndex& index, Unit& unit) {
   for (const VarDecl* holder : holders) targets.insert_range(program.host_globals_behind(*holder));
   const size_t before = unit.unmarked.size();
   for (const VarDecl* target : targets) {
-    if (needs_copy_as_target(*target, unit)) unit.unmarked.try_emplace(target->getCanonicalDecl());
+    if (!needs_copy_as_target(*target, unit)) continue;
+    unit.unmarked.try_emplace(target->getCanonicalDecl());
+    unit.has_pointer_targets = true;
   }
   return unit.unmarked.size() != before;
+}
+
+void space_unmarked(const Unit& unit, std::vector<Use>& uses) {
+  if (!unit.has_pointer_targets) return;
+  // Where all start at a multiple of it and no size is one, none starts at the end of another.
+  constexpr int64_t widest_spacing = 64 << 10;
+  int64_t spacing = 1;
+  std::vector<const VarDecl*> definitions;
+  for (const auto& [variable, names] : unit.unmarked) {
+    const VarDecl* definition = variable->getDefinition();
+    if (definition == nullptr || !definition->getLocation().isFileID() ||
+        definition->getTemplateSpecializationKind() != clang::TSK_Undeclared ||
+        !unit.map.is_editable(definition->getLocation()) || obstacle_to_copy(*definition))
+      continue;
+    definitions.push_back(definition);
+    const int64_t size = unit.ast.getTypeSizeInChars(definition->getType()).getQuantity();
+    if (size % widest_spacing != 0)
+      spacing = std::max(spacing, int64_t{2} << llvm::countr_zero<uint64_t>(size));
+  }
+  for (const VarDecl* definition : definitions) {
+    std::optional<Use> use = edit_at(*definition, Use::Kind::spaced_global, unit);
+    if (!use || unit.ast.getDeclAlign(definition).getQuantity() > spacing) continue;
+    use->value = spacing;
+    uses.push_back(std::move(*use));
+  }
 }
 
 void describe_unmarked(const VarDecl& variable, const Unit& unit, Object& object,

@@ -158,6 +158,10 @@ std::optional<Use> edit_at(const ObjectIndex::Reference& reference, Use::Kind ki
   return spanning(*reference.variable, kind, reference.expression->getSourceRange(), unit);
 }
 
+std::optional<Use> edit_at(const clang::VarDecl& variable, Use::Kind kind, const Unit& unit) {
+  return spanning(variable, kind, variable.getLocation(), unit);
+}
+
 std::vector<Use> protect_braces(const clang::VarDecl& object, llvm::ArrayRef<Reached> code,
                                 const Unit& unit) {
   std::vector<Use> uses;

@@ -15,6 +15,9 @@ std::vector<Use> find_uses(llvm::ArrayRef<Object> objects, const ObjectIndex& in
 std::optional<Use> edit_at(const ObjectIndex::Reference& reference, Use::Kind kind,
                            const Unit& unit);
 
+/// Likewise for the name in its declaration.
+std::optional<Use> edit_at(const clang::VarDecl& variable, Use::Kind kind, const Unit& unit);
+
 /// The edits that keep the meaning of the braces in the code that constructs `object`. Where one
 /// cannot be made, the use is unpreservable.
 std::vector<Use> protect_braces(const clang::VarDecl& object, llvm::ArrayRef<Reached> code,
