@@ -224,7 +224,9 @@ class DeclarationReader {
   }
 
   const clang::Attr* attribute_within(const VarDecl& variable, Index first, Index last) {
-    for (const clang::Attr* attribute : variable.attrs()) {
+    llvm::SmallVector<const clang::Attr*> attributes = marks_in(variable);
+    llvm::append_range(attributes, variable.attrs());
+    for (const clang::Attr* attribute : attributes) {
       const std::optional<Index> index = tokens_.find(attribute->getLocation());
       if (index && first <= *index && *index <= last) return attribute;
     }

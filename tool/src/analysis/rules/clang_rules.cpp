@@ -46,7 +46,7 @@ bool is_device_constant(const clang::VarDecl& variable, const Unit& unit) {
 }
 
 bool is_unmarked_static(const clang::VarDecl& variable) {
-  return variable.isStaticLocal() && llvm::none_of(variable.attrs(), [](const clang::Attr* each) {
+  return variable.isStaticLocal() && llvm::none_of(marks_in(variable), [](const clang::Attr* each) {
            return llvm::is_contained({"constant", "device", "shared"}, mark_of(*each));
          });
 }

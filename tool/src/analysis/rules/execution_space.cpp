@@ -144,9 +144,28 @@ llvm::StringRef mark_of(const clang::Attr& attribute) {
   return text.consume_front("cuctor.") ? text : "";
 }
 
+llvm::SmallVector<const clang::Attr*> marks_in(const clang::Decl& decl) {
+  llvm::SmallVector<const clang::Attr*> marks;
+  const auto is_mark = [](const clang::Attr* attribute) { return !mark_of(*attribute).empty(); };
+  llvm::copy_if(decl.attrs(), std::back_inserter(marks), is_mark);
+  if (!isa<clang::VarDecl, clang::FieldDecl>(decl)) return marks;
+  // In `struct S {} __device__ s`, Clang gives the class what nvcc gives the variable.
+  const clang::Type* type =
+      cast<clang::ValueDecl>(decl).getType().getNonReferenceType().getTypePtr();
+  while (type->isPointerType() || type->isArrayType()) type = type->getPointeeOrArrayElementType();
+  const clang::TagDecl* tag = type->getAsTagDecl();
+  if (tag == nullptr) return marks;
+  const clang::SourceManager& manager = decl.getASTContext().getSourceManager();
+  llvm::copy_if(tag->attrs(), std::back_inserter(marks), [&](const clang::Attr* attribute) {
+    return is_mark(attribute) && decl.getLocation().isValid() && decl.getBeginLoc().isValid() &&
+           manager.isPointWithin(attribute->getLocation(), decl.getBeginLoc(), decl.getLocation());
+  });
+  return marks;
+}
+
 bool has_mark(const clang::Decl& decl, llvm::StringRef mark) {
   return llvm::any_of(decl.redecls(), [&](const clang::Decl* redeclaration) {
-    return llvm::any_of(redeclaration->attrs(),
+    return llvm::any_of(marks_in(*redeclaration),
                         [&](const clang::Attr* attribute) { return mark_of(*attribute) == mark; });
   });
 }

@@ -12,6 +12,9 @@ namespace cuctor {
 /// The name of the space or mark that an attribute stands for, or nothing.
 llvm::StringRef mark_of(const clang::Attr& attribute);
 
+/// The marks that are written in this declaration.
+llvm::SmallVector<const clang::Attr*> marks_in(const clang::Decl& decl);
+
 /// Whether any declaration of the entity has a mark: "device", "no_init".
 bool has_mark(const clang::Decl& decl, llvm::StringRef mark);
 
