@@ -1,6 +1,7 @@
 """A real clangd, with the settings that `cuctor --clangd` prints."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -14,8 +15,18 @@ __constant__ Gain gain(2);
 __device__ Lane lane;
 __global__ void read(int* out) { *out = gain.level + lane.index; __syncthreads(); }
 int main() { read<<<1, 1>>>(std::vector<int>(1).data()); mistake(); }
+#include <exception>
+#include <library.h>
+template <class T> struct Box { T value; };
+template <class T> __host__ __device__ Box(T) -> Box<T>;
+struct Error : std::exception { const char* what() const noexcept override; };
+std::vector<float> weights(3);
+__device__ float* buffer() { __shared__ float cells[4]; return cells; }
+__global__ void sum(float out) {
+  for (float weight : weights) asm("add.f32 %0, %0, %1;" : "+f"(out) : "f"(weight));
+}
 """
-FLAGS = "-forward-unknown-to-host-compiler --generate-code=arch=compute_90,code=[sm_90] -G -x cu"
+FLAGS = "--generate-code=arch=compute_90,code=[sm_90] -arch sm_90 -isystem={}/include -x cu"
 
 
 class Editor(TestCase):
@@ -43,11 +54,15 @@ class Editor(TestCase):
         if not shutil.which("clangd-22"):
             self.skipTest("no clangd-22")
         self.document = {"uri": self.write("a.cu", SOURCE).as_uri()}
-        self.write(".clangd", self.cuctor("--clangd").stdout)
+        self.write("include/library.h", "// IWYU pragma: always_keep\n")
+        self.write(".clangd", "InlayHints: {Enabled: No}\n" + self.cuctor("--clangd").stdout)
+        usage = self.command(NVCC, "--help").stdout
+        switches = re.findall(r"^(--[\w-]+) +\((-[\w-]+)\)", usage, re.MULTILINE)
+        flags = " ".join([*map(" ".join, switches), FLAGS.format(self.folder)])
         entry = {
             "directory": str(self.folder),
             "file": "a.cu",
-            "command": f"{NVCC} {FLAGS} -c a.cu",
+            "command": f"{NVCC} {flags} -c a.cu",
         }
         self.write("compile_commands.json", json.dumps([entry]))
         command = ["clangd-22", "--background-index=false", "--log=error"]

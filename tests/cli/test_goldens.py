@@ -45,6 +45,24 @@ class Goldens(TestCase):
             with self.subTest(words):
                 self.command("env", "-C", folder, CUCTOR, "--check", *words.split())
 
+    def test_swapped_folders_lose_nothing(self):
+        self.write("fixtures/a.cu", REFUSED)
+        self.cuctor(*SUITE)
+        result = self.cuctor("golden", "--out-dir", "fixtures", status=2)
+        self.assertIn("swapped", result.stderr)
+        self.assertEqual(self.read("fixtures/a.cu"), REFUSED)
+
+    def test_headers_outlive_no_golden(self):
+        self.write("fixtures/a.cu", '#include "object.h"\n')
+        self.write("fixtures/b.cu", ACCEPTED)
+        self.write("fixtures/object.h", REFUSED)
+        self.cuctor(*SUITE)
+        for folder in ("fixtures", "golden"):
+            (self.folder / folder / "a.cu").unlink()
+        self.assertIn("is left over", self.cuctor(*SUITE, "--check", status=1).stderr)
+        self.cuctor(*SUITE)
+        self.assertEqual(set(self.stored()), {"b.cu", ".cuctor-copies"})
+
     def test_a_build_step_names_files_as_it_was_told(self):
         source = self.write("src/a.cu", REFUSED)
         for options, name in (

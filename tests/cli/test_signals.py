@@ -59,6 +59,21 @@ class Signals(TestCase):
                 self.assertEqual(set(os.listdir(self.folder)), {"a.cu", "a.d", "g++", "tmp"})
                 self.assertNotIn(".cuctor", self.read("a.d"))
 
+    def test_a_closed_pipe(self):
+        self.write("a.cu", REFUSED + '#warning "to nobody"\n')
+        scratch = self.folder / "100%"
+        scratch.mkdir()
+        reader, writer = os.pipe()
+        os.close(reader)
+        with open(writer, "wb") as pipe:
+            status = subprocess.call(
+                [CUCTOR, NVCC, "-c", "a.cu"],
+                cwd=self.folder,
+                env={**os.environ, "TMPDIR": str(scratch)},
+                stderr=pipe,
+            )
+        self.assertEqual((status, os.listdir(scratch)), (-signal.SIGPIPE, []))
+
     def test_a_bake(self):
         self.write(
             "a.cu",

@@ -139,7 +139,13 @@ llvm::Error Goldens::search_output_directory(llvm::ArrayRef<std::string> folders
     llvm::StringRef output = path;
     output.consume_back(refusal_suffix);
     const bool is_header = llvm::sys::path::parent_path(path).ends_with(header_directory_of(".cu"));
-    if (!output.ends_with(".cu") || is_header || expected_.count(path) != 0) continue;
+    if (expected_.count(path) != 0) continue;
+    if (is_header) {
+      const std::string owner = llvm::sys::path::parent_path(path).rsplit('.').first.str();
+      if (!fs::exists(owner) && expected_.count(owner) == 0 && !origin_of(path).empty())
+        left_over_.insert(path);
+    }
+    if (!output.ends_with(".cu") || is_header) continue;
 
     const std::string origin = origin_of(path);
     const auto is_origin = [&](const Input& input) {
@@ -229,6 +235,13 @@ llvm::Error Goldens::update(llvm::ArrayRef<File> others, llvm::ArrayRef<std::str
                             llvm::join(new_records_, "\n") + "\n"});
   }
   if (auto error = check_targets(files_, inputs)) return error;
+  for (const Input& input : done_) {
+    if (!origin_of(input.source).empty() && fs::is_regular_file(input.output) &&
+        !load(input.output).text.empty() && origin_of(input.output).empty()) {
+      return usage_error("cuctor wrote " + quote(input.source) + ", and not " +
+                         quote(input.output) + ", which it would replace: are the two swapped?");
+    }
+  }
   for (const File& file : files_) {
     if (auto error = make_directories(llvm::sys::path::parent_path(file.path).str())) return error;
   }

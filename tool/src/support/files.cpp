@@ -156,11 +156,14 @@ std::string map_prefix(llvm::StringRef path, llvm::ArrayRef<PrefixMap> maps) {
 
 llvm::Expected<ScratchDirectory> ScratchDirectory::create() {
   const auto lock = hold_back_signals();
-  llvm::SmallString<128> path;
-  if (const std::error_code error = fs::createUniqueDirectory("cuctor", path)) {
-    return input_error("cannot create a temporary directory: " + error.message());
-  }
-  return ScratchDirectory(path.str().str());
+  llvm::SmallString<128> parent;
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, parent);
+  // createUniqueDirectory would replace each '%' in the parent.
+  std::string path = join_path(resolve(parent), "cuctor-XXXXXX");
+  if (mkdtemp(path.data()) == nullptr)
+    return input_error("cannot create a temporary directory in " + quote(parent) + ": " +
+                       llvm::errnoAsErrorCode().message());
+  return ScratchDirectory(std::move(path));
 }
 
 ScratchDirectory::ScratchDirectory(std::string path)

@@ -19,7 +19,7 @@
 namespace cuctor {
 namespace {
 
-constexpr int stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
+constexpr int stop_signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGXCPU};
 
 struct SignalState {
   std::recursive_mutex mutex;

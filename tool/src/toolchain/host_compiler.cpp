@@ -175,7 +175,7 @@ llvm::Expected<Outcome> ask_compiler(const Arguments& command, const std::string
   auto outcome = capture(command, directory);
   if (!outcome || outcome->status == 0) return outcome;
   const llvm::StringRef messages = llvm::StringRef(outcome->err).trim();
-  return input_error(quote(name) + " rejects the flags",
+  return input_error(quote(name) + " fails with these flags",
                      messages.empty() ? llvm::StringRef(outcome->out).trim() : messages);
 }
 
