@@ -31,6 +31,16 @@ TEST(OrdinaryCode, TakesOnlyTheGlobalsThatDeviceCodeNeeds) {
   });
 }
 
+TEST(OrdinaryCode, CopiesNothingThatNvccTakesAsMarked) {
+  expect({
+      {"none", "struct T { int v; } __constant__ x; __global__ void k(int* i) { *i = x.v; }"},
+      {"", "[[gnu::constant]] int x; __global__ void k(int* i) { *i = x; }"},
+      {"", "int x __attribute__((managed)); __global__ void k(int* i) { *i = x; }"},
+      {"", "int x; extern __device__ int x; __global__ void k(int* i) { *i = x; }"},
+      {"upload", "[[maybe_unused]] int device, x; __global__ void k(int* i) { *i = x; }"},
+  });
+}
+
 TEST(OrdinaryCode, RefusesWhatTheDeviceCannotHave) {
   expect({
       {"error: 'thread_local'", "thread_local int x; __global__ void k(int* i) { *i = x; }"},

@@ -39,7 +39,7 @@ bool needs_copy_as_target(const VarDecl& variable, const Unit& unit) {
   const bool is_read_only = !is_writable(variable) && !cuctor::holds_pointer(variable.getType()) &&
                             constant_value(variable) != nullptr;
   return !is_read_only && variable.hasDefinition() && !obstacle_to_copy(variable) &&
-         !is_device_object(variable, unit);
+         !is_device_object(variable, unit) && !has_unread_mark(variable, unit);
 }
 
 }  // namespace

@@ -55,7 +55,8 @@ void note_global(const clang::VarDecl& variable, const FunctionDecl& function, c
                    llvm::IsaPred<clang::CXXDefaultInitExpr, clang::CXXDefaultArgExpr>);
   steps.globals.push_back(
       {variable.getCanonicalDecl(), cast<clang::Expr>(*step),
-       is_unmarked && !is_usable_on_device(variable, step.ancestry, step.unit),
+       is_unmarked && !is_usable_on_device(variable, step.ancestry, step.unit) &&
+           !has_unread_mark(variable, step.unit),
        is_in_constexpr && variable.isUsableInConstantExpressions(step.unit.ast)});
 }
 

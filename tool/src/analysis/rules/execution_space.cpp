@@ -170,6 +170,30 @@ bool has_mark(const clang::Decl& decl, llvm::StringRef mark) {
   });
 }
 
+bool has_unread_mark(const clang::VarDecl& variable, const Unit& unit) {
+  namespace tok = clang::tok;
+  const Tokens& tokens = unit.tokens;
+  const auto names_space = [&](Tokens::Index index) {
+    const std::string word = tokens.spelling(index);
+    llvm::StringRef name = llvm::StringRef(word).trim('"');
+    name.consume_front("cuctor.");
+    return llvm::is_contained({"constant", "device", "managed", "shared"}, name);
+  };
+  for (const clang::VarDecl* declaration : variable.redecls()) {
+    const std::optional<Tokens::Index> name = unit.tokens.find(declaration->getLocation());
+    if (!name) continue;
+    Tokens::Index i = *name;
+    while (i != 0 && !tokens[i - 1].isOneOf(tok::semi, tok::l_brace, tok::r_brace)) --i;
+    for (; !tokens[i].isOneOf(tok::equal, tok::semi, tok::l_brace, tok::eof); ++i) {
+      const bool is_attribute = tokens[i].is(tok::kw___attribute) ||
+                                (tokens[i].is(tok::l_square) && tokens[i + 1].is(tok::l_square));
+      if (is_attribute && llvm::any_of(llvm::seq(i, tokens.closer_of(i + 1)), names_space))
+        return true;
+    }
+  }
+  return false;
+}
+
 Side side_of(const FunctionDecl& function, const Unit& unit) {
   if (function.hasAttr<clang::CUDAGlobalAttr>()) return Side::kernel;
   // nvcc ignores the spaces on a member that is defaulted where it is first declared.

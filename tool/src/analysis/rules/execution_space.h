@@ -18,6 +18,10 @@ llvm::SmallVector<const clang::Attr*> marks_in(const clang::Decl& decl);
 /// Whether any declaration of the entity has a mark: "device", "no_init".
 bool has_mark(const clang::Decl& decl, llvm::StringRef mark);
 
+/// Whether a variable with no memory space has one for nvcc, in a form that Clang drops:
+/// `[[gnu::constant]]`, or a mark on a declaration that follows the definition.
+bool has_unread_mark(const clang::VarDecl& variable, const Unit& unit);
+
 enum class Side {
   host,
   device,
