@@ -30,16 +30,19 @@ std::string all_of_kind(const LibraryCalls& library, Redeclaration::Kind kind,
 }
 
 /// Only the arguments of an explicit instantiation may be another class's private types.
-std::string friends_with_private_types(const LibraryCalls& library) {
+std::string with_private_types(const LibraryCalls& library) {
   std::string text;
   for (const auto& [number, function] : llvm::enumerate(library.functions)) {
     if (function.types.empty()) continue;
     const auto parameters = llvm::map_range(llvm::seq(function.types.size()), type_parameter);
+    const std::string member = function.kind == Redeclaration::Kind::called
+                                   ? "__device__ " + function.text
+                                   : "friend " + declaration_of(function);
     text += in_namespaces_of(
-        function, llvm::formatv("template <class {0}> struct cuctor_friend_{1} {{ friend {2} };\n"
-                                "template struct cuctor_friend_{1}<{3}>;",
+        function, llvm::formatv("template <class {0}> struct cuctor_user_{1} {{ {2} };\n"
+                                "template struct cuctor_user_{1}<{3}>;",
                                 llvm::join(llvm::to_vector(parameters), ", class "), number,
-                                declaration_of(function), llvm::join(function.types, ", ")));
+                                member, llvm::join(function.types, ", ")));
   }
   return text;
 }
@@ -84,7 +87,7 @@ std::string redeclarations(const LibraryCalls& library) {
   return "// Device code calls these functions, so they are compiled for the device too.\n"
          "#ifdef __CUDA_ARCH__\n" +
          all_of_kind(library, Redeclaration::Kind::instance, "template ") + friends +
-         friends_with_private_types(library) + all_of_kind(library, Redeclaration::Kind::function) +
+         with_private_types(library) + all_of_kind(library, Redeclaration::Kind::function) +
          "#endif\n";
 }
 

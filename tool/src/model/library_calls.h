@@ -20,6 +20,8 @@ struct Redeclaration {
     /// One that goes in front of all code: a `constexpr` one that needs only the library's names,
     /// or a whole template, where no declaration could single out an instance.
     first,
+    /// A defaulted member, which has no spaces but its callers'. The text is a call of it.
+    called,
   };
 
   Kind kind = Kind::instance;
@@ -30,8 +32,8 @@ struct Redeclaration {
   /// For one that goes first: any template head, and the standard header that declares it.
   std::string head;
   std::string header;
-  /// If private types make it a template's friend: those for which `type_parameter`s stand in the
-  /// text.
+  /// If it is called, or private types make it a template's friend: the types for which
+  /// `type_parameter`s stand in the text.
   std::vector<std::string> types;
 };
 

@@ -63,11 +63,12 @@ std::vector<const Effects*> Candidate::host_effects() const {
 
 Candidates::Candidates(const Findings& findings, const PlanOptions& options) {
   const std::deque<View>& devices = findings.devices;
-  // An unmarked global matters only if a device pass needs it, and then nvcc refuses the file.
+  // An unmarked global matters only if a device pass needs it, and then nvcc refuses the file. One
+  // whose mark is under `__CUDA_ARCH__` is two variables, each with the initializer's value.
   llvm::StringSet<> needed;
   for (const View& view : devices) {
     for (const Object& object : view.objects) {
-      if (!options.is_accepted) needed.insert(object.key);
+      if (object.unmarked && !options.is_accepted) needed.insert(object.key);
     }
   }
   const auto matters = [&](const Object& object) {

@@ -71,7 +71,7 @@ class DeviceWalk {
     }
     for (const auto& [location, site] : failed_) refuse(site);
     const auto gets_device_version = [&](const FunctionDecl& function) {
-      return functions_.contains(function.getCanonicalDecl());
+      return functions_.contains(function.getCanonicalDecl()) && !function.isDefaulted();
     };
     for (const auto& [function, certainty] : visited_) {
       if (declare_early(*function, gets_device_version, steps_, unit_, reach_))
@@ -146,12 +146,21 @@ class DeviceWalk {
     }
   }
 
+  /// For a function that `--expt-relaxed-constexpr` lets the device run.
+  bool may_drop_calls(const FunctionDecl& function) {
+    if (!unit_.passes.relaxed_constexpr || unit_.passes.rules != Passes::Rules::nvcc || !is_in_cxx_library(function, unit_)) return false;
+    const DeviceSteps* steps = steps_.of(function);
+    return steps != nullptr && llvm::any_of(steps->calls, [&](const FunctionEffects::Call& call) {
+      return needs_device_caller(function, *call.callee, unit_);
+    });
+  }
+
   void follow(const LibraryCall& site) {
     const FunctionDecl& callee = *site.call.callee;
     const Provision provision = provision_of(callee, unit_);
     // A container's defaulted members run on the device only if all that they call can.
     const bool is_conditional = callee.isDefaulted() && container_served_by(callee) != nullptr;
-    if (provision == Provision::native && !is_conditional) {
+    if (provision == Provision::native && !is_conditional && !may_drop_calls(callee)) {
       if (side_of(callee, unit_) != Side::kernel) queue(callee, site.certainty);
       return;
     }

@@ -23,7 +23,21 @@ std::optional<Reason> obstacle_in(const FunctionDecl& function, const DeviceStep
   return std::nullopt;
 }
 
+void add_redeclaration(const FunctionDecl& function, const Unit& unit, LibraryClosure& closure) {
+  if (std::optional<Redeclaration> declaration = redeclare(function, unit)) {
+    closure.functions.try_emplace(&function, std::move(*declaration));
+  } else if (!closure.obstacle) {
+    closure.obstacle = {Reason::cannot_redeclare, {}, display_name(function)};
+  }
+}
+
 }  // namespace
+
+bool needs_device_caller(const FunctionDecl& caller, const FunctionDecl& callee, const Unit& unit) {
+  return callee.getCanonicalDecl()->isDefaulted() && !callee.isTrivial() && !caller.isDefaulted() &&
+         (caller.isConstexpr() || caller.getDeclaredReturnType()->getContainedAutoType() != nullptr) &&
+         is_in_cxx_library(caller, unit);
+}
 
 LibraryClosure close_over(const FunctionDecl& function, DeviceStepCache& cache, const Unit& unit) {
   LibraryClosure closure;
@@ -49,15 +63,14 @@ LibraryClosure close_over(const FunctionDecl& function, DeviceStepCache& cache, 
     const DeviceSteps* steps = cache.of(each);
     if (provision == Provision::by_its_body && !closure.obstacle) {
       closure.obstacle = obstacle_in(each, steps, unit);
-      if (std::optional<Redeclaration> declaration = redeclare(each, unit)) {
-        closure.functions.try_emplace(&each, std::move(*declaration));
-      } else if (!closure.obstacle) {
-        closure.obstacle = {Reason::cannot_redeclare, {}, display_name(each)};
-      }
+      add_redeclaration(each, unit, closure);
     }
     if (steps == nullptr) continue;
-    for (const FunctionEffects::Call& call : steps->calls)
-      found.insert(call.callee->getCanonicalDecl());
+    for (const FunctionEffects::Call& call : steps->calls) {
+      const FunctionDecl& callee = *call.callee->getCanonicalDecl();
+      found.insert(&callee);
+      if (needs_device_caller(each, callee, unit)) add_redeclaration(callee, unit, closure);
+    }
   }
   return closure;
 }

@@ -64,8 +64,11 @@ bool stays_constexpr(const FunctionDecl& function, const Unit& unit) {
       !unit.sema.CheckConstexprFunctionDefinition(definition,
                                                   clang::Sema::CheckConstexprKind::CheckValid))
     return false;
-  if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(definition))
-    return !destructor->isTemplateInstantiation() || destructor->getParent()->isLiteral();
+  // Clang takes a union for literal if one member is, as in `std::optional`.
+  if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(definition)) {
+    return !destructor->isTemplateInstantiation() ||
+           (destructor->getParent()->isLiteral() && !unit.map.in_toolchain(*destructor));
+  }
   const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(definition);
   return constructor == nullptr || llvm::all_of(constructor->inits(), [&](const auto* part) {
            const clang::Expr* value = part->getInit()->IgnoreImplicit();

@@ -50,6 +50,17 @@ class Redeclarer {
     return can_be_spelled_ ? std::optional(text) : std::nullopt;
   }
 
+  /// For a member with at most one parameter.
+  std::optional<std::string> caller() && {
+    const std::string owner = type(ast_.getCanonicalTagType(method_->getParent()));
+    const std::string taken = method_->param_empty() ? "" : type(method_->getParamDecl(0)->getType());
+    const std::string arguments = taken.empty() ? "()" : "(static_cast<" + taken + ">(cuctor_from))";
+    const std::string call = isa<clang::CXXConstructorDecl>(method_) ? "::new ((void*)cuctor_at) " + owner
+        : "cuctor_at->" + (isa<clang::CXXDestructorDecl>(method_) ? "~" + owner : method_->getNameAsString());
+    const std::string text = "void cuctor_call(" + owner + "* cuctor_at" + (taken.empty() ? "" : ", " + taken + " cuctor_from") + ") { (void)" + call + arguments + "; }";
+    return can_be_spelled_ ? std::optional(text) : std::nullopt;
+  }
+
  private:
   std::string checked(const std::optional<std::string>& spelling) {
     can_be_spelled_ &= spelling.has_value();
@@ -216,6 +227,19 @@ bool is_most_specialized(const FunctionDecl& function,
   });
 }
 
+std::optional<Redeclaration> call_defaulted(const FunctionDecl& function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  if (method == nullptr || is_hidden(function) ||
+      (isa<clang::CXXConstructorDecl>(method) && method->getParent()->isAbstract()))
+    return std::nullopt;
+  Redeclaration result{Form::called};
+  std::optional<std::string> text =
+      Redeclarer(function, Form::called, Naming::with_private_names, &result.types).caller();
+  if (!text) return std::nullopt;
+  result.text = std::move(*text);
+  return result;
+}
+
 }  // namespace
 
 std::optional<std::string> redeclare_as_friend(const FunctionDecl& function, Naming naming) {
@@ -227,6 +251,7 @@ std::optional<std::string> redeclare_as_friend(const FunctionDecl& function, Nam
 }
 
 std::optional<Redeclaration> redeclare(const FunctionDecl& function, const Unit& unit) {
+  if (function.getCanonicalDecl()->isDefaulted()) return call_defaulted(function);
   const bool is_plain = function.getPrimaryTemplate() == nullptr;
   const std::vector<clang::FunctionTemplateDecl*> rivals = rivals_of(function, unit);
   if (!is_plain && !rivals.empty()) {
