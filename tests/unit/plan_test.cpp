@@ -127,6 +127,35 @@ TEST(Plan, LetsTheHostUseObjects) {
   });
 }
 
+TEST(Plan, TakesNoSymbolsHandleForAUse) {
+  expect({
+      {"none", R"(__device__ int x; void f() { printf("%p", (void*)&x); })"},
+      {"upload", R"(__device__ char x[2]; void f() { printf("%s", x); })"},
+      {"none",
+       R"(__device__ int x; struct E { const char* name; const void* symbol; }; constexpr E e{"x", &x}; )"
+       R"(void f(int n) { if (cudaMemcpyToSymbol(e.symbol, &n, 4)) puts(e.name); })"},
+      {"upload",
+       "__device__ int x; struct E { int *p, *q; }; int f(int i) { E e{nullptr, &x}; return "
+       "*(&e.p)[i]; }"},
+  });
+  PlanOptions old_dialect;
+  old_dialect.can_rewrite = false;
+  expect({{"none", "__device__ int x; void fill(const void*); void f() { fill(&x); }"}},
+         old_dialect);
+}
+
+TEST(Plan, LeavesSharedObjectsThatKernelsMaySet) {
+  const std::string type = "struct V { int a, b; BOTH V() : a(0), b(0) {} }; ";
+  expect({
+      {"none", type + "__global__ void k(V* v) { __shared__ V x; x.a = 1; v->a = x.a + v->b; }"},
+      {"shared", type + "__global__ void k(V* v) { __shared__ V x; x.a = 1; v->a = x.a + x.b; }"},
+      {"shared", type + "__global__ void k(int* i) { __shared__ V x; (&x.a)[*i] = 1; *i = x.b; }"},
+      {"none",
+       type +
+           "__global__ void k(int* i) { if (*i) { __shared__ V x; (&x.a)[*i] = 1; *i = x.b; } }"},
+  });
+}
+
 TEST(Plan, TellsAnotherObjectsAddressFromItsValueAndFromItsOwn) {
   expect({
       {"upload",

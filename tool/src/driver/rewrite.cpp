@@ -25,9 +25,10 @@ llvm::Error settle_warnings(const Request& request, std::vector<Diagnostic>& war
   return llvm::make_error<Failure>(Failure::Kind::refusal, std::move(warnings));
 }
 
+constexpr unsigned oldest_standard = 2014;
+
 /// Fails if the command line rules out what the plan needs.
 llvm::Error check_options(const Plan& plan, const Request& request, const Passes& passes) {
-  constexpr unsigned oldest_standard = 2014;
   std::vector<Diagnostic> errors;
   for (const Decision& decision : plan.decisions) {
     const Object& object = *decision.object;
@@ -104,6 +105,7 @@ class Pipeline {
     analysis_.refusals = setup_.refusals;
     analysis_.may_bake = planning_.bake || !planning_.has_host_code;
     planning_.is_relocatable = analysis_.passes.is_relocatable;
+    planning_.can_rewrite = analysis_.passes.standard >= oldest_standard;
     auto findings = analyze(first_try_.source(), analysis_);
     if (findings) result_.findings = std::make_unique<Findings>(std::move(*findings));
     return findings.takeError();

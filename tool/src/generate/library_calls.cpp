@@ -41,8 +41,8 @@ std::string with_private_types(const LibraryCalls& library) {
     text += in_namespaces_of(
         function, llvm::formatv("template <class {0}> struct cuctor_user_{1} {{ {2} };\n"
                                 "template struct cuctor_user_{1}<{3}>;",
-                                llvm::join(llvm::to_vector(parameters), ", class "), number,
-                                member, llvm::join(function.types, ", ")));
+                                llvm::join(llvm::to_vector(parameters), ", class "), number, member,
+                                llvm::join(function.types, ", ")));
   }
   return text;
 }

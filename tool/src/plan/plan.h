@@ -74,7 +74,7 @@ struct Decision {
 
   /// For the bake strategy: its value, once that is evaluated.
   std::string bytes;
-  /// For an unmarked global, `object` is this: its copy, whose memory the plan chooses.
+  /// If the plan changes the object, as it chooses an unmarked global's memory, `object` is this.
   std::shared_ptr<Object> copy;
 
   bool is_rewritten() const { return strategy != Strategy::none; }
@@ -163,6 +163,8 @@ struct PlanOptions {
   bool bake = false;
   /// Whether the compiler is known to accept the file, so that only what it gets wrong may change.
   bool is_accepted = false;
+  /// Whether the dialect is one that generated code can be written in.
+  bool can_rewrite = true;
   /// Whether device code is compiled separately, as by -rdc=true.
   bool is_relocatable = true;
   /// False for a cubin or PTX, in which all that the host could construct is baked.

@@ -41,19 +41,35 @@ class Selection {
                                                              : Reason::partly_constructed,
                             object.place});
       }
-      // Host code would see zeros in a plain object, and the device none of its writes.
-      const bool is_plain = object.is_defined && !object.in_toolchain && !object.local &&
-                            (object.memory == Memory::constant || object.memory == Memory::device);
-      const bool is_used = object.host.first || object.host.is_handed_out;
-      if (options_.has_host_code && is_plain &&
-          ((is_used && !object.has_value_on_host()) || object.host.is_moved_by_hand))
-        rewrite(candidate, {Reason::used_by_host, object.host.first.value_or(object.place)});
+      if (options_.has_host_code) rewrite_for_host(candidate);
     }
     while (!rewritten_.empty()) rewrite_dependents(*rewritten_.pop_back_val());
     return std::move(diagnostics_);
   }
 
  private:
+  /// Host code would see zeros in a plain object, and the device none of its writes.
+  void rewrite_for_host(Candidate& candidate) {
+    const Object& object = candidate.object();
+    const HostAccess& host = object.host;
+    if (candidate.is_settled || candidate.on_host == nullptr || !object.is_defined ||
+        object.in_toolchain || object.local ||
+        (object.memory != Memory::constant && object.memory != Memory::device))
+      return;
+    const bool is_used = (host.first || host.is_handed_out) && !object.has_value_on_host();
+    if (!is_used && !host.is_moved_by_hand) return;
+    // A `void*` may be no more than the symbol's handle in a correct program, which must go on
+    // building, and whose copies to the symbol must arrive as they are.
+    if (!host.first && !host.is_moved_by_hand) {
+      if (!options_.can_rewrite) return;
+      Decision& decision = candidate.decision;
+      decision.copy = std::make_shared<Object>(object);
+      decision.copy->keeps_host_pointers |= !object.has_initial_value;
+      decision.object = decision.copy.get();
+    }
+    rewrite(candidate, {Reason::used_by_host, host.first.value_or(object.place)});
+  }
+
   void rewrite(Candidate& candidate, const Reason& reason) {
     if (std::exchange(candidate.is_settled, true)) return;
     Decision& decision = candidate.decision;
@@ -90,6 +106,12 @@ class Selection {
         return std::nullopt;
       }
       decision.reason = *(*needy)->local->unset_member;
+      // A guess is no ground to refuse a program that may be right.
+      if (decision.reason.kind == Reason::constructor_may_be_needed &&
+          choose_for_shared(candidate)) {
+        decision.reason = {Reason::constructor_skipped};
+        return std::nullopt;
+      }
     }
     if (auto refused = check_spelling(candidate, candidates_.variable_of(candidate), options_))
       return refused;
@@ -131,7 +153,7 @@ class Selection {
           contact.other->decision.is_storage_used_by_host |= contact.reads;
         // One that the compiler refuses has its turn later, as it does in C++.
         if (!other.is_defined || other.local || other.memory == Memory::managed ||
-            contact.other->rejection)
+            contact.other->rejection || contact.other->on_host == nullptr)
           continue;
         const bool may_keep_address = has_followed_pointer(user.object().whole());
         if (other.has_value_on_host() ? may_keep_address && !other.obstacle : !other.in_toolchain) {

@@ -40,6 +40,22 @@ bool makes_an_object(const Expr* expression) {
              clang::CXXParenListInitExpr, clang::LambdaExpr, clang::CallExpr>(expression);
 }
 
+/// The member that each entry of an aggregate's braces sets. Empty unless that is plain to see.
+llvm::SmallVector<const clang::FieldDecl*> fields_listed_by(const Expr& initializer) {
+  const auto* list = dyn_cast<clang::InitListExpr>(&initializer);
+  const clang::CXXRecordDecl* record = initializer.getType()->getAsCXXRecordDecl();
+  if (list == nullptr || record == nullptr || list->isTransparent() || record->getNumBases() != 0 ||
+      record->getNumFields() != list->getNumInits())
+    return {};
+  return {record->field_begin(), record->field_end()};
+}
+
+/// Whether the result of `operation` may lie before or after what its pointer operand points to.
+bool moves_pointer(const Expr& operation) {
+  const auto* binary = dyn_cast<clang::BinaryOperator>(&operation);
+  return isa<clang::ArraySubscriptExpr>(operation) || (binary != nullptr && binary->isAdditiveOp());
+}
+
 }  // namespace
 
 void Evaluator::copy_out(const Expr& expression) {
@@ -70,12 +86,13 @@ void Evaluator::initialize(const Pointers& target, const Expr* initializer) {
   } else if (const auto* lambda = dyn_cast<clang::LambdaExpr>(initializer)) {
     for (const Expr* capture : lambda->capture_inits()) initialize(target, capture);
   } else if (makes_an_object(initializer)) {
-    for (const Stmt* child : initializer->children()) {
+    llvm::SmallVector<const clang::FieldDecl*> fields = fields_listed_by(*initializer);
+    for (const auto& [index, child] : llvm::enumerate(initializer->children())) {
       const auto* part = cast_or_null<Expr>(child);
       // A default member initializer's `this` is the aggregate.
       const llvm::SaveAndRestore self(
           this_, isa_and_nonnull<clang::CXXDefaultInitExpr>(part) ? target : this_);
-      initialize(target, part);
+      initialize(index < fields.size() ? with_field(target, fields[index]) : target, part);
     }
     if (const auto* list = dyn_cast<clang::InitListExpr>(initializer))
       initialize(target, list->getArrayFiller());
@@ -161,6 +178,13 @@ Pointers Evaluator::evaluate_operator(const Expr& operation, llvm::ArrayRef<Poin
 
   Pointers all;
   for (const Pointers& operand : operands) add(all, operand);
+  // Programs step from one member to the next, as in `(&v.x)[i]`.
+  for (Pointer& pointer : all) {
+    if (pointer.field == nullptr || pointer.field->getType()->isArrayType() ||
+        !moves_pointer(operation))
+      continue;
+    pointer = {pointer.to, nullptr, pointer.is_untyped || !holds_pointer(pointer.field->getType())};
+  }
   if (binary != nullptr && is_distance_from_this(*binary)) {
     memory_.touch(all, Touch::numbered, where);
   } else if (const auto* deletion = dyn_cast<clang::CXXDeleteExpr>(&operation)) {

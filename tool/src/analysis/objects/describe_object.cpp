@@ -205,6 +205,9 @@ void describe_object(const ObjectIndex::Variable& entry, ProgramFlow& program, L
   if (is_missed_by_other_files(variable, unit))
     object.host.is_handed_out = object.host.misses_constant = true;
   object.is_miscompiled = is_miscompiled(variable, unit);
+  const auto* made = dyn_cast_or_null<clang::CXXConstructExpr>(variable.getInit());
+  object.has_initial_value = variable.hasInit() && (made == nullptr || made->getNumArgs() != 0 ||
+                                                    !made->getConstructor()->isTrivial());
   if (variable.hasInit()) describe_construction(variable, program, layouts, object, view);
   if (!has_empty_destructor(variable.getType(), unit)) {
     const FunctionEffects root = effects_of_destroying(variable.getType(), unit);

@@ -21,35 +21,55 @@ void list_leaves(clang::QualType type, std::vector<const clang::FieldDecl*>& lea
   }
 }
 
-/// Whether the statement at the end of `ancestry` does more with `variable` than read it.
-bool may_write(std::vector<const clang::Stmt*>& ancestry, const clang::VarDecl& variable) {
-  if (const auto* name = dyn_cast<clang::DeclRefExpr>(ancestry.back())) {
-    return name->getDecl() == &variable && use_of_lvalue(ancestry) != LvalueUse::loaded &&
-           !is_lent_as_const(ancestry);
+/// What a function does with a variable's name.
+struct NameUses {
+  bool may_write = false;
+  /// The members that it selects. Absent if it also does anything else.
+  std::optional<Members> selected = Members();
+};
+
+void note_uses(std::vector<const clang::Stmt*>& ancestry, const clang::VarDecl& variable,
+               NameUses& uses) {
+  const auto* name = dyn_cast<clang::DeclRefExpr>(ancestry.back());
+  if (name != nullptr && name->getDecl() == &variable) {
+    const LvalueUse use = use_of_lvalue(ancestry);
+    uses.may_write |= use != LvalueUse::loaded && !is_lent_as_const(ancestry);
+    const auto* member = dyn_cast<clang::MemberExpr>(through_parts(ancestry).back());
+    const auto* field =
+        member != nullptr ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
+    if (field == nullptr || !field->getType()->isScalarType() || use == LvalueUse::other)
+      uses.selected.reset();
+    if (uses.selected) uses.selected->insert(field);
   }
-  return llvm::any_of(ancestry.back()->children(), [&](const clang::Stmt* child) {
+  for (const clang::Stmt* child : ancestry.back()->children()) {
     ancestry.push_back(child);
-    const bool writes = child != nullptr && may_write(ancestry, variable);
+    if (child != nullptr) note_uses(ancestry, variable, uses);
     ancestry.pop_back();
-    return writes;
-  });
+  }
 }
 
-/// The members of `variable` itself that `owner` may write. Absent if that may be any.
-std::optional<Members> written_members(const clang::VarDecl& variable,
-                                       const clang::FunctionDecl& owner, CallGraph& graph) {
+/// What `owner` may write of `variable` itself.
+struct Writes {
+  /// Absent if that may be any.
+  std::optional<Members> members;
+  /// Whether it also does so through a cast, or by stepping from one member to the next.
+  bool overrun_members = false;
+};
+
+Writes find_writes(const clang::VarDecl& variable, const clang::FunctionDecl& owner,
+                   CallGraph& graph) {
   PointerFlow flows(graph, /*sees_all_code=*/false, /*follows_shared_members=*/true);
   const Flow* flow = flows.of(owner);
   const Region* region = flows.regions().global(variable);
-  if (flow == nullptr || flow->touches.lookup(region).has(Touch::unseen)) return std::nullopt;
-  Members written;
+  if (flow == nullptr || flow->touches.lookup(region).has(Touch::unseen)) return {};
+  Writes writes{Members()};
   for (const auto& [at, value, location] : flow->stores) {
-    if (value.to == region && at.to != region) return std::nullopt;
-    if (at.to != region) continue;
-    if (at.field == nullptr || at.is_untyped) return std::nullopt;
-    written.insert(at.field);
+    const bool is_here = at.to == region;
+    writes.overrun_members |= is_here && at.is_untyped;
+    if (is_here ? at.field == nullptr || at.is_untyped : value.to == region) writes.members.reset();
+    if (is_here && writes.members) writes.members->insert(at.field);
   }
-  return written;
+  return writes;
 }
 
 }  // namespace
@@ -61,8 +81,10 @@ std::optional<Reason> find_unset_member(const clang::VarDecl& variable, CallGrap
   for (const Reached& each : graph.from(root)) constructed.insert_range(each.effects->set_members);
 
   const auto* owner = cast<clang::FunctionDecl>(variable.getParentFunctionOrMethod());
+  if (owner->getBody() == nullptr) return std::nullopt;
   std::vector<const clang::Stmt*> ancestry = {owner->getBody()};
-  const bool is_written = owner->getBody() == nullptr || may_write(ancestry, variable);
+  NameUses uses;
+  note_uses(ancestry, variable, uses);
   Members read;
   Members set;
   for (const clang::FunctionDecl* entry : graph.index().device_entries) {
@@ -73,25 +95,25 @@ std::optional<Reason> find_unset_member(const clang::VarDecl& variable, CallGrap
         return std::nullopt;
       if (is_constructor(each)) continue;
       read.insert_range(each.effects->read_lasting_members);
-      if (is_written) set.insert_range(each.effects->set_members);
+      if (uses.may_write) set.insert_range(each.effects->set_members);
     }
   }
 
   std::vector<const clang::FieldDecl*> leaves;
   list_leaves(variable.getType(), leaves);
   llvm::erase_if(leaves, [&](const clang::FieldDecl* field) {
-    return !constructed.contains(field) || !read.contains(field);
+    return !constructed.contains(field) || !read.contains(field) ||
+           (uses.selected && !uses.selected->contains(field));
   });
   // So far, a member counts as set if it is in any object of the class.
-  const std::optional<Members> written =
-      is_written && !leaves.empty() ? written_members(variable, *owner, graph) : std::nullopt;
-  const auto is_written_here = [&](const clang::FieldDecl* field) {
-    return !written || written->contains(field);
-  };
+  const Writes writes =
+      uses.may_write && !leaves.empty() ? find_writes(variable, *owner, graph) : Writes();
   for (const clang::FieldDecl* field : leaves) {
-    if (!set.contains(field) || !is_written_here(field))
-      return unit.map.reason_at(field->getLocation(), Reason::only_constructor_sets,
-                                field->getNameAsString());
+    if (set.contains(field) && (!writes.members || writes.members->contains(field))) continue;
+    return unit.map.reason_at(
+        field->getLocation(),
+        writes.overrun_members ? Reason::constructor_may_be_needed : Reason::only_constructor_sets,
+        field->getNameAsString());
   }
   return std::nullopt;
 }

@@ -148,11 +148,13 @@ class DeviceWalk {
 
   /// For a function that `--expt-relaxed-constexpr` lets the device run.
   bool may_drop_calls(const FunctionDecl& function) {
-    if (!unit_.passes.relaxed_constexpr || unit_.passes.rules != Passes::Rules::nvcc || !is_in_cxx_library(function, unit_)) return false;
+    if (!unit_.passes.relaxed_constexpr || unit_.passes.rules != Passes::Rules::nvcc ||
+        !is_in_cxx_library(function, unit_))
+      return false;
     const DeviceSteps* steps = steps_.of(function);
     return steps != nullptr && llvm::any_of(steps->calls, [&](const FunctionEffects::Call& call) {
-      return needs_device_caller(function, *call.callee, unit_);
-    });
+             return needs_device_caller(function, *call.callee, unit_);
+           });
   }
 
   void follow(const LibraryCall& site) {

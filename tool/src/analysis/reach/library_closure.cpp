@@ -35,7 +35,8 @@ void add_redeclaration(const FunctionDecl& function, const Unit& unit, LibraryCl
 
 bool needs_device_caller(const FunctionDecl& caller, const FunctionDecl& callee, const Unit& unit) {
   return callee.getCanonicalDecl()->isDefaulted() && !callee.isTrivial() && !caller.isDefaulted() &&
-         (caller.isConstexpr() || caller.getDeclaredReturnType()->getContainedAutoType() != nullptr) &&
+         (caller.isConstexpr() ||
+          caller.getDeclaredReturnType()->getContainedAutoType() != nullptr) &&
          is_in_cxx_library(caller, unit);
 }
 

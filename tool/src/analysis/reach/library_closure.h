@@ -19,8 +19,10 @@ struct LibraryClosure {
 };
 
 /// nvcc gives a defaulted member a device version once it has read a call of it in device code. It
-/// reads some of the library's functions before they count as that, and then drops the call silently.
-bool needs_device_caller(const clang::FunctionDecl& caller, const clang::FunctionDecl& callee, const Unit& unit);
+/// reads some of the library's functions before they count as that, and then drops the call
+/// silently.
+bool needs_device_caller(const clang::FunctionDecl& caller, const clang::FunctionDecl& callee,
+                         const Unit& unit);
 
 LibraryClosure close_over(const clang::FunctionDecl& function, DeviceStepCache& cache,
                           const Unit& unit);

@@ -191,6 +191,12 @@ bool only_reads(const FunctionDecl& function) {
          plain_name(function) == "__ldg";
 }
 
+bool only_shows_addresses(const FunctionDecl& function) {
+  return plain_name(function).ends_with("printf") ||
+         function.getOverloadedOperator() == clang::OO_LessLess ||
+         llvm::is_contained({"_M_insert", "cudaPointerGetAttributes"}, plain_name(function));
+}
+
 bool is_c_function(const FunctionDecl* function, llvm::StringRef name) {
   return function != nullptr && function->isExternC() && plain_name(*function) == name;
 }

@@ -34,6 +34,9 @@ bool is_known_pure(const clang::FunctionDecl& function, const Unit& unit);
 /// Whether it writes through no argument, whatever their types allow, as `printf`.
 bool only_reads(const clang::FunctionDecl& function);
 
+/// Whether it takes a `void*` only to print it or to look it up.
+bool only_shows_addresses(const clang::FunctionDecl& function);
+
 bool is_c_function(const clang::FunctionDecl* function, llvm::StringRef name);
 
 /// Whether it belongs to the CUDA runtime's interface.

@@ -53,11 +53,18 @@ class Redeclarer {
   /// For a member with at most one parameter.
   std::optional<std::string> caller() && {
     const std::string owner = type(ast_.getCanonicalTagType(method_->getParent()));
-    const std::string taken = method_->param_empty() ? "" : type(method_->getParamDecl(0)->getType());
-    const std::string arguments = taken.empty() ? "()" : "(static_cast<" + taken + ">(cuctor_from))";
-    const std::string call = isa<clang::CXXConstructorDecl>(method_) ? "::new ((void*)cuctor_at) " + owner
-        : "cuctor_at->" + (isa<clang::CXXDestructorDecl>(method_) ? "~" + owner : method_->getNameAsString());
-    const std::string text = "void cuctor_call(" + owner + "* cuctor_at" + (taken.empty() ? "" : ", " + taken + " cuctor_from") + ") { (void)" + call + arguments + "; }";
+    const std::string taken =
+        method_->param_empty() ? "" : type(method_->getParamDecl(0)->getType());
+    const std::string arguments =
+        taken.empty() ? "()" : "(static_cast<" + taken + ">(cuctor_from))";
+    const std::string call =
+        isa<clang::CXXConstructorDecl>(method_)
+            ? "::new ((void*)cuctor_at) " + owner
+            : "cuctor_at->" + (isa<clang::CXXDestructorDecl>(method_) ? "~" + owner
+                                                                      : method_->getNameAsString());
+    const std::string text = "void cuctor_call(" + owner + "* cuctor_at" +
+                             (taken.empty() ? "" : ", " + taken + " cuctor_from") + ") { (void)" +
+                             call + arguments + "; }";
     return can_be_spelled_ ? std::optional(text) : std::nullopt;
   }
 
