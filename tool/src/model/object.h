@@ -195,7 +195,7 @@ struct Object {
   bool manual = false;
   /// Whether C++ gives it its value before any dynamic initialization.
   bool is_constant_initialized = false;
-  /// Whether an initializer or a constructor gives it anything but zeros, as far as is plain.
+  /// Whether it has an initializer, or a constructor that is not trivial.
   bool has_initial_value = true;
   /// Neither it nor any member can change.
   bool is_immutable = false;

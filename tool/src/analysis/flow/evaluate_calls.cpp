@@ -248,8 +248,8 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
       pointee = method->getFunctionObjectParameterType();
     } else if (slot != this_slot && index < types.size() && types[index]->isPointerType()) {
       pointee = types[index]->getPointeeType();
+      if (pointee->isVoidType() && only_shows_addresses(callee)) continue;
     }
-    if (pointee->isVoidType() && only_shows_addresses(callee)) continue;
     // CUDA's own calls copy bytes, and follow no pointer in them.
     const bool is_deep = !is_cuda && !pointee->isVoidType() && holds_pointer(pointee);
     Pointers targets = slots[slot];
