@@ -19,6 +19,19 @@ class Corrections(TestCase):
     def is_rewritten(self, product):
         return "cuctor" in self.command("nm", product).stdout
 
+    def test_a_call_that_nvcc_would_drop_is_refused(self):
+        source = (
+            "#include <set>\n"
+            "struct Order { MARK bool operator()(int a, int b) const {\n"
+            "  auto key = [](int x) { return x % 7; }; return key(a) < key(b); } };\n"
+            "static std::set<int, Order> known{1, 2};\n"
+            "__global__ void look(int* at) { *at = known.count(*at); }\n"
+        )
+        self.write("a.cu", source.replace("MARK", ""))
+        self.fails(r"note: .*leave a call out of 'Order::operator\(\)", NVCC, "-c", "a.cu")
+        self.write("a.cu", source.replace("MARK", "__host__ __device__"))
+        self.cuctor(NVCC, "-c", "a.cu", "-gencode=arch=compute_90,code=lto_90", "-rdc=true")
+
     def test_messages_appear_once(self):
         self.write("a.cu", '#include "grid.cuh"\n__global__ void k() { int unused; }\n')
         self.write("grid.cuh", WRONG)

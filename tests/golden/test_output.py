@@ -238,7 +238,9 @@ class Output(unittest.TestCase):
         nvrtc = ctypes.CDLL(str(libraries[0]))
         shutil.copy(EXAMPLES / "nvrtc/smooth.cu", self.folder)
         with (self.folder / "smooth.cu").open("a") as file:
-            file.write("struct Far { float at; __host__ __device__ Far(float by) : at(1 / by) {} };\n")
+            file.write(
+                "struct Far { float at; __host__ __device__ Far(float by) : at(1 / by) {} };\n"
+            )
             file.write("__device__ Far far(0);\n")
         for options in ([], ["--bake"]):
             source = self.run_here(CUCTOR, "--device-only", *options, "smooth.cu")

@@ -2,7 +2,7 @@
 
 namespace cuctor {
 
-llvm::Error check_dropped_calls(const Sources& sources, const Plan& plan,
+llvm::Error check_dropped_calls(const Sources& sources, const Plan& plan, const Passes& passes,
                                 const Toolchain& toolchain, const Installation& installation) {
   if (plan.library.functions.empty()) return llvm::Error::success();
   auto scratch = ScratchDirectory::create();
@@ -14,7 +14,7 @@ llvm::Error check_dropped_calls(const Sources& sources, const Plan& plan,
   if (auto error = make_directories(header_directory_of(files.source))) return error;
   if (auto error = write_files(output->files)) return error;
 
-  auto dropped = toolchain.find_dropped_calls(files, installation.compile_flags());
+  auto dropped = toolchain.find_dropped_calls(files, passes, installation.compile_flags());
   if (!dropped || dropped->empty()) return dropped.takeError();
   const Reason cause{Reason::unseen_by_analysis, {}, dropped->front()};
   return llvm::make_error<Failure>(

@@ -120,8 +120,8 @@ class Pipeline {
     if (auto error = check_options(result_.plan, request_, analysis_.passes)) return error;
     if (auto error = settle_warnings(request_, result_.plan.warnings)) return error;
     if (!placement_) return llvm::Error::success();
-    if (auto error = check_dropped_calls(result_.findings->sources, result_.plan, setup_.toolchain,
-                                         setup_.installation))
+    if (auto error = check_dropped_calls(result_.findings->sources, result_.plan, analysis_.passes,
+                                         setup_.toolchain, setup_.installation))
       return error;
     return generate(result_.findings->sources, result_.plan, *placement_).moveInto(result_.output);
   }

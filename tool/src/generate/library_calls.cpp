@@ -10,7 +10,9 @@ namespace cuctor {
 namespace {
 
 std::string declaration_of(const Redeclaration& function) {
-  return function.head + "__host__ __device__ " + function.text + ";";
+  const bool is_object = function.kind == Redeclaration::Kind::object;
+  return function.head + (is_object ? "extern __device__ " : "__host__ __device__ ") +
+         function.text + ";";
 }
 
 std::string in_namespaces_of(const Redeclaration& function, std::string text) {
@@ -60,7 +62,8 @@ std::string first_redeclarations(const LibraryCalls& library) {
   return "// Host functions are declared again, for both sides, and also as a local class's "
          "friends.\n"
          "#ifdef __CUDA_ARCH__\n"
-         "#pragma nv_diag_suppress 1301, 20014, 20040, local_class_friend_requires_prior_decl\n" +
+         "#pragma nv_diag_suppress 1301, 20014, 20040, 20042, "
+         "local_class_friend_requires_prior_decl\n" +
          llvm::join(includes, "") + all_of_kind(library, Redeclaration::Kind::first) + "#endif\n";
 }
 
@@ -88,7 +91,7 @@ std::string redeclarations(const LibraryCalls& library) {
          "#ifdef __CUDA_ARCH__\n" +
          all_of_kind(library, Redeclaration::Kind::instance, "template ") + friends +
          with_private_types(library) + all_of_kind(library, Redeclaration::Kind::function) +
-         "#endif\n";
+         all_of_kind(library, Redeclaration::Kind::object) + "#endif\n";
 }
 
 }  // namespace cuctor

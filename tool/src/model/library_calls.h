@@ -22,6 +22,8 @@ struct Redeclaration {
     first,
     /// A defaulted member, which has no spaces but its callers'. The text is a call of it.
     called,
+    /// No function, but one of the library's function objects, such as `std::ranges::size`.
+    object,
   };
 
   Kind kind = Kind::instance;

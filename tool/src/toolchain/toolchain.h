@@ -105,10 +105,10 @@ class Toolchain {
   /// Compiles `source` alone, under the same flags, and writes nothing but `output`. Host code
   /// that uses a device variable, which a rewrite puts right, is no error even under -Werror.
   virtual Arguments compile_alone(const std::string& source, const std::string& output) const = 0;
-  /// The host functions whose calls it would silently leave out of the C++ library's device code. A
-  /// compiler that reports all such calls has none.
+  /// The functions of the C++ library's device code from which it would silently leave a call out.
+  /// A compiler that reports all such calls has none.
   virtual llvm::Expected<std::vector<std::string>> find_dropped_calls(
-      const ProbeFiles& /*files*/, const Arguments& /*flags*/) const {
+      const ProbeFiles& /*files*/, const Passes& /*passes*/, const Arguments& /*flags*/) const {
     return std::vector<std::string>();
   }
   /// Puts each function and variable in a section of its own, and leaves out instrumentation.

@@ -145,6 +145,9 @@ CUCTOR_DETAIL_LIBRARY void* __builtin_memmove(void* to, const void* from, size_t
   return to;
 }
 
+/// nvcc makes a call of it wherever it cannot answer yes, as in `std::advance`.
+CUCTOR_DETAIL_LIBRARY int __builtin_constant_p(...) { return 0; }
+
 CUCTOR_DETAIL_LIBRARY int __builtin_clzl(unsigned long word) noexcept {
   return __builtin_clzll(word);
 }

@@ -283,7 +283,7 @@ class DeviceWalk {
   std::vector<LibraryCall> held_back_;
   std::map<const FunctionDecl*, LibraryClosure> closures_;
   /// Those that get a device version, and the containers that they serve.
-  llvm::MapVector<const FunctionDecl*, Redeclaration> functions_;
+  llvm::MapVector<const clang::Decl*, Redeclaration> functions_;
   llvm::SmallSetVector<const CXXRecordDecl*, 4> containers_;
   llvm::MapVector<clang::SourceLocation, LibraryCall> failed_;
   DeviceReach reach_;

@@ -12,7 +12,7 @@ struct DeviceReach {
   LibraryCalls library;
   EarlyCalls early_calls;
   /// The functions that it declares again.
-  llvm::DenseSet<const clang::FunctionDecl*> on_device_too;
+  llvm::DenseSet<const clang::Decl*> on_device_too;
   /// Whether one of those calls needs an edit in a library's header.
   bool edits_libraries = false;
 

@@ -72,11 +72,12 @@ bool is_defined_before(const clang::TemplateArgument& argument, const clang::Dec
          (instance == nullptr || llvm::all_of(instance->getTemplateArgs().asArray(), is_earlier));
 }
 
-/// A constructor template's instance can be nobody's friend. It can be declared at global scope,
-/// in front of the declaration that holds the caller, if its types are known there.
+/// nvcc takes no friend that is an instance of a constructor template, and not all of other member
+/// templates. One can be declared at global scope, in front of the declaration that holds the
+/// caller, if its types are known there.
 std::optional<TokenEdge> place_for_instance(const FunctionDecl& callee, const FunctionDecl& caller,
                                             const Unit& unit) {
-  const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&callee);
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&callee);
   const clang::Decl* outermost = &caller;
   while (!outermost->getLexicalDeclContext()->isTranslationUnit())
     outermost = cast<clang::Decl>(outermost->getLexicalDeclContext());
@@ -84,9 +85,10 @@ std::optional<TokenEdge> place_for_instance(const FunctionDecl& callee, const Fu
   const auto is_known = [&](const clang::ParmVarDecl* parameter) {
     return is_defined_before(parameter->getType(), *outermost);
   };
-  if (constructor == nullptr || (closure != nullptr && closure->isLambda()) ||
-      !is_defined_before(constructor->getFunctionObjectParameterType(), *outermost) ||
-      !llvm::all_of(constructor->parameters(), is_known))
+  if (method == nullptr || method->isStatic() || (closure != nullptr && closure->isLambda()) ||
+      !is_defined_before(method->getFunctionObjectParameterType(), *outermost) ||
+      !is_defined_before(method->getReturnType(), *outermost) ||
+      !llvm::all_of(method->parameters(), is_known))
     return std::nullopt;
   return in_front_of(*outermost, unit.tokens);
 }
@@ -127,12 +129,13 @@ bool declare_early(const FunctionDecl& caller, FunctionTest gets_device_version,
       if (last.kind == Redeclaration::Kind::first) continue;
       has_any = true;
       const std::optional<std::string> text = redeclare_as_friend(callee, naming);
-      const std::optional<TokenEdge> place =
-          text ? start_of(*definition, unit.tokens) : place_for_instance(callee, *definition, unit);
-      if (place && text) {
-        reach.early_calls[*place].emplace(Redeclaration::Kind::befriended, *text);
-      } else if (place && last.kind == Redeclaration::Kind::instance) {
-        reach.early_calls[*place].emplace(last.kind, last.text);
+      const bool prefers_instance = last.kind == Redeclaration::Kind::instance &&
+                                    (!text || callee.getPrimaryTemplate() != nullptr);
+      if (const auto ahead =
+              prefers_instance ? place_for_instance(callee, *definition, unit) : std::nullopt) {
+        reach.early_calls[*ahead].emplace(last.kind, last.text);
+      } else if (const auto inside = text ? start_of(*definition, unit.tokens) : std::nullopt) {
+        reach.early_calls[*inside].emplace(Redeclaration::Kind::befriended, *text);
       } else if (body_side_of(*parsed[i], unit) != Side::both &&
                  !unit.map.in_toolchain(*parsed[i])) {
         Reason& refusal = reach.library.refusals.emplace_back(

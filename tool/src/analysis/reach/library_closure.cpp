@@ -23,6 +23,14 @@ std::optional<Reason> obstacle_in(const FunctionDecl& function, const DeviceStep
   return std::nullopt;
 }
 
+bool is_function_object(const clang::VarDecl& variable, const Unit& unit) {
+  const clang::CXXRecordDecl* type = variable.getType()->getAsCXXRecordDecl();
+  return type != nullptr && type->isEmpty() && variable.isConstexpr() &&
+         unit.map.in_toolchain(variable) && variable.getDeclContext()->isFileContext() &&
+         !isa<clang::VarTemplateSpecializationDecl>(variable) &&
+         !type->lookup(unit.ast.DeclarationNames.getCXXOperatorName(clang::OO_Call)).empty();
+}
+
 void add_redeclaration(const FunctionDecl& function, const Unit& unit, LibraryClosure& closure) {
   if (std::optional<Redeclaration> declaration = redeclare(function, unit)) {
     closure.functions.try_emplace(&function, std::move(*declaration));
@@ -67,6 +75,10 @@ LibraryClosure close_over(const FunctionDecl& function, DeviceStepCache& cache, 
       add_redeclaration(each, unit, closure);
     }
     if (steps == nullptr) continue;
+    for (const GlobalUse& use : steps->globals) {
+      if (provision == Provision::by_its_body && is_function_object(*use.variable, unit))
+        closure.functions.try_emplace(use.variable, redeclare(*use.variable));
+    }
     for (const FunctionEffects::Call& call : steps->calls) {
       const FunctionDecl& callee = *call.callee->getCanonicalDecl();
       found.insert(&callee);

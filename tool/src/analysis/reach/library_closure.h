@@ -9,8 +9,8 @@
 namespace cuctor {
 
 struct LibraryClosure {
-  /// The host functions among them.
-  llvm::MapVector<const clang::FunctionDecl*, Redeclaration> functions;
+  /// The host functions among them, and the library's function objects that they call.
+  llvm::MapVector<const clang::Decl*, Redeclaration> functions;
   /// The user's functions that they call in turn, such as a comparison.
   std::vector<const clang::FunctionDecl*> callbacks;
   /// Those that <cuctor/detail/library.h> defines for the device.

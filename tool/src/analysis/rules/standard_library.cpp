@@ -21,9 +21,9 @@ constexpr llvm::StringRef other_containers[] = {"array", "basic_string_view", "o
 
 // These two lists follow <cuctor/detail/library.h>.
 constexpr llvm::StringRef defined_functions[] = {
-    "_Hash_bytes",       "_Rb_tree_decrement", "_Rb_tree_increment",
-    "__builtin_memchr",  "__builtin_memcmp",   "__builtin_strlen",
-    "__builtin_memmove", "__builtin_clzl",     "__builtin_popcountl"};
+    "_Hash_bytes",         "_Rb_tree_decrement",  "_Rb_tree_increment", "__builtin_memchr",
+    "__builtin_memcmp",    "__builtin_strlen",    "__builtin_memmove",  "__builtin_clzl",
+    "__builtin_popcountl", "__builtin_constant_p"};
 constexpr llvm::StringRef stopping_functions[] = {
     "__glibcxx_assert_fail", "__throw_bad_optional_access", "__throw_length_error",
     "__throw_logic_error",   "__throw_out_of_range",        "__throw_out_of_range_fmt"};
@@ -34,7 +34,6 @@ constexpr llvm::StringRef native_builtins[] = {"__builtin_addressof",
                                                "__builtin_popcount",
                                                "__builtin_popcountll",
                                                "__builtin_assume_aligned",
-                                               "__builtin_constant_p",
                                                "__builtin_expect",
                                                "__builtin_launder",
                                                "__builtin_is_constant_evaluated",

@@ -14,13 +14,17 @@ using clang::FunctionDecl;
 using Form = Redeclaration::Kind;
 
 /// The template arguments that a declaration gives. A pack takes all that follow it, so later ones
-/// are left to deduction, as are all those of a constructor, and of a free operator, whose
-/// many namesakes would not all survive them.
+/// are left to deduction, as are all those of a constructor, and of an assignment or a free
+/// operator, whose many namesakes would not all survive them.
 llvm::ArrayRef<clang::TemplateArgument> written_arguments_of(const FunctionDecl& function) {
   const clang::TemplateArgumentList* list = function.getTemplateSpecializationArgs();
   const bool is_deduced = isa<clang::CXXConstructorDecl, clang::CXXConversionDecl>(function) ||
+                          function.getOverloadedOperator() == clang::OO_Equal ||
                           (function.isOverloadedOperator() && !isa<CXXMethodDecl>(function));
   if (list == nullptr || is_deduced) return {};
+  // Given its arguments, nvcc cannot match the result of `std::construct_at`.
+  if (isa<clang::DecltypeType>(function.getPrimaryTemplate()->getTemplatedDecl()->getReturnType()))
+    return {};
   const auto is_pack = [](const clang::TemplateArgument& argument) {
     return argument.getKind() == clang::TemplateArgument::Pack;
   };
@@ -142,9 +146,9 @@ class Redeclarer {
   bool can_be_spelled_ = true;
 };
 
-std::vector<std::string> namespaces_around(const FunctionDecl& function) {
+std::vector<std::string> namespaces_around(const clang::Decl& decl) {
   std::vector<std::string> namespaces;
-  for (const clang::DeclContext* outer = function.getDeclContext(); outer != nullptr;
+  for (const clang::DeclContext* outer = decl.getDeclContext(); outer != nullptr;
        outer = outer->getParent()) {
     if (const auto* space = dyn_cast<clang::NamespaceDecl>(outer)) {
       namespaces.insert(
@@ -255,6 +259,11 @@ std::optional<std::string> redeclare_as_friend(const FunctionDecl& function, Nam
   if (!is_found_by_name(function) || is_hidden(function) || is_constructor_template)
     return std::nullopt;
   return Redeclarer(function, Form::befriended, naming).declaration();
+}
+
+Redeclaration redeclare(const clang::VarDecl& object) {
+  const std::string name = object.getNameAsString();
+  return {Form::object, "decltype(" + name + ") " + name, namespaces_around(object)};
 }
 
 std::optional<Redeclaration> redeclare(const FunctionDecl& function, const Unit& unit) {

@@ -35,7 +35,7 @@ struct Unit {
   /// Whether the pointers in those may lead to one that has a copy too.
   bool has_pointer_targets = false;
   /// The host functions that get a device version, likewise.
-  llvm::DenseSet<const clang::FunctionDecl*> on_device_too;
+  llvm::DenseSet<const clang::Decl*> on_device_too;
 };
 
 }  // namespace cuctor

@@ -171,14 +171,15 @@ Arguments NvccCommand::arguments(const CommandChanges& changes) const {
   return words;
 }
 
-Arguments NvccCommand::compile_flags() const {
+Arguments NvccCommand::compile_flags(llvm::ArrayRef<llvm::StringRef> except) const {
   Arguments words;
   for (const Item& item : items_) {
     // These two are a phase and a flag at once.
     if (item.option == "-dc") words.emplace_back("-rdc=true");
     if (item.option == "-dw") words.emplace_back("-rdc=false");
     const unsigned traits = find_nvcc_option(item.option).traits;
-    if (item.option.empty() || (traits & (NvccOption::phase | NvccOption::incidental)) != 0)
+    if (item.option.empty() || llvm::is_contained(except, item.option) ||
+        (traits & (NvccOption::phase | NvccOption::incidental)) != 0)
       continue;
     llvm::append_range(words, item.words);
   }

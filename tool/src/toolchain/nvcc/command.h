@@ -29,7 +29,7 @@ class NvccCommand {
   /// With the options files expanded.
   Arguments arguments(const CommandChanges& changes = {}) const;
   /// The arguments that decide how a source is compiled: no inputs, outputs, phase or depfiles.
-  Arguments compile_flags() const;
+  Arguments compile_flags(llvm::ArrayRef<llvm::StringRef> except = {}) const;
 
  private:
   /// An option with its value, or an input.

@@ -48,28 +48,6 @@ Report Nvcc::read_report(llvm::StringRef messages) const {
   return report;
 }
 
-llvm::Expected<std::vector<std::string>> Nvcc::find_dropped_calls(const ProbeFiles& files,
-                                                                  const Arguments& flags) const {
-  // With no line markers, no code is in a system header.
-  Arguments words =
-      call(NvccCommand(command_.arguments({files.forced_includes}), "").compile_flags(),
-           {"-w", "-Xcompiler", "-P", "-Xcudafe", "--diag_error=20011", "-fdevice-syntax-only",
-            "-fatbin", files.source, "-o", files.object});
-  llvm::append_range(words, flags);
-  auto outcome = capture(words, directory());
-  if (!outcome) return outcome.takeError();
-  std::vector<std::string> callees;
-  const std::string messages = outcome->out + outcome->err;
-  for (const llvm::StringRef line : llvm::split(messages, '\n')) {
-    const auto [callee, rest] =
-        line.split("calling a __host__ function(\"").second.split("\") from");
-    const llvm::StringRef caller = rest.split("function(\"").second;
-    if (caller.starts_with("std::") || caller.starts_with("__gnu_cxx::"))
-      callees.push_back(callee.rtrim().str());
-  }
-  return callees;
-}
-
 std::string Nvcc::without_generated_code(llvm::StringRef messages) const {
   return with_users_lines(messages);
 }

@@ -1,7 +1,10 @@
 #include "toolchain/nvcc/nvcc.h"
 
 #include <llvm/ADT/StringExtras.h>
+
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include "toolchain/nvcc/ptx.h"
 
 #include <filesystem>
 
@@ -95,6 +98,31 @@ Arguments Nvcc::compile_alone(const std::string& source, const std::string& outp
   const char* phase = request_.product == Product::device_code ? "-fatbin" : "-c";
   return call(command_.compile_flags(),
               {"-diag-suppress=20091,20092", "-x", "cu", phase, source, "-o", output});
+}
+
+llvm::Expected<std::vector<std::string>> Nvcc::find_dropped_calls(const ProbeFiles& files,
+                                                                  const Passes& passes,
+                                                                  const Arguments& flags) const {
+  const Arguments common = NvccCommand(command_.arguments({files.forced_includes}), "")
+                               .compile_flags({"-arch", "-code", "-gencode", "-dlto", "-lto",
+                                               "-gen-opt-lto", "-dopt", "-Ofc"});
+  std::vector<std::string> callers;
+  for (const Arguments& pass : passes.devices) {
+    const std::string words = llvm::join(pass, " ");
+    const llvm::StringRef number =
+        llvm::StringRef(words).split("__CUDA_ARCH__=").second.take_while(llvm::isDigit);
+    Arguments command = call(common, {"-arch=compute_" + number.drop_back().str(), "-w", "-G",
+                                      "-ptx", files.source, "-o", files.object});
+    llvm::append_range(command, flags);
+    auto outcome = capture(command, directory());
+    if (!outcome) return outcome.takeError();
+    // Errors are for the real compile to report.
+    if (outcome->status != 0) continue;
+    auto ptx = read_file(files.object);
+    if (!ptx) return ptx.takeError();
+    llvm::append_range(callers, find_null_callers(*ptx));
+  }
+  return callers;
 }
 
 Arguments Nvcc::compile_probe(const ProbeFiles& files) const {

@@ -19,7 +19,7 @@ class Nvcc : public Toolchain {
   llvm::Expected<Arguments> run_program() const override;
   Arguments compile_alone(const std::string& source, const std::string& output) const override;
   llvm::Expected<std::vector<std::string>> find_dropped_calls(
-      const ProbeFiles& files, const Arguments& flags) const override;
+      const ProbeFiles& files, const Passes& passes, const Arguments& flags) const override;
   Arguments compile_probe(const ProbeFiles& files) const override;
   Arguments link_probe(const ProbeFiles& files) const override;
 

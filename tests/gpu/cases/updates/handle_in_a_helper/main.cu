@@ -1,4 +1,5 @@
 // A correct CUDA program copies a host address that its kernel never follows.
+// build: $NVCC main.cu helper.cpp -o "$OUT/program"
 #include "expect.cuh"
 
 cudaError_t copy_to(const void* symbol, const void* from, size_t size);
