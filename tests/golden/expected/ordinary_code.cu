@@ -13,7 +13,7 @@ static constexpr ::cuctor::Field cuctor_fields_float[] = {
 };
 // Host functions are declared again, for both sides, and also as a local class's friends.
 #ifdef __CUDA_ARCH__
-#pragma nv_diag_suppress 1301, 20014, 20040, local_class_friend_requires_prior_decl
+#pragma nv_diag_suppress 1301, 20014, 20040, 20042, local_class_friend_requires_prior_decl
 #endif
 __attribute__((init_priority(101)))
 static const ::cuctor::RecordAllocations cuctor_records;
