@@ -1,15 +1,13 @@
 #include "toolchain/nvcc/nvcc.h"
 
 #include <llvm/ADT/StringExtras.h>
-
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include "toolchain/nvcc/ptx.h"
 
 #include <filesystem>
 
 #include "support/files.h"
 #include "toolchain/host_compiler.h"
+#include "toolchain/nvcc/ptx.h"
 
 namespace cuctor {
 namespace {
