@@ -18,9 +18,7 @@ std::vector<Allocator> find_allocators(const Unit& unit) {
         continue;
       const auto* body = dyn_cast_or_null<clang::CompoundStmt>(function->getBody());
       if (body == nullptr || !unit.map.is_editable(body->getLBracLoc())) continue;
-      const std::optional<Tokens::Index> first = unit.tokens.find(body->getLBracLoc());
-      const std::optional<Tokens::Index> last = unit.tokens.find(body->getRBracLoc());
-      if (const auto span = first && last ? unit.tokens.span(*first, *last) : std::nullopt)
+      if (const std::optional<Span> span = unit.tokens.span(body->getSourceRange()))
         allocators.push_back({kind, function->getParamDecl(0)->getNameAsString(), *span});
     }
   }

@@ -12,13 +12,6 @@ using clang::VarDecl;
 using clang::VarTemplateSpecializationDecl;
 using Index = Tokens::Index;
 
-/// Clang's ranges leave out leading attributes and `extern "C"`.
-Index start_of_declaration(const Tokens& tokens, Index inside) {
-  while (inside != 0 && !tokens[inside - 1].isOneOf(tok::semi, tok::l_brace, tok::r_brace))
-    --inside;
-  return inside;
-}
-
 const clang::TemplateParameterList* parameters_of(const VarDecl& variable) {
   if (const auto* described = variable.getDescribedTemplateParams()) return described;
   return variable.getNumTemplateParameterLists() != 0 ? variable.getTemplateParameterList(0)
@@ -122,7 +115,7 @@ class DeclarationReader {
   explicit DeclarationReader(const Unit& unit) : unit_(unit), tokens_(unit.tokens) {}
 
   std::optional<Declaration> read(llvm::ArrayRef<const VarDecl*> variables) {
-    const Index first = start_of_declaration(tokens_, index_of(begin_of(*variables.front())));
+    const Index first = tokens_.start_of_declaration(index_of(begin_of(*variables.front())));
     Index next = read_template_header(*variables.front(), first);
     for (const VarDecl* variable : variables) {
       const Index terminator = read_declarator(*variable, next);
@@ -319,7 +312,7 @@ class DeclarationReader {
         variables.size() == 1 ? independent_of(*variables[0], unit_) : nullptr;
     if (outermost == nullptr) return;
     if (const std::optional<Index> inside = tokens_.find(outermost->getBeginLoc())) {
-      declaration_.outside = tokens_.before(start_of_declaration(tokens_, *inside));
+      declaration_.outside = tokens_.before(tokens_.start_of_declaration(*inside));
     }
   }
 
@@ -356,7 +349,7 @@ std::vector<Declaration> read_explicit_instantiations(const VarDecl& pattern, co
   std::vector<Declaration> declarations;
   for (Index keyword = 0; keyword < tokens.size(); ++keyword) {
     if (tokens[keyword].isNot(tok::kw_template) || tokens[keyword + 1].is(tok::less)) continue;
-    const Index first = start_of_declaration(tokens, keyword);
+    const Index first = tokens.start_of_declaration(keyword);
     if (first != keyword && (first + 1 != keyword || tokens[first].isNot(tok::kw_extern))) continue;
     const Index last = semicolon_from(tokens, keyword);
     const bool names_it = llvm::any_of(llvm::seq(keyword, last), [&](Index i) {

@@ -185,9 +185,8 @@ bool has_unread_mark(const clang::VarDecl& variable, const Unit& unit) {
   for (const clang::VarDecl* declaration : variable.redecls()) {
     const std::optional<Tokens::Index> name = unit.tokens.find(declaration->getLocation());
     if (!name) continue;
-    Tokens::Index i = *name;
-    while (i != 0 && !tokens[i - 1].isOneOf(tok::semi, tok::l_brace, tok::r_brace)) --i;
-    for (; !tokens[i].isOneOf(tok::equal, tok::semi, tok::l_brace, tok::eof); ++i) {
+    for (Tokens::Index i = tokens.start_of_declaration(*name);
+         !tokens[i].isOneOf(tok::equal, tok::semi, tok::l_brace, tok::eof); ++i) {
       const bool is_attribute = tokens[i].is(tok::kw___attribute) ||
                                 (tokens[i].is(tok::l_square) && tokens[i + 1].is(tok::l_square));
       if (is_attribute && llvm::any_of(llvm::seq(i, tokens.closer_of(i + 1)), names_space))

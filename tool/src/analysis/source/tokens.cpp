@@ -42,6 +42,13 @@ std::optional<Tokens::Index> Tokens::find(SourceLocation location) {
   return std::nullopt;
 }
 
+Tokens::Index Tokens::start_of_declaration(Index inside) const {
+  while (inside != 0 &&
+         !(*this)[inside - 1].isOneOf(clang::tok::semi, clang::tok::l_brace, clang::tok::r_brace))
+    --inside;
+  return inside;
+}
+
 Tokens::Index Tokens::closer_of(Index open) const {
   unsigned depth = 0;
   for (Index i = open; i < size(); ++i) {

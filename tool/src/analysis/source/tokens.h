@@ -34,6 +34,8 @@ class Tokens {
   std::optional<Index> find(clang::SourceLocation location);
   /// The bracket that closes the one at `open`, or `size()`.
   Index closer_of(Index open) const;
+  /// Clang's ranges leave out leading attributes and `extern "C"`.
+  Index start_of_declaration(Index inside) const;
 
   /// The text of the tokens from `first` to `last`, both included. Absent if it is not all in one
   /// file, or cannot be cut out of a macro.
