@@ -47,10 +47,19 @@ def compile_golden(name, folder, program):
     run(NVCC, f"{folder}/{name}.cu", "-o", program, ARCH, *STRICT, *shlex.split(flags))
 
 
+def merged_names(program):
+    """The weak symbols that mention a generated type, whose name is unique only in its file."""
+    symbols = run("nm", "--demangle", "--defined-only", program).splitlines()
+    weak = [line for line in symbols if re.match(r"\w+ [VWu] ", line)]
+    return [line for line in weak if re.search(r"(?<!namespace\)::)cuctor_(pod::\w|type_)", line)]
+
+
 def build(name, work):
     Path(work).mkdir(parents=True, exist_ok=True)
     Path(work, name).unlink(missing_ok=True)
     compile_golden(name, "expected", Path(work, name))
+    if merged := merged_names(Path(work, name)):
+        sys.exit("\n".join(["the linker may replace these with another file's:", *merged]))
 
 
 def run_on_gpu(name, work):

@@ -177,7 +177,9 @@ class Output(unittest.TestCase):
         first = lines.index("typedef Weight cuctor_type_weights[5];")
         self.assertLessEqual(lines.index("#line 10") + 1 - first, 20)
         self.assertLessEqual(max(map(len, lines)), 100)
-        self.assertIn("namespace cuctor_pod { struct Weight { float value; }; }", lines)
+        self.assertIn(
+            "namespace cuctor_pod { namespace { struct Weight { float value; }; } }", lines
+        )
 
     def test_the_size_follows_the_number_of_types(self):
         def size(depth, count):

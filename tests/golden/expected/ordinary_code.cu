@@ -2,7 +2,9 @@
 #define CUCTOR_GENERATED 3
 #include <cuctor/generated.h>
 #include <cuctor/detail/unmarked.h>
-namespace cuctor_pod { struct vector { int* begin; int* end; int* end_of_capacity; }; }
+namespace cuctor_pod { namespace {
+struct vector { int* begin; int* end; int* end_of_capacity; };
+} }
 static constexpr ::cuctor::Field cuctor_fields_vector[] = {
     ::cuctor::Field::vector("", 0, {4, 4, ::cuctor::plain}),
     ::cuctor::Field::end(),

@@ -185,9 +185,11 @@ void Pods::define(llvm::StringRef keyword, const Pod& pod, const std::string& at
 
 std::string Pods::write() const {
   if (text_.empty()) return "";
-  const std::string line = "namespace cuctor_pod { " + llvm::StringRef(text_).rtrim().str() + " }";
+  // Another file may have another POD of the same name.
+  const std::string opening = "namespace cuctor_pod { namespace {";
+  const std::string line = opening + " " + llvm::StringRef(text_).rtrim().str() + " } }";
   const bool fits = line.size() <= line_width && !llvm::StringRef(line).contains('\n');
-  return fits ? line + "\n" : "namespace cuctor_pod {\n" + text_ + "}\n";
+  return fits ? line + "\n" : opening + "\n" + text_ + "} }\n";
 }
 
 }  // namespace cuctor

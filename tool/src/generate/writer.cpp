@@ -82,7 +82,10 @@ void Writer::rewrite(const Declaration& declaration) {
   } else {
     // Code in a function stays on its line: the other pass may skip it, and a #line with it.
     const char* separator = lead.object->local ? " " : "\n";
-    text = spelling.as_typedef(aliases, lead.object->is_const) + separator;
+    text = spelling.as_typedef(aliases, lead.object->is_const);
+    // The typedef gives such a type a name for linkage, which another file may give to another.
+    if (declaration.defines_unnamed_type) text = "namespace { " + text + " }";
+    text += separator;
     for (const Site& site : sites) {
       if (site.variable.decisions.empty()) {
         text += spelling.redeclared_as(site.variable.names.type(), site.declarator) +
@@ -138,8 +141,11 @@ const Literal& Writer::pod_of(const Variable& variable) {
 }
 
 std::string Writer::storage_type_of(const Variable& variable) {
-  const std::string pod =
-      variable.lead().has_one_layout ? ", " + pod_of(variable).type.qualified() : "";
+  // A POD belongs to its file, and so would a variable that had one in its type.
+  const bool is_exported = plan_.is_relocatable && variable.lead().object->is_exported();
+  const std::string pod = variable.lead().has_one_layout && !is_exported
+                              ? ", " + pod_of(variable).type.qualified()
+                              : "";
   return "::cuctor::Storage<" + variable.names.type() + pod + ">";
 }
 

@@ -61,6 +61,8 @@ struct Declaration {
   /// `alignas` and other attributes, which move to the storage.
   std::vector<Span> attributes;
   std::vector<Declarator> declarators;
+  /// Whether it defines a class or an enumeration that has no name, outside any function.
+  bool defines_unnamed_type = false;
   /// In a function: a place at namespace scope where the declaration would mean the same.
   std::optional<Position> outside;
 };

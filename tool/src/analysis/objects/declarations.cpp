@@ -56,6 +56,13 @@ std::optional<uint64_t> bound_of(const VarDecl& variable, const clang::ASTContex
   return bound;
 }
 
+bool defines_unnamed_type(const VarDecl& variable) {
+  clang::TypeLoc type = variable.getTypeSourceInfo()->getTypeLoc();
+  while (const clang::TypeLoc inner = type.getNextTypeLoc()) type = inner;
+  const auto tag = type.getAs<clang::TagTypeLoc>();
+  return tag && tag.isDefinition() && !tag.getDecl()->hasNameForLinkage();
+}
+
 bool has_lambda(const clang::Stmt* statement) {
   return statement != nullptr &&
          (isa<clang::LambdaExpr>(statement) || llvm::any_of(statement->children(), has_lambda));
@@ -123,7 +130,11 @@ class DeclarationReader {
       next = terminator + 1;
     }
     declaration_.whole = span(first, next - 1);
-    if (variables.front()->isLocalVarDecl()) read_outside(variables);
+    if (variables.front()->isLocalVarDecl()) {
+      read_outside(variables);
+    } else {
+      declaration_.defines_unnamed_type = defines_unnamed_type(*variables.front());
+    }
     if (!is_readable_) return std::nullopt;
     return std::move(declaration_);
   }
