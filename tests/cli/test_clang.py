@@ -45,6 +45,11 @@ DECLARATIONS = [
     "float3 {} = make_float3(1, 2, 3)",
 ]
 
+LOOKUP = """#include <list>
+static std::list<int> items{1, 2};
+__global__ void NAME(int* out) { *out = items.back(); }
+"""
+
 
 class Clang(TestCase):
     def clang(self, *words, **options):
@@ -120,6 +125,31 @@ class Clang(TestCase):
             self.write("value.h", f"#define VALUE {value}\n")
             self.cuctor("ccache", CLANG, *FLAGS, "-c", "a.cu", env=environment)
             self.assertIn(struct.pack("i", value), (self.folder / "a.o").read_bytes())
+
+    def test_sources_that_call_the_library_get_an_object_each(self):
+        for name in "ab":
+            self.write(f"my src/{name}.cu", LOOKUP.replace("NAME", f"kernel_{name}"))
+        self.clang("-Werror", "-MD", "-c", "my src/a.cu", "my src/b.cu")
+        self.assertEqual(self.files(), {"my src/a.cu", "my src/b.cu", "a.o", "a.d", "b.o", "b.d"})
+        self.assertIn("kernel_a", self.read("a.o"))
+        self.assertIn("kernel_b", self.read("b.o"))
+        self.assertNotIn(".headers", self.read("a.d"))
+
+    def test_an_output_that_calls_the_library_names_its_flag(self):
+        self.write("a.cu", LOOKUP)
+        done = self.cuctor(f"--nvcc={CLANG}", "a.cu", "-o", "my out.cu", "--", *FLAGS)
+        flag = re.search(r"compile the output with '(.*)'", done.stderr)[1]
+        cflags = self.cuctor("--cflags").stdout.split()
+        self.command(CLANG, *FLAGS, *cflags, flag, "-c", "my out.cu")
+
+        self.write("a.cu", REFUSED)
+        self.cuctor(f"--nvcc={CLANG}", "a.cu", "-o", "my out.cu", "--", *FLAGS)
+        self.assertEqual(self.files(), {"a.cu", "my out.cu", "my out.o"})
+
+    def test_a_constexpr_member_may_not_free_the_hosts_memory(self):
+        kernel = "__global__ void k() { items.push_back(1); }\n"
+        self.write("a.cu", "#include <vector>\n__device__ std::vector<int> items(2);\n" + kernel)
+        self.fails("error: .*push_back' on 'items'", CLANG, *FLAGS, "-std=c++20", "-c", "a.cu")
 
     def test_plain_cxx_needs_no_cuda(self):
         self.write("a.cpp", "int main() { return 7; }\n")

@@ -11,6 +11,7 @@
 #include "analysis/objects/relevant_errors.h"
 #include "analysis/objects/unmarked.h"
 #include "analysis/objects/uses.h"
+#include "analysis/reach/library_marks.h"
 #include "analysis/source/names.h"
 
 namespace cuctor {
@@ -107,6 +108,8 @@ llvm::Error collect_findings(const ObjectIndex& whole_index, const Unit& unit, b
     if (const auto position = is_after ? unit.tokens.after(token) : unit.tokens.before(token))
       view.library.early[*position].insert(declarations.begin(), declarations.end());
   }
+  for (const clang::FunctionDecl* function : index.to_mark)
+    add_marks(*function, unit, view.library);
   view.allocators = find_allocators(unit);
   read_declarations(index, unit, view);
   llvm::append_range(view.uses, find_uses(view.objects, index, unit));

@@ -92,8 +92,8 @@ llvm::Error Probe::compile(const Output& output, const Toolchain& toolchain,
   if (auto error = make_directories(header_directory_of(path_of(source_name)))) return error;
   if (auto error = write_files(files)) return error;
 
-  const ProbeFiles names{path_of("host.cu"), path_of("host.o"), path_of("main.cpp"),
-                         path_of("probe"), output.forced_includes};
+  const ProbeFiles names{path_of("host.cu"), path_of("host.o"),      path_of("main.cpp"),
+                         path_of("probe"),   output.forced_includes, output.configuration};
   const auto build = [&](Arguments arguments) -> llvm::Error {
     llvm::append_range(arguments, setup.runtime_flags);
     auto outcome = capture(arguments, toolchain.directory());

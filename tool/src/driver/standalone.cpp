@@ -137,6 +137,13 @@ class Standalone {
                            quote(original)},
             llvm::errs());
     }
+    if (const std::string& file = job.result.output.configuration; !file.empty()) {
+      print(Diagnostic{Diagnostic::Severity::warning,
+                       {},
+                       "compile the output with " + quote("--config=" + file) +
+                           ", as its kernels call the C++ library"},
+            llvm::errs());
+    }
   }
 
   llvm::Error collect(const Job& job) {

@@ -80,6 +80,7 @@ llvm::Error Workspace::write(const std::string& source, Rewrite& rewrite, Comman
   const std::string& copy = output.files.front().path;
   changes.paths[source] = copy;
   changes.paths.merge(output.forced_includes);
+  if (!output.configuration.empty()) changes.configurations[source] = output.configuration;
   const std::string way_back = way_back_from(copy);
   changes.names.push_back(
       {copy, command_.is_under_base_directory(source) ? relative(source, ".") : source});
@@ -105,7 +106,7 @@ llvm::Expected<Outcome> Workspace::compile(llvm::MutableArrayRef<Rewrite> rewrit
     if (rewrite.plan.changes_nothing()) continue;
     if (auto error = write(source, rewrite, changes)) return error;
   }
-  if (changes.paths.empty()) return capture(command_.words(changes));
+  if (changes.paths.empty()) return command_.compile(changes, directory_);
 
   Outcome outcome;
   llvm::Error errors = llvm::Error::success();
@@ -120,7 +121,7 @@ llvm::Expected<Outcome> Workspace::compile(llvm::MutableArrayRef<Rewrite> rewrit
         if (!rewrite.plan.changes_nothing()) note(repair_depfile(rewrite, changes.names, tool));
       }
     });
-    note(capture(command_.words(changes)).moveInto(outcome));
+    note(command_.compile(changes, directory_).moveInto(outcome));
   }
   if (errors) return errors;
   for (std::string* text : {&outcome.out, &outcome.err}) {

@@ -72,13 +72,24 @@ llvm::Error WrappedCommand::save_standard_input() {
   return write_files(File{*path, (*text)->getBuffer().str()});
 }
 
-Arguments WrappedCommand::words(CommandChanges changes) const {
+Arguments WrappedCommand::wrapped(const Arguments& command) const {
+  Arguments words;
+  llvm::append_range(words, llvm::concat<const std::string>(launchers_, command, runtime_flags_));
+  return words;
+}
+
+llvm::Expected<Outcome> WrappedCommand::compile(CommandChanges changes,
+                                                const std::string& directory) const {
   changes.lists_all_headers = changes_.lists_all_headers;
   changes.added_depfile = changes_.added_depfile;
-  Arguments words = launchers_;
-  llvm::append_range(words, toolchain_->command(changes));
-  llvm::append_range(words, runtime_flags_);
-  return words;
+  Outcome all;
+  for (const Arguments& command : toolchain_->commands(changes, directory)) {
+    auto outcome = capture(wrapped(command));
+    if (!outcome) return outcome.takeError();
+    all = {outcome->status, all.out + outcome->out, all.err + outcome->err};
+    if (all.status != 0) break;
+  }
+  return all;
 }
 
 llvm::Error WrappedCommand::enter_depend_mode() {

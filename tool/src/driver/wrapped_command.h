@@ -16,7 +16,9 @@ class WrappedCommand {
   /// Whether a launcher, which may be a cache, sees the command.
   bool has_launcher() const { return !launchers_.empty() || !linked_launcher_.empty(); }
 
-  Arguments words(CommandChanges changes = {}) const;
+  Arguments words() const { return wrapped(toolchain_->command(changes_)); }
+  /// Runs it, and keeps what it prints. It may leave files in `directory`.
+  llvm::Expected<Outcome> compile(CommandChanges changes, const std::string& directory) const;
 
   /// ccache normally compares the device pass alone, and misses an edit to code that only the host
   /// pass sees. This has it compare the files that a depfile names, and asks for one with them all.
@@ -28,6 +30,7 @@ class WrappedCommand {
   bool is_under_base_directory(const std::string& source) const;
 
  private:
+  Arguments wrapped(const Arguments& command) const;
   /// Empty if it is not among the launchers.
   std::string find_ccache() const;
   llvm::Expected<std::string> scratch_file(llvm::StringRef name);

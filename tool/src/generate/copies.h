@@ -18,6 +18,9 @@ class Copies {
   /// How generated code names one of the user's files, as a string literal.
   std::string path_literal(const std::string& file) const;
 
+  /// The text of the comment with which each file that is made from a source starts.
+  std::string signature_of(SourceId id) const;
+
   /// Settles which files are copied, given those that will be edited, and redirects their includes.
   /// It comes before other edits, which may move an `#include` that is inside an initializer.
   llvm::Error redirect_includes(std::set<SourceId> edited, Editor& editor);

@@ -7,22 +7,21 @@
 #include "generate/copies.h"
 #include "generate/layout_checks.h"
 #include "generate/library_calls.h"
+#include "generate/library_copies.h"
 #include "generate/pasted_headers.h"
 #include "generate/writer.h"
 
 namespace cuctor {
 namespace {
 
-using Insertions = std::map<Position, std::string>;
-
 Insertions list_insertions(const Plan& plan, const LayoutChecks& layouts) {
-  Insertions insertions;
-  for (const std::set<Position>& places : {layouts.friends(), friends_for_calls(plan)}) {
-    for (const Position& place : places)
-      insertions[place] = " template <class> friend struct ::cuctor_friend; ";
-  }
+  Insertions insertions = mark_for_both_sides(plan.library);
+  std::set<Position> friends = layouts.friends();
+  friends.merge(friends_for_calls(plan));
+  for (const Position& place : friends)
+    insertions[place] += " template <class> friend struct ::cuctor_friend; ";
   for (const Position& body : plan.guarded_kernels)
-    insertions[body] = " ::cuctor_require_module_init();";
+    insertions[body] += " ::cuctor_require_module_init();";
   for (const auto& [kind, parameter, body] : plan.allocators) {
     const bool is_release = kind == Allocator::Kind::release;
     const char* is_array = kind == Allocator::Kind::array ? ", true" : ", false";
@@ -159,7 +158,10 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
   const Macros macros(sources);
   const std::vector<Task> tasks = list_tasks(plan, insertions, macros);
   std::set<SourceId> edited;
-  for (const auto& [position, text] : insertions) edited.insert(position.source);
+  const auto own_insertions = llvm::make_filter_range(insertions, [&](const auto& insertion) {
+    return sources[insertion.first.source].origin != Source::Origin::toolchain;
+  });
+  for (const auto& [position, text] : own_insertions) edited.insert(position.source);
   for (const Task& task : tasks) {
     edited.insert(task.span.begin.source);
     if (task.declaration != nullptr && task.declaration->outside) {
@@ -170,7 +172,7 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
   Copies copies(sources, placement);
   if (auto error = copies.redirect_includes(std::move(edited), editor)) return error;
 
-  for (const auto& [position, text] : insertions) editor.insert(position, text);
+  for (const auto& [position, text] : own_insertions) editor.insert(position, text);
   Writer writer(plan, copies, macros, editor);
   for (const auto& [span, use, declaration] : tasks) {
     if (use != nullptr) {
@@ -202,6 +204,9 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
       editor, Macros::of_command_line(sources).shield_with(*support, *included) + prologue,
       epilogue);
   output.baked = writer.baked_sites();
+  if (auto error =
+          add_library_copies(sources, insertions, copies.signature_of(main_source), output))
+    return error;
   return output;
 }
 

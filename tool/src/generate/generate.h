@@ -49,6 +49,8 @@ struct Output {
   std::vector<std::string> originals;
   /// The arguments of `-include` that must now name a copy.
   std::map<std::string, std::string> forced_includes;
+  /// The file among them, if any, that Clang must be given with `--config`.
+  std::string configuration;
   std::vector<BakedSite> baked;
 };
 

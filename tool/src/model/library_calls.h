@@ -1,6 +1,6 @@
 // The C++ library's functions that device code calls. They are host functions, but nvcc compiles
 // one for the device too if any of its declarations says so, even a last one at the end of the
-// file.
+// file. Clang does if all of them say so.
 #pragma once
 
 #include <map>
@@ -45,7 +45,9 @@ inline std::string type_parameter(size_t index) { return "cuctor_" + std::to_str
 using EarlyDeclarations = std::set<std::pair<Redeclaration::Kind, std::string>>;
 
 struct LibraryCalls {
-  /// Callers come before what they call.
+  /// For Clang: where the name of each of their declarations starts, and where that ends.
+  std::map<Position, Position> marks;
+  /// For nvcc. Callers come before what they call.
   std::vector<Redeclaration> functions;
   /// Those among them that must be declared before a call is parsed, by where.
   std::map<Position, EarlyDeclarations> early;
@@ -55,7 +57,7 @@ struct LibraryCalls {
   /// Each is a headline with a cause.
   std::vector<Reason> refusals;
 
-  bool is_empty() const { return functions.empty() && !needs_definitions; }
+  bool is_empty() const { return marks.empty() && functions.empty() && !needs_definitions; }
 };
 
 }  // namespace cuctor

@@ -89,7 +89,8 @@ void place_copies(Candidates& candidates, const PlanOptions& options) {
   }
 }
 
-void add_library_calls(const Findings& findings, Plan& plan) {
+void add_library_calls(const Findings& findings, const PlanOptions& options, Plan& plan) {
+  if (options.is_accepted && options.rejects_host_calls) return;
   std::set<std::tuple<std::vector<std::string>, std::string, std::vector<std::string>>> declared;
   bool is_refused = false;
   for (const View& view : findings.devices) {
@@ -97,6 +98,7 @@ void add_library_calls(const Findings& findings, Plan& plan) {
       if (declared.emplace(function.namespaces, function.text, function.types).second)
         plan.library.functions.push_back(function);
     }
+    plan.library.marks.insert(view.library.marks.begin(), view.library.marks.end());
     for (const auto& [position, functions] : view.library.early)
       plan.library.early[position].insert(functions.begin(), functions.end());
     if (!view.library.is_empty()) plan.library.first_call = view.library.first_call;

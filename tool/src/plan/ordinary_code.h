@@ -14,6 +14,6 @@ std::optional<Diagnostic> choose_for_unmarked(Candidate& candidate, const Candid
 void place_copies(Candidates& candidates, const PlanOptions& options);
 
 /// Also adds the refusals to the plan's messages.
-void add_library_calls(const Findings& findings, Plan& plan);
+void add_library_calls(const Findings& findings, const PlanOptions& options, Plan& plan);
 
 }  // namespace cuctor

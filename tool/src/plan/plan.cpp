@@ -124,6 +124,8 @@ bool Decision::has_table() const {
 }
 
 bool Plan::is_unsure() const {
+  if (rejects_host_calls && declarations.empty() && uses.empty() && !library.is_empty())
+    return true;
   return llvm::any_of(decisions, [](const Decision& each) {
     return each.reason.kind == Reason::too_long_to_judge;
   });
@@ -140,6 +142,7 @@ llvm::Expected<Plan> make_plan(const Findings& findings, const PlanOptions& opti
   Plan plan;
   plan.has_host_code = options.has_host_code;
   plan.is_relocatable = options.is_relocatable;
+  plan.rejects_host_calls = options.rejects_host_calls;
   plan.is_device_only = options.is_device_only;
   plan.upload_function = options.upload_function;
   plan.runtime_headers = options.runtime_headers;
@@ -149,7 +152,7 @@ llvm::Expected<Plan> make_plan(const Findings& findings, const PlanOptions& opti
   if (options.bake || !options.has_host_code) bake_uploads(candidates, options);
   fold_constants(candidates, options);
   place_copies(candidates, options);
-  add_library_calls(findings, plan);
+  add_library_calls(findings, options, plan);
   collect(candidates, options, plan);
   if (plan.has_runtime()) add_device_tables(findings, candidates, options, plan);
   const auto has_pointer = [](const Decision& decision) {

@@ -143,6 +143,7 @@ struct Plan {
   /// As in the options.
   bool has_host_code = true;
   bool is_relocatable = true;
+  bool rejects_host_calls = false;
   bool is_device_only = false;
   std::string upload_function;
   std::string runtime_headers;
@@ -152,7 +153,7 @@ struct Plan {
   bool changes_nothing() const {
     return declarations.empty() && uses.empty() && library.is_empty() && upload_function.empty();
   }
-  /// Whether an object is rewritten only because Clang could not tell if the compiler takes it.
+  /// Whether something is rewritten only because the analysis cannot tell if the compiler takes it.
   bool is_unsure() const;
   /// The size of all the objects together.
   uint64_t device_bytes() const;
@@ -167,6 +168,8 @@ struct PlanOptions {
   bool can_rewrite = true;
   /// Whether device code is compiled separately, as by -rdc=true.
   bool is_relocatable = true;
+  /// Whether the compiler fails on every call that the device cannot make. nvcc drops some.
+  bool rejects_host_calls = false;
   /// False for a cubin or PTX, in which all that the host could construct is baked.
   bool has_host_code = true;
   /// Whether the output must do without host code and without cuctor's headers, as for NVRTC.

@@ -47,6 +47,8 @@ struct Request {
 struct CommandChanges {
   /// Other files for some of the inputs and forced includes.
   std::map<std::string, std::string> paths;
+  /// By source, the `Output::configuration` under which it alone must be compiled.
+  std::map<std::string, std::string> configurations;
   /// Whether the command's depfile must list the system's headers too.
   bool lists_all_headers = false;
   /// Where to write such a depfile, for a command that has none.
@@ -78,6 +80,7 @@ struct Report {
 struct ProbeFiles {
   std::string source, object, main_source, program;
   std::map<std::string, std::string> forced_includes;
+  std::string configuration;
 };
 
 /// A CUDA compiler, under one command line. The commands that it returns run in `directory()`.
@@ -100,6 +103,12 @@ class Toolchain {
 
   /// With no changes, it is as the user wrote it.
   virtual Arguments command(const CommandChanges& changes) const = 0;
+  /// The same as commands to run in turn, where one would not do. `directory` is for what they
+  /// hand on.
+  virtual std::vector<Arguments> commands(const CommandChanges& changes,
+                                          const std::string& /*directory*/) const {
+    return {command(changes)};
+  }
   /// Runs the program, once the command has built it.
   virtual llvm::Expected<Arguments> run_program() const = 0;
   /// Compiles `source` alone, under the same flags, and writes nothing but `output`. Host code

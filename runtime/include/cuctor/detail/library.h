@@ -8,11 +8,24 @@
 
 #include <cstddef>
 
+// Only Clang defines __CUDA__.
+#ifndef __CUDA__
 // It says that a host function is declared again, for both sides.
 #pragma nv_diagnostic push
 #pragma nv_diag_suppress 20040
-
 #define CUCTOR_DETAIL_LIBRARY inline __host__ __device__
+#define CUCTOR_DETAIL_BUILTIN(result, name, parameters) \
+  extern "C" CUCTOR_DETAIL_LIBRARY result __builtin_##name parameters noexcept
+#else
+// Clang takes these for overloads, and turns a built-in function into a call of the C library's.
+#define CUCTOR_DETAIL_LIBRARY inline __device__
+#define CUCTOR_DETAIL_BUILTIN(result, name, parameters)                      \
+  CUCTOR_DETAIL_LIBRARY result cuctor_##name parameters noexcept asm(#name); \
+  result __device__ cuctor_##name parameters noexcept
+// It would look for the members of `std::string` in the host's library.
+#undef _GLIBCXX_EXTERN_TEMPLATE
+#define _GLIBCXX_EXTERN_TEMPLATE -1  // NOLINT(bugprone-macro-parentheses)
+#endif
 
 namespace cuctor {
 namespace detail {
@@ -91,11 +104,17 @@ CUCTOR_DETAIL_LIBRARY void __throw_out_of_range(const char* what) {
 CUCTOR_DETAIL_LIBRARY void __throw_out_of_range_fmt(const char* what, ...) {
   cuctor::detail::stop_kernel(what);
 }
+#ifndef __CUDA__
 [[noreturn]] CUCTOR_DETAIL_LIBRARY void __throw_bad_optional_access();
 #ifdef _GLIBCXX_VERBOSE_ASSERT
 CUCTOR_DETAIL_LIBRARY void __glibcxx_assert_fail(const char*, int, const char*,
                                                  const char* condition) noexcept {
   cuctor::detail::stop_kernel(condition);
+}
+#endif
+#else
+[[noreturn]] CUCTOR_DETAIL_LIBRARY void __throw_bad_optional_access() {
+  cuctor::detail::stop_kernel("bad_optional_access()");
 }
 #endif
 
@@ -117,9 +136,7 @@ CUCTOR_DETAIL_TREE_STEP(_Rb_tree_decrement, const _Rb_tree_node_base, left)
 
 }  // namespace std
 
-extern "C" {
-
-CUCTOR_DETAIL_LIBRARY int __builtin_memcmp(const void* a, const void* b, size_t size) noexcept {
+CUCTOR_DETAIL_BUILTIN(int, memcmp, (const void* a, const void* b, size_t size)) {
   const auto* x = static_cast<const unsigned char*>(a);
   const auto* y = static_cast<const unsigned char*>(b);
   for (size_t i = 0; i != size; ++i) {
@@ -128,7 +145,7 @@ CUCTOR_DETAIL_LIBRARY int __builtin_memcmp(const void* a, const void* b, size_t 
   return 0;
 }
 
-CUCTOR_DETAIL_LIBRARY void* __builtin_memchr(const void* from, int wanted, size_t size) noexcept {
+CUCTOR_DETAIL_BUILTIN(void*, memchr, (const void* from, int wanted, size_t size)) {
   const auto* bytes = static_cast<const unsigned char*>(from);
   for (size_t i = 0; i != size; ++i) {
     if (bytes[i] == static_cast<unsigned char>(wanted))
@@ -137,7 +154,14 @@ CUCTOR_DETAIL_LIBRARY void* __builtin_memchr(const void* from, int wanted, size_
   return nullptr;
 }
 
-CUCTOR_DETAIL_LIBRARY void* __builtin_memmove(void* to, const void* from, size_t size) noexcept {
+CUCTOR_DETAIL_BUILTIN(size_t, strlen, (const char* text)) {
+  size_t size = 0;
+  while (text[size] != 0) ++size;
+  return size;
+}
+
+#ifndef __CUDA__
+CUCTOR_DETAIL_BUILTIN(void*, memmove, (void* to, const void* from, size_t size)) {
   for (size_t done = 0; done != size; ++done) {
     const size_t i = to < from ? done : size - 1 - done;
     static_cast<char*>(to)[i] = static_cast<const char*>(from)[i];
@@ -145,25 +169,16 @@ CUCTOR_DETAIL_LIBRARY void* __builtin_memmove(void* to, const void* from, size_t
   return to;
 }
 
+CUCTOR_DETAIL_BUILTIN(int, clzl, (unsigned long word)) { return __builtin_clzll(word); }
+CUCTOR_DETAIL_BUILTIN(int, popcountl, (unsigned long word)) { return __builtin_popcountll(word); }
+
 /// nvcc makes a call of it wherever it cannot answer yes, as in `std::advance`.
-CUCTOR_DETAIL_LIBRARY int __builtin_constant_p(...) { return 0; }
+extern "C" CUCTOR_DETAIL_LIBRARY int __builtin_constant_p(...) { return 0; }
 
-CUCTOR_DETAIL_LIBRARY int __builtin_clzl(unsigned long word) noexcept {
-  return __builtin_clzll(word);
-}
-
-CUCTOR_DETAIL_LIBRARY int __builtin_popcountl(unsigned long word) noexcept {
-  return __builtin_popcountll(word);
-}
-
-CUCTOR_DETAIL_LIBRARY size_t __builtin_strlen(const char* text) noexcept {
-  size_t size = 0;
-  while (text[size] != 0) ++size;
-  return size;
-}
-}
-
-#undef CUCTOR_DETAIL_LIBRARY
 #pragma nv_diagnostic pop
+#endif
+
+#undef CUCTOR_DETAIL_BUILTIN
+#undef CUCTOR_DETAIL_LIBRARY
 
 #endif

@@ -113,6 +113,7 @@ ObjectIndex index_all_code(Unit& unit) {
                           });
   index.library = std::move(reach.library);
   index.early_calls = std::move(reach.early_calls);
+  index.to_mark = std::move(reach.to_mark);
   index.covers_all_code = has_ordinary_code || needs_all_code(index, unit);
   return index;
 }

@@ -56,6 +56,7 @@ struct ObjectIndex {
   /// Empty until their code has been walked.
   LibraryCalls library;
   EarlyCalls early_calls;
+  std::vector<const clang::FunctionDecl*> to_mark;
   /// Whether those calls, or the uses of unmarked globals, need edits in a library's header.
   bool edits_libraries = false;
   /// The classes with vtables of which there can be objects.

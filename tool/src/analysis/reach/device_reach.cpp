@@ -70,19 +70,10 @@ class DeviceWalk {
     while (visit_pending() || admit_held_back()) {
     }
     for (const auto& [location, site] : failed_) refuse(site);
-    const auto gets_device_version = [&](const FunctionDecl& function) {
-      return functions_.contains(function.getCanonicalDecl()) && !function.isDefaulted();
-    };
-    for (const auto& [function, certainty] : visited_) {
-      if (declare_early(*function, gets_device_version, steps_, unit_, reach_))
-        reach_.edits_libraries |= unit_.map.in_library(function->getLocation());
-    }
+    is_clang() ? mark_for_clang() : declare_for_nvcc();
     find_unmarked();
     check_parameters();
-    for (auto& [function, declaration] : functions_) {
-      reach_.library.functions.push_back(std::move(declaration));
-      reach_.on_device_too.insert(function);
-    }
+    reach_.on_device_too.insert_range(llvm::make_first_range(functions_));
     return std::move(reach_);
   }
 
@@ -93,14 +84,37 @@ class DeviceWalk {
     Certainty certainty;
   };
 
+  bool is_clang() const { return unit_.passes.rules == Passes::Rules::clang; }
+
+  void declare_for_nvcc() {
+    const auto gets_device_version = [&](const FunctionDecl& function) {
+      return functions_.contains(function.getCanonicalDecl()) && !function.isDefaulted();
+    };
+    for (const auto& [function, certainty] : visited_) {
+      if (declare_early(*function, gets_device_version, steps_, unit_, reach_))
+        reach_.edits_libraries |= unit_.map.in_library(function->getLocation());
+    }
+    llvm::append_range(reach_.library.functions, llvm::make_second_range(functions_));
+  }
+
+  void mark_for_clang() {
+    for (const clang::Decl* declaration : llvm::make_first_range(functions_)) {
+      if (const auto* function = dyn_cast<FunctionDecl>(declaration))
+        reach_.to_mark.push_back(function);
+      reach_.edits_libraries |= unit_.map.in_library(declaration->getLocation());
+    }
+    // It also has the members of `std::string` instantiated here, and not in the host's library.
+    reach_.library.needs_definitions |= !functions_.empty();
+  }
+
   void add_root(const FunctionDecl& function, bool has_algorithms) {
     const Side side = body_side_of(function, unit_);
     const bool is_operator =
         function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
     const bool is_library = unit_.map.origin_of(function.getLocation()) != Source::Origin::user;
     // nvcc compiles a function for both sides even if only the host calls it.
-    const bool is_called = function.isUsed() && side_of(function, unit_) == Side::both &&
-                           unit_.passes.rules == Passes::Rules::nvcc;
+    const bool is_called =
+        function.isUsed() && side_of(function, unit_) == Side::both && !is_clang();
     if (side_of(function, unit_) == Side::kernel ||
         (side == Side::device && (is_exported(function) || (function.isUsed() && !is_library)))) {
       queue(function, Certainty::runs);
@@ -148,9 +162,7 @@ class DeviceWalk {
 
   /// For a function that `--expt-relaxed-constexpr` lets the device run.
   bool may_drop_calls(const FunctionDecl& function) {
-    if (!unit_.passes.relaxed_constexpr || unit_.passes.rules != Passes::Rules::nvcc ||
-        !is_in_cxx_library(function, unit_))
-      return false;
+    if (!unit_.passes.relaxed_constexpr || !is_in_cxx_library(function, unit_)) return false;
     const DeviceSteps* steps = steps_.of(function);
     return steps != nullptr && llvm::any_of(steps->calls, [&](const FunctionEffects::Call& call) {
              return needs_device_caller(function, *call.callee, unit_);
@@ -160,18 +172,19 @@ class DeviceWalk {
   void follow(const LibraryCall& site) {
     const FunctionDecl& callee = *site.call.callee;
     const Provision provision = provision_of(callee, unit_);
-    // A container's defaulted members run on the device only if all that they call can.
-    const bool is_conditional = callee.isDefaulted() && container_served_by(callee) != nullptr;
+    // A container's defaulted members run on the device only if all that they call can. So it is
+    // with those that Clang takes for both sides, which might free what the host has allocated.
+    const bool is_conditional =
+        (callee.isDefaulted() || is_clang()) && container_served_by(callee) != nullptr;
     if (provision == Provision::native && !is_conditional && !may_drop_calls(callee)) {
       if (side_of(callee, unit_) != Side::kernel) queue(callee, site.certainty);
       return;
     }
-    if (site.certainty == Certainty::is_compiled || unit_.passes.rules != Passes::Rules::nvcc)
-      return;
+    if (site.certainty == Certainty::is_compiled) return;
     const bool is_within_library = is_in_cxx_library(*site.caller, unit_);
     if (!is_within_library && !is_in_cxx_library(callee, unit_)) return;
     // The toolkit calls the host's where it knows that no kernel gets there.
-    const bool is_needed = provision != Provision::stops &&
+    const bool is_needed = (provision != Provision::stops || is_clang()) &&
                            (is_within_library || !unit_.map.in_toolchain(*site.caller));
     is_needed ? admit(site) : held_back_.push_back(site);
   }
@@ -204,7 +217,7 @@ class DeviceWalk {
     }
 
     if (functions_.empty()) reach_.library.first_call = unit_.map.place_of(site.call.location);
-    for (const auto& entry : closure.functions) functions_.insert(entry);
+    for (const auto& entry : closure.declarations) functions_.insert(entry);
     reach_.library.needs_definitions |= !closure.supplied.empty();
     reach_.on_device_too.insert_range(closure.supplied);
     for (const FunctionDecl* callback : closure.callbacks) queue(*callback, site.certainty);

@@ -11,7 +11,8 @@ struct DeviceReach {
   UnmarkedGlobals unmarked;
   LibraryCalls library;
   EarlyCalls early_calls;
-  /// The functions that it declares again.
+  std::vector<const clang::FunctionDecl*> to_mark;
+  /// The host functions and objects that get a device version.
   llvm::DenseSet<const clang::Decl*> on_device_too;
   /// Whether one of those calls needs an edit in a library's header.
   bool edits_libraries = false;

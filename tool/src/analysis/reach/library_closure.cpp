@@ -32,8 +32,10 @@ bool is_function_object(const clang::VarDecl& variable, const Unit& unit) {
 }
 
 void add_redeclaration(const FunctionDecl& function, const Unit& unit, LibraryClosure& closure) {
-  if (std::optional<Redeclaration> declaration = redeclare(function, unit)) {
-    closure.functions.try_emplace(&function, std::move(*declaration));
+  if (unit.passes.rules == Passes::Rules::clang) {
+    closure.declarations.try_emplace(&function);
+  } else if (std::optional<Redeclaration> declaration = redeclare(function, unit)) {
+    closure.declarations.try_emplace(&function, std::move(*declaration));
   } else if (!closure.obstacle) {
     closure.obstacle = {Reason::cannot_redeclare, {}, display_name(function)};
   }
@@ -42,7 +44,8 @@ void add_redeclaration(const FunctionDecl& function, const Unit& unit, LibraryCl
 }  // namespace
 
 bool needs_device_caller(const FunctionDecl& caller, const FunctionDecl& callee, const Unit& unit) {
-  return callee.getCanonicalDecl()->isDefaulted() && !callee.isTrivial() && !caller.isDefaulted() &&
+  return unit.passes.rules == Passes::Rules::nvcc && callee.getCanonicalDecl()->isDefaulted() &&
+         !callee.isTrivial() && !caller.isDefaulted() &&
          (caller.isConstexpr() ||
           caller.getDeclaredReturnType()->getContainedAutoType() != nullptr) &&
          is_in_cxx_library(caller, unit);
@@ -77,7 +80,7 @@ LibraryClosure close_over(const FunctionDecl& function, DeviceStepCache& cache, 
     if (steps == nullptr) continue;
     for (const GlobalUse& use : steps->globals) {
       if (provision == Provision::by_its_body && is_function_object(*use.variable, unit))
-        closure.functions.try_emplace(use.variable, redeclare(*use.variable));
+        closure.declarations.try_emplace(use.variable, redeclare(*use.variable));
     }
     for (const FunctionEffects::Call& call : steps->calls) {
       const FunctionDecl& callee = *call.callee->getCanonicalDecl();

@@ -9,8 +9,9 @@
 namespace cuctor {
 
 struct LibraryClosure {
-  /// The host functions among them, and the library's function objects that they call.
-  llvm::MapVector<const clang::Decl*, Redeclaration> functions;
+  /// The host functions among them, and the library's function objects that they call. Each has
+  /// what nvcc is to be told of it.
+  llvm::MapVector<const clang::Decl*, Redeclaration> declarations;
   /// The user's functions that they call in turn, such as a comparison.
   std::vector<const clang::FunctionDecl*> callbacks;
   /// Those that <cuctor/detail/library.h> defines for the device.

@@ -80,9 +80,32 @@ Arguments ClangCuda::command(const CommandChanges& changes) const {
   if (!changes.added_depfile.empty()) added = {"-MD", "-MF", changes.added_depfile};
   for (const PrefixMap& map : combine_maps(changes.names, request_.prefix_maps))
     added.push_back("-f" + map.use + "-prefix-map=" + map.from + "=" + map.to);
+  for (const auto& [source, file] : changes.configurations) added.push_back("--config=" + file);
   // A link's response file may hold more than a command line can.
   const bool is_as_given = request_.sources.empty() && !llvm::is_contained(arguments_, "--");
   return call(is_as_given ? arguments_ : command_.arguments(changes), added);
+}
+
+/// Clang has no option for one source of several, so each but the last gets a command of its own.
+std::vector<Arguments> ClangCuda::commands(const CommandChanges& changes,
+                                           const std::string& directory) const {
+  if (changes.configurations.empty()) return {command(changes)};
+  std::vector<Arguments> all;
+  const auto add = [&](const Arguments& arguments, const std::string& source) {
+    CommandChanges own = changes;
+    own.configurations.clear();
+    if (const auto found = changes.configurations.find(source);
+        found != changes.configurations.end())
+      own.configurations.insert(*found);
+    all.push_back(ClangCuda(program_, arguments, this->directory()).command(own));
+  };
+  ClangCommand rest = command_;
+  for (const auto& [number, source] : llvm::enumerate(llvm::drop_end(request_.sources))) {
+    const std::string object = join_path(directory, std::to_string(number + 1) + ".o");
+    add(rest.split_off(source, object), source);
+  }
+  add(rest.arguments(), request_.sources.back());
+  return all;
 }
 
 llvm::Expected<Arguments> ClangCuda::run_program() const {
@@ -98,10 +121,11 @@ Arguments ClangCuda::compile_alone(const std::string& source, const std::string&
 
 Arguments ClangCuda::compile_probe(const ProbeFiles& files) const {
   // Instrumentation needs a runtime of its own, which would not have started.
-  return call(ClangCommand(command_.arguments({files.forced_includes}), "").compile_flags(),
-              {"--cuda-host-only", "-w", "-fno-sanitize=all", "-fno-lto",
-               "-fno-profile-instr-generate", "-fno-coverage-mapping", "-ffunction-sections",
-               "-fdata-sections", "-c", files.source, "-o", files.object});
+  Arguments flags = ClangCommand(command_.arguments({files.forced_includes}), "").compile_flags();
+  if (!files.configuration.empty()) flags.push_back("--config=" + files.configuration);
+  return call(flags, {"--cuda-host-only", "-w", "-fno-sanitize=all", "-fno-lto",
+                      "-fno-profile-instr-generate", "-fno-coverage-mapping", "-ffunction-sections",
+                      "-fdata-sections", "-c", files.source, "-o", files.object});
 }
 
 Arguments ClangCuda::link_probe(const ProbeFiles& files) const {

@@ -17,6 +17,8 @@ class ClangCuda : public Toolchain {
   Report read_report(llvm::StringRef messages) const override;
   std::string without_generated_code(llvm::StringRef messages) const override;
   Arguments command(const CommandChanges& changes) const override;
+  std::vector<Arguments> commands(const CommandChanges& changes,
+                                  const std::string& directory) const override;
   llvm::Expected<Arguments> run_program() const override;
   Arguments compile_alone(const std::string& source, const std::string& output) const override;
   Arguments compile_probe(const ProbeFiles& files) const override;

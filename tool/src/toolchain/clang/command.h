@@ -26,6 +26,9 @@ class ClangCommand {
   Arguments arguments(const CommandChanges& changes = {}) const;
   /// The arguments that decide how a source is compiled: no inputs, outputs, phase or depfiles.
   Arguments compile_flags() const;
+  /// Takes out a source that is not the last, and returns the arguments that compile it alone. If
+  /// the command links, they write `object`, which takes the source's place.
+  Arguments split_off(const std::string& source, const std::string& object);
   /// Each of `options` that the command has, in its usual spelling.
   Arguments select(llvm::ArrayRef<unsigned> options) const;
 

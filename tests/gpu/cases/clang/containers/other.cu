@@ -1,0 +1,10 @@
+#include <vector>
+
+#include "expect.cuh"
+
+// <algorithm>, which only the other source includes, declares `std::equal` once more.
+static std::vector<float> left{1, 2}, right{1, 2};
+
+__global__ void compare() { assert(left == right); }
+
+void check_other() { RUN(compare); }
