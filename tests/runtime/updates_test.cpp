@@ -177,6 +177,47 @@ TEST_F(KernelWrites, AreNotUndoneByUnannouncedWritesBesideThem) {
   EXPECT_EQ(in_kernel(model)->step, 4);
 }
 
+TEST_F(KernelWrites, ThroughAnotherFilesPointerAreFetchedUnasked) {
+  Model& model = define_written(nullptr);
+  const Symbol symbol = constant_symbol(1);
+  int*& sink = *static_cast<int**>(symbol.twin) = &model.hits;
+  static constexpr Field fields[] = {Field::pointer("", 0, element<int>()), Field::end()};
+  const cuctor::Object holder(
+      describe("sink", symbol, sizeof sink).with_fields(fields).written_through());
+  const cuctor::EndOfConstruction end;
+  poke(&on_device(model)->hits, 7);
+  EXPECT_EQ(model.hits, 7);
+  sink = nullptr;
+}
+
+TEST_F(KernelWrites, CountIfAnyFileThatSharesTheStorageMayMakeThem) {
+  Model& model = define_written(nullptr);
+  define_as_is(describe("model", device_symbol(0), sizeof model).written_by_kernels());
+  poke(&on_device(model)->hits, 7);
+  EXPECT_EQ(cuctor::read(model).hits, 7);
+}
+
+TEST_F(KernelWrites, ToOneOfSeveralInstancesStopTheHostThatNamesIt) {
+  std::array<void*, 2> links{};
+  const auto instance = [&](int file) {
+    return describe("count<int>", device_symbol(file), sizeof(int))
+        .defined_inline("_Z5countIiE")
+        .instantiated(&links[file])
+        .written_by_kernels();
+  };
+  int constructions = 0;
+  for (const int file : {0, 1}) define_on_host(instance(file), [&](void*) { ++constructions; });
+  end_file();
+  EXPECT_EQ(constructions, 1);
+  ASSERT_EQ(links[1], device_symbol(0).twin);
+  first_int();
+  EXPECT_TRUE(failures.empty());
+  cuctor::read(*static_cast<int*>(links[1]));
+  ASSERT_EQ(failures.size(), 1U);
+  EXPECT_CONTAINS(std::exchange(failures, {})[0].message, "2 separately compiled files");
+  EXPECT_EQ(cudaGetLastError(), cudaErrorIllegalState);
+}
+
 TEST_F(KernelWrites, ReachAFunctionThatHoldsTheObjectOpen) {
   Model& model = define_written();
   const auto simulate = [](Model& open) {

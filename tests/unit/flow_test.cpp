@@ -76,6 +76,24 @@ TEST(Flow, KeepsWhatOutlivesItsExpression) {
   });
 }
 
+TEST(Flow, KeepsWhatOtherFilesCanGetAt) {
+  expect_announced({
+      {"keep", "template <class U> T& get() { return x; } template T& get<int>();"},
+      {"keep", "struct S { static inline T* first; }; void f() { S::first = &x; }"},
+      {"keep", "extern T* elsewhere; void f() { elsewhere = &x; }"},
+      {"open", "void* context = &x;"},
+      {"keep", "void f() { strtok((char*)&x.v, \",\"); }"},
+  });
+}
+
+TEST(Flow, FollowsDeletionThroughABase) {
+  expect_announced({
+      {"keep",
+       "struct B { virtual ~B() {} }; struct D : B { T* p; ~D() { p->set(); } }; "
+       "void drop(B* b) { delete b; } void f() { D* d = new D; d->p = &x; drop(d); }"},
+  });
+}
+
 TEST(Flow, FollowsCallbacks) {
   const std::string apply = "template <class F> void apply(T& t, F f) { f(t); } ";
   expect_announced({

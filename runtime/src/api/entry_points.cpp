@@ -87,7 +87,8 @@ Object::Object(const Description& description, detail::Unit unit) {
   if (description.storage == nullptr) {
     const detail::Failure failure = detail::Task{description.place, "construct"}.failure(
         cudaErrorNoDevice, "CUDA gave it no managed memory",
-        "a __managed__ object needs a working GPU and driver when the program starts");
+        "a __managed__ object needs a working GPU and driver when the program starts, and with "
+        "-rdc its file must be the last CUDA file in the link");
     detail::stop(failure.message.c_str());
   }
   detail::Record* record = detail::add_object(description, unit);
@@ -96,7 +97,7 @@ Object::Object(const Description& description, detail::Unit unit) {
   if (description.memory != Memory::managed && detail::needs_allocations(description.fields))
     detail::start_recording_allocations();
   const std::uint64_t first = detail::next_allocation_serial();
-  if (!description.on_device && description.construct != nullptr) {
+  if (!description.on_device && record->object.construct != nullptr) {
     try {
       description.construct(detail::pointer_to(record->host.begin));
     } catch (...) {
@@ -124,6 +125,12 @@ Object::~Object() {
 }
 
 EndOfConstruction::EndOfConstruction(detail::Unit unit) { detail::end_file(unit); }
+
+KeptOnceNamed::KeptOnceNamed(const volatile void* object) {
+  detail::ProcessState& process = detail::ProcessState::get();
+  const std::lock_guard lock(process);
+  process.opening_of(detail::address_of(object)).is_kept = true;
+}
 
 RecordAllocations::RecordAllocations() { detail::start_recording_allocations(); }
 

@@ -10,7 +10,8 @@ Task using_object(const Record& record) { return {record.object.place, "use"}; }
 
 /// Host code with a pointer to the object has no other moment at which to get what kernels wrote.
 bool needs_fetch_after_launch(const Record& record) {
-  const bool is_writable = record.is_written_by_name() || record.object.memory != Memory::constant;
+  const bool is_writable = record.is_written_by_name() || record.is_written_by_others ||
+                           record.is_written_unforeseen || record.object.memory != Memory::constant;
   return record.may_be_written_by_kernels() && is_writable && record.needs_comparing() &&
          record.is_open();
 }
@@ -29,26 +30,26 @@ void check_readable(const Registry& registry, const Record& record, const Use& u
         cudaErrorIllegalState, "a kernel that may read it was launched before its construction",
         "call cuctor::construct on it first");
   }
-  if (record.is_written_by_name()) require_one_symbol(registry, record);
+  // As with nvcc alone, each file's kernels may have an instance to themselves, if the host does
+  // not.
+  if (record.is_written_unforeseen ||
+      (record.is_written_by_name() && record.object.first_instance == nullptr))
+    require_one_symbol(registry, record);
 }
 
 }  // namespace
 
 void require_one_symbol(const Registry& registry, const Record& record) {
-  if (record.object.variable == nullptr && !record.object.is_inline) return;
-  std::size_t count = 0;
-  for (const Member* member = ProcessState::get().first_member(); member != nullptr;
-       member = member->next) {
-    count += member->count_symbols(record.host.begin);
-  }
-  if (record.object.is_inline) count = std::max(count, registry.count_inline(record));
+  if (record.object.variable == nullptr && record.object.inline_symbol == nullptr) return;
+  const std::size_t count =
+      ProcessState::get().count_symbols(record.host.begin) + registry.count_namesakes(record);
   if (count <= 1) return;
   throw using_object(record).failure(
       cudaErrorIllegalState,
       format("it may be written, and %zu separately compiled files or libraries each have a "
              "copy on the device",
              count),
-      "compile those files with -rdc=true, and link them into one binary");
+      "mark it __device__, compile those files with -rdc=true, and link them into one binary");
 }
 
 void bring_up_to_date(Replica& replica, const UsedStream& stream) {

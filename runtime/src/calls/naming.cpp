@@ -89,11 +89,21 @@ void bring_to_host(Registry& registry, Contexts& contexts, Record& record, Namin
   show_written(registry, record);
 }
 
+/// Whether other symbols of an inline object may miss what the host writes, or have writes of their
+/// own.
+bool may_have_other_values(const Registry& registry, const Record& record, const Naming& naming) {
+  const bool is_instance = record.object.first_instance != nullptr;
+  if (is_instance && record.is_written_by_name()) return true;
+  return (naming.is_write || (is_instance && record.object.memory == Memory::device)) &&
+         registry.count_namesakes(record) != 0;
+}
+
 }  // namespace
 
 void before_naming(Registry& registry, Contexts& contexts, Naming& naming) {
   registry.for_each_at(naming.object, [&](Record& record) {
     if (record.stage == Record::Stage::constructing || record.object.is_manual) return;
+    if (may_have_other_values(registry, record, naming)) require_one_symbol(registry, record);
     try {
       if (!record.is_managed() && !record.awaits_construction)
         bring_to_host(registry, contexts, record, naming);
@@ -101,7 +111,6 @@ void before_naming(Registry& registry, Contexts& contexts, Naming& naming) {
       if (!is_end_of_cuda(failure.error)) throw;
     }
     if (!naming.is_write || naming.needs_context) return;
-    if (record.object.is_inline) require_one_symbol(registry, record);
     record.was_opened = true;
     if (!std::exchange(record.is_dirty, true)) ProcessState::get().advance_epoch();
   });

@@ -174,7 +174,7 @@ void before_symbol_call(Registry& registry, Contexts& contexts, Use& use, bool i
       continue;
     }
     const bool is_write = use.kind == Use::Kind::upload || use.kind == Use::Kind::copy_to_symbol;
-    if (is_write && record->object.is_inline) require_one_symbol(registry, *record);
+    if (is_write && registry.count_namesakes(*record) != 0) require_one_symbol(registry, *record);
     const UsedStream stream = contexts.describe({record->object.place, "use"}, *context, use);
     if (is_with_host_object(*record, use)) {
       move(*replica, use, stream);

@@ -9,19 +9,37 @@
 #include <cstring>
 
 namespace cuctor::detail {
+namespace {
+
+std::optional<Segment> segment_in(const dl_phdr_info& binary, Address address) {
+  for (int i = 0; i != binary.dlpi_phnum; ++i) {
+    const ElfW(Phdr) & header = binary.dlpi_phdr[i];
+    const Range range{binary.dlpi_addr + header.p_vaddr, header.p_memsz};
+    if (header.p_type == PT_LOAD && range.contains(address))
+      return Segment{range, (header.p_flags & PF_W) != 0};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::optional<Segment> find_segment(Address address) {
   std::optional<Segment> found;
   for_each_binary([&](const dl_phdr_info& binary) {
-    for (int i = 0; i != binary.dlpi_phnum; ++i) {
-      const ElfW(Phdr) & header = binary.dlpi_phdr[i];
-      const Range range{binary.dlpi_addr + header.p_vaddr, header.p_memsz};
-      if (header.p_type != PT_LOAD || !range.contains(address)) continue;
-      found = {range, (header.p_flags & PF_W) != 0};
-    }
+    found = segment_in(binary, address);
     return found.has_value();
   });
   return found;
+}
+
+bool is_in_other_binary(Address address) {
+  bool is_other = false;
+  for_each_binary([&](const dl_phdr_info& binary) {
+    if (!segment_in(binary, address)) return false;
+    is_other = !segment_in(binary, reinterpret_cast<Address>(&segment_in));
+    return true;
+  });
+  return is_other;
 }
 
 bool is_read_only(Address address) {

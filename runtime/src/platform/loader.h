@@ -27,6 +27,9 @@ struct Segment {
 
 std::optional<Segment> find_segment(Address address);
 
+/// Whether it is in the code or static data of a binary other than the one that asks.
+bool is_in_other_binary(Address address);
+
 /// Whether it is in a constant of a loaded binary, also one that the loader had to relocate.
 bool is_read_only(Address address);
 

@@ -1,7 +1,5 @@
 #include "process/process_state.h"
 
-#include <dlfcn.h>
-
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -72,13 +70,6 @@ void with_loader_lock(Action action) {
   });
 }
 
-bool is_in_this_binary(const void* code) {
-  Dl_info theirs{};
-  Dl_info ours{};
-  return dladdr(code, &theirs) != 0 && dladdr(&anchor, &ours) != 0 &&
-         theirs.dli_fbase == ours.dli_fbase;
-}
-
 /// Another binary may free it, and have another operator delete.
 template <class T>
 void* allocate_shared() {
@@ -110,8 +101,7 @@ void ProcessState::release() {
   ProcessState* process = find();
   if (process == nullptr) return;
   process->lock();
-  if (is_in_this_binary(reinterpret_cast<const void*>(process->handler)))
-    process->handler = nullptr;
+  if (!is_in_other_binary(reinterpret_cast<Address>(process->handler))) process->handler = nullptr;
   process->unlock();
   with_loader_lock([&] {
     anchor.state.store(nullptr);
@@ -140,6 +130,13 @@ void ProcessState::leave(Member& member) {
   } else {
     first_.store(member.next);
   }
+}
+
+std::size_t ProcessState::count_symbols(Address object) const {
+  std::size_t count = 0;
+  for (const Member* member = first_member(); member != nullptr; member = member->next)
+    count += member->count_symbols(object);
+  return count;
 }
 
 Opening& ProcessState::opening_of(Address object) {

@@ -59,6 +59,9 @@ class ProcessState {
   void join(Member& member);
   void leave(Member& member);
 
+  /// How many symbols, in all binaries, stand for the host variable at `object`.
+  std::size_t count_symbols(Address object) const;
+
   /// The calling thread's. It lasts as long as the process state.
   Opening& opening_of(Address object);
   bool is_named(Address object) const;

@@ -4,6 +4,7 @@
 #include <thread>
 #include <unordered_map>
 
+#include "platform/loader.h"
 #include "process/process_state.h"
 #include "process/symbols.h"
 #include "transfer/value.h"
@@ -89,8 +90,10 @@ struct Record {
   /// Whether every kernel may reach it, through a pointer or its symbol's address.
   bool is_shared = false;
   bool is_exposed = false;
-  /// Whether another object points into what this one owns, and kernels may write that other.
-  bool is_written_through = false;
+  /// Whether kernels may write through a pointer in another object that leads into this one.
+  bool is_written_by_others = false;
+  /// The same for a pointer in another file. Host code may then read it without asking.
+  bool is_written_unforeseen = false;
   /// Whether another object points into an allocation that this one has followed.
   bool is_aliased = false;
   /// By target.
@@ -119,19 +122,27 @@ struct Record {
   bool is_managed() const { return object.memory == Memory::managed; }
   bool is_due() const { return stage == Stage::admitted && (module != nullptr || is_managed()); }
 
+  bool owns_memory() const { return value.image() != nullptr && value.image()->blocks.size() > 1; }
+
   /// Through a constant object that owns nothing, kernels can write only other memory.
   bool is_written_by_name() const {
-    const bool owns_memory = value.image() != nullptr && value.image()->blocks.size() > 1;
-    return object.is_written_by_kernels && (object.memory != Memory::constant || owns_memory);
+    return object.is_written_by_kernels && (object.memory != Memory::constant || owns_memory());
+  }
+
+  /// The copy of an unmarked global is in constant memory if its own file's kernels only read it.
+  bool can_be_written() const {
+    return owns_memory() || object.memory != Memory::constant ||
+           (object.variable != nullptr && !is_read_only(host.begin));
   }
 
   bool may_be_written_by_kernels() const {
-    return is_written_by_name() || is_written_through || is_exposed;
+    return is_written_by_name() || is_written_by_others || is_written_unforeseen || is_exposed;
   }
 
   /// Whether the host may have pointers to its memory of which its code gave no sign.
   bool has_unseen_pointers() const {
-    return is_aliased || (value.image() != nullptr && value.image()->has_borrowed);
+    return is_aliased || is_written_unforeseen ||
+           (value.image() != nullptr && value.image()->has_borrowed);
   }
 
   /// Whether host code may use it at any moment without naming it.

@@ -1,6 +1,7 @@
 // The part of the Registry that takes in the host's writes, and links pointers between objects.
 
 #include <algorithm>
+#include <utility>
 
 #include "platform/failure.h"
 #include "process/managed.h"
@@ -14,6 +15,25 @@ void pass_on_changes(Record& record) {
   record.value.changes.clear();
   ++record.revision;
   ProcessState::get().advance_epoch();
+}
+
+/// Marks what kernels may write through the pointers of `holder`, and the analysis of its file has
+/// not seen.
+void pass_on_writes(Record& holder, Registry& registry) {
+  Records reached{&holder};
+  for (std::size_t i = 0; i != reached.size(); ++i) {
+    for (Record* target : reached[i]->targets) {
+      if (std::find(reached.begin(), reached.end(), target) != reached.end()) continue;
+      bool is_foreseen = false;
+      registry.for_each_at(target->host.begin, [&](const Record& each) {
+        is_foreseen |= each.unit == holder.unit && !holder.is_written_unforeseen;
+      });
+      if (is_foreseen) continue;
+      reached.push_back(target);
+      if (target->can_be_written() && !std::exchange(target->is_written_unforeseen, true))
+        ProcessState::get().advance_epoch();
+    }
+  }
 }
 
 }  // namespace
@@ -108,6 +128,8 @@ void Registry::link(Record& record) {
   record.targets.erase(std::unique(record.targets.begin(), record.targets.end()),
                        record.targets.end());
   record.links = std::move(links);
+  if (record.object.is_written_through || record.is_written_unforeseen)
+    pass_on_writes(record, *this);
   record.linked_at = version_;
 }
 
@@ -128,7 +150,7 @@ Record::Link Registry::link_target(Record& record, Address target) {
   if (const auto [owner, block] = find_owner(target, &record); owner != nullptr) {
     add_target(*owner);
     owner->is_aliased |= block->is_followed;
-    owner->is_written_through |= record.object.is_written_by_kernels;
+    owner->is_written_by_others |= record.object.is_written_through;
     ProcessState::get().advance_epoch();
     return {block->id, 0};
   }

@@ -47,6 +47,28 @@ void open_for_plain_files(Record& record) {
   record.was_named_early = record.is_adopted;
 }
 
+/// Each file that has the storage knows only what its own code does with the object.
+void add_uses(const Description& more, Record& record) {
+  for (bool Description::* use :
+       {&Description::may_hide_addresses, &Description::is_written_by_kernels,
+        &Description::is_written_by_constructors, &Description::is_written_through,
+        &Description::is_used_at_exit, &Description::is_always_compared})
+    record.object.*use |= more.*use;
+  record.is_shared |= more.is_reached_by_all;
+  record.linked_at = 0;
+}
+
+/// An inline object's storage may have been merged with the variable of a plain file or of another
+/// binary, whose value must stay.
+bool has_value_already(const Description& object) {
+  if (object.inline_symbol == nullptr || object.variable != nullptr || object.on_device)
+    return false;
+  const Address storage = address_of(object.storage);
+  const auto is_set = [](Byte each) { return each != 0; };
+  return ProcessState::get().count_symbols(storage) != 0 ||
+         std::any_of(bytes_at(storage), bytes_at(storage + object.size), is_set);
+}
+
 }  // namespace
 
 void Registry::note_arrival() {
@@ -90,17 +112,32 @@ void Registry::remove_code(const void* owner) {
   note_arrival();
 }
 
-Record* Registry::add(const Description& object, Unit unit) {
+void Registry::join_first_instance(Description& object) const {
+  if (object.first_instance == nullptr || object.on_device) return;
+  const auto found = inline_objects_.find(object.inline_symbol);
+  if (found == inline_objects_.end() || found->second.front()->object.on_device) return;
+  object.variable = *object.first_instance = pointer_to(found->second.front()->host.begin);
+  object.construct = object.destroy = nullptr;
+}
+
+Record* Registry::add(Description object, Unit unit) {
   if (const auto found = by_storage_.find(object.storage); found != by_storage_.end()) {
-    if (!found->second->is_adopted) return nullptr;
-    withdraw(*found->second);
+    Record& known = *found->second;
+    if (!known.is_adopted) {
+      add_uses(object, known);
+      note_arrival();
+      return nullptr;
+    }
+    withdraw(known);
   }
+  join_first_instance(object);
+  if (has_value_already(object)) object.construct = object.destroy = nullptr;
   Record& record = records_.emplace_back(object, unit);
   record.module = symbols_.module_of(object.storage);
   record.is_shared = object.is_reached_by_all;
   by_host_.emplace(record.host.begin, &record);
   by_storage_.emplace(object.storage, &record);
-  if (object.is_inline) ++inline_counts_[object.place.name];
+  if (object.inline_symbol != nullptr) inline_objects_[object.inline_symbol].push_back(&record);
   ++registered_;
   ++version_;
   return &record;
@@ -161,8 +198,10 @@ void Registry::withdraw(Record& record) {
 }
 
 void Registry::clear() {
-  for (const Record& record : records_) ProcessState::get().close(record.host.begin);
-  inline_counts_.clear();
+  for (const Record& record : records_) {
+    if (!is_in_other_binary(record.host.begin)) ProcessState::get().close(record.host.begin);
+  }
+  inline_objects_.clear();
   reaches_.clear();
   owners_.clear();
   followers_.clear();
@@ -216,7 +255,7 @@ void Registry::take_turns(Record& record) {
     read.push_back(&other);
   };
   for (std::size_t i = 0; i != object.read_count; ++i)
-    for_each_at(address_of(object.read_objects[i]), add_read);
+    for_each_at(host_address_of(object.read_objects[i]), add_read);
   if (object.reads_anything) std::for_each(records_.begin(), records_.end(), add_read);
   for (std::size_t done = 0; done != read.size();) {
     refresh([&]() -> const Records& { return read; });
@@ -239,8 +278,23 @@ void Registry::take_late_managed_turns() {
   }
 }
 
-std::size_t Registry::count_inline(const Record& record) const {
-  return inline_counts_.at(record.object.place.name);
+Address Registry::host_address_of(const void* listed) const {
+  const auto found = by_storage_.find(listed);
+  return found != by_storage_.end() ? found->second->host.begin : address_of(listed);
+}
+
+std::size_t Registry::count_namesakes(const Record& record) const {
+  const char* name = record.object.inline_symbol;
+  if (name == nullptr) return 0;
+  const Records& rewritten = inline_objects_.at(name);
+  const std::vector<Address> handles = symbols_.named(name);
+  return std::count_if(rewritten.begin(), rewritten.end(),
+                       [&](const Record* each) { return each->host.begin != record.host.begin; }) +
+         std::count_if(handles.begin(), handles.end(), [&](Address handle) {
+           return std::none_of(rewritten.begin(), rewritten.end(), [&](const Record* each) {
+             return address_of(each->object.storage) == handle;
+           });
+         });
 }
 
 std::optional<Registry::Variable> Registry::variable_holding(Address address, Module module) const {
@@ -277,7 +331,8 @@ Records Registry::find_reach(const void* stub) {
     for (const Kernel& kernel : list.kernels) {
       if (kernel.stub != stub) continue;
       is_listed = true;
-      for (std::size_t i = 0; i != kernel.count; ++i) listed.insert(address_of(kernel.objects[i]));
+      for (std::size_t i = 0; i != kernel.count; ++i)
+        listed.insert(host_address_of(kernel.objects[i]));
     }
   }
   const auto modules = symbols_.kernels.equal_range(stub);

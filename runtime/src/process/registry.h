@@ -22,7 +22,9 @@ class Registry {
 
     /// Whether its end is the address of nothing else.
     bool has_guard() const {
-      return record != nullptr && !record->is_adopted && record->object.variable == nullptr;
+      // The linker may have kept another file's variable in place of an inline object's storage.
+      return record != nullptr && !record->is_adopted && record->object.variable == nullptr &&
+             (record->object.inline_symbol == nullptr || record->object.first_instance != nullptr);
     }
   };
 
@@ -43,7 +45,7 @@ class Registry {
   void remove_code(const void* owner);
 
   /// Null if the storage has an object already.
-  Record* add(const Description& object, Unit unit);
+  Record* add(Description object, Unit unit);
   /// After the host constructor, if there is one.
   void finish_construction(Record& record);
   /// Adds a record for the symbol at `address` as soon as that is one, unless it has or had an
@@ -81,8 +83,8 @@ class Registry {
     }
   }
 
-  /// How many symbols this binary has for an inline object that has no host variable of its own.
-  std::size_t count_inline(const Record& record) const;
+  /// How many of this binary's symbols for an inline object do not follow this host object.
+  std::size_t count_namesakes(const Record& record) const;
 
   /// The variable that `address` is inside. Of its symbols, that of `module` if it has one.
   std::optional<Variable> variable_holding(Address address, Module module = nullptr) const;
@@ -124,6 +126,9 @@ class Registry {
 
  private:
   void note_arrival();
+  void join_first_instance(Description& object) const;
+  /// Generated lists name a template's instance by this file's storage.
+  Address host_address_of(const void* listed) const;
   void take_turns(Record& record);
   Records find_reach(const void* stub);
 
@@ -141,8 +146,8 @@ class Registry {
   std::unordered_map<const void*, std::size_t> baked_sizes_;
   std::unordered_set<Address> withdrawn_;
   std::unordered_set<Address> to_adopt_;
-  /// By name.
-  std::unordered_map<std::string_view, std::size_t> inline_counts_;
+  /// By their symbols' names.
+  std::unordered_map<std::string_view, Records> inline_objects_;
   std::size_t registered_ = 0;
   Records unsealed_;
   Records waiting_;

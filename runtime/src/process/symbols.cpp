@@ -33,7 +33,9 @@ void Symbols::add(const Symbol& symbol) {
   // The reference that leads kernels to an object's storage has only a placeholder on the host.
   if (std::strstr(symbol.name, "13cuctor_device") != nullptr) return;
   // With separate compilation, a file that only declares a variable may give no size.
-  Range& handle = symbols_.try_emplace(symbol.handle.begin, symbol).first->second.handle;
+  const auto [entry, is_new] = symbols_.try_emplace(symbol.handle.begin, symbol);
+  if (is_new) by_name_.emplace(symbol.name, symbol.handle.begin);
+  Range& handle = entry->second.handle;
   handle.size = std::max(handle.size, symbol.handle.size);
 }
 
@@ -53,6 +55,13 @@ bool Symbols::is_exported(const Symbol& symbol) const {
 const Symbol* Symbols::find(const void* handle) const {
   const auto found = symbols_.find(address_of(handle));
   return found != symbols_.end() ? &found->second : nullptr;
+}
+
+std::vector<Address> Symbols::named(std::string_view name) const {
+  std::vector<Address> handles;
+  for (auto [each, last] = by_name_.equal_range(name); each != last; ++each)
+    handles.push_back(each->second);
+  return handles;
 }
 
 const Symbol* Symbols::holding(Address address) const {

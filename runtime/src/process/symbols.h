@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -32,6 +33,8 @@ class Symbols {
 
   const std::map<Address, Symbol>& all() const { return symbols_; }
   const Symbol* find(const void* handle) const;
+  /// The handles of those with this name, each of another module.
+  std::vector<Address> named(std::string_view name) const;
   const Symbol* holding(Address address) const;
 
   /// For a symbol of the last device code: whether other files can name its host variable.
@@ -56,6 +59,7 @@ class Symbols {
   };
 
   std::map<Address, Symbol> symbols_;
+  std::unordered_multimap<std::string_view, Address> by_name_;
   std::vector<Managed> managed_;
   std::vector<Range> device_code_;
   bool is_last_code_linked_ = false;

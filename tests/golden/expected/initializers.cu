@@ -351,7 +351,7 @@ static void cuctor_init(void* cuctor_at) { ::new (cuctor_at) cuctor_type({N, 2})
 }; }
 // 'some_terms': constructed on the host, uploaded before the first launch.
 #line 66
-template <int N> __constant__ ::cuctor::Storage<typename cuctor_recipe_some_terms<N>::cuctor_type> some_terms;
+template <int N> __constant__ ::cuctor::Instance<typename cuctor_recipe_some_terms<N>::cuctor_type> some_terms;
 #line 68
 typedef Pair cuctor_type_elided[2];
 // 'elided': constructed on the host, uploaded before the first launch.
@@ -707,7 +707,8 @@ static ::cudaError_t cuctor_upload_some_terms_2(const void* cuctor_from,
 static const ::cuctor::Object cuctor_object_some_terms_2(
     ::cuctor::built_on_host<::cuctor_recipe_some_terms<1>::cuctor_type>(
     {"some_terms<1>", "fixtures/initializers.cu", 67}, ::cuctor::constant_memory, &::some_terms<1>,
-    ::cuctor_recipe_some_terms<1>::cuctor_init, cuctor_upload_some_terms_2));
+    ::cuctor_recipe_some_terms<1>::cuctor_init, cuctor_upload_some_terms_2)
+    .defined_inline("_Z10some_termsILi1EE").instantiated(::some_terms<1>.cuctor_link()));
 static const ::cuctor::EndOfConstruction cuctor_end_of_construction;
 #line 52 "fixtures/initializers.cu"
 CUCTOR_ASSERT_LAYOUT("by_default", Twice, (struct ::Twice), CUCTOR_FIELD(value));

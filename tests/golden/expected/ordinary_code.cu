@@ -52,7 +52,7 @@ template __host__ __device__ int &std::vector<int, std::allocator<int>>::operato
 typedef ::cuctor_pod::vector cuctor_type_samples;
 namespace cuctor_storage_samples {
 static __constant__ cuctor_type_samples cuctor_copy;
-CUCTOR_COPY_OF(cuctor_type_samples, ::samples);
+CUCTOR_COPY_OF(cuctor_copy, ::samples);
 }
 static ::cudaError_t cuctor_upload_samples(const void* cuctor_from, ::cudaStream_t cuctor_stream) {
   return ::cudaMemcpyToSymbolAsync(cuctor_storage_samples::cuctor_copy, cuctor_from,
@@ -68,13 +68,13 @@ typedef float cuctor_type_weights[3];
 namespace cuctor_storage_weights {
 static __constant__ const cuctor_type_weights cuctor_copy =
     {0.25f, 0.5f, 0.25f};
-CUCTOR_COPY_OF(cuctor_type_weights, ::weights);
+CUCTOR_COPY_OF(cuctor_copy, ::weights);
 }
 // 'expected': the device's copy, which gets the host's value.
 typedef float cuctor_type_expected;
 namespace cuctor_storage_expected {
 static __constant__ cuctor_type_expected cuctor_copy;
-CUCTOR_COPY_OF(cuctor_type_expected, ::expected);
+CUCTOR_COPY_OF(cuctor_copy, ::expected);
 }
 static ::cudaError_t cuctor_upload_expected(const void* cuctor_from, ::cudaStream_t cuctor_stream) {
   return ::cudaMemcpyToSymbolAsync(cuctor_storage_expected::cuctor_copy, cuctor_from,

@@ -177,7 +177,7 @@ static void cuctor_init(void* cuctor_at) { ::new (cuctor_at) cuctor_type(Half); 
 }; }
 // 'instance': constructed on the host, uploaded before the first launch.
 #line 21
-template <int Half> inline __device__ ::cuctor::Storage<typename cuctor_recipe_instance<Half>::cuctor_type> instance;
+template <int Half> inline __device__ ::cuctor::Instance<typename cuctor_recipe_instance<Half>::cuctor_type> instance;
 #line 23
 
 __global__ void check() {
@@ -197,7 +197,7 @@ static const ::cuctor::Object cuctor_object_instance_2(
     {"instance<7>", "fixtures/separate.cu", 22}, ::cuctor::device_memory, &::instance<7>,
     ::cuctor_recipe_instance<7>::cuctor_init, cuctor_upload_instance_2)
     .with_fields(cuctor_fields_Twice).written_by_kernels().always_compared().reached_by_all()
-    .defined_inline());
+    .defined_inline("_Z8instanceILi7EE").instantiated(::instance<7>.cuctor_link()));
 // nvcc looks for a symbol with C linkage in the global namespace.
 using ::app::cuctor_storage_qualified::_ZN3app9qualifiedE;
 using ::cuctor_storage_everywhere::cuctor_symbol_everywhere;

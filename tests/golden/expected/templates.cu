@@ -35,7 +35,7 @@ static void cuctor_init(void* cuctor_at) { ::new (cuctor_at) cuctor_type(T(2)); 
 }; }
 // 'boxed': constructed on the host, uploaded before the first launch.
 #line 17
-template <class T> __constant__ ::cuctor::Storage<typename cuctor_recipe_boxed<T>::cuctor_type> boxed;
+template <class T> __constant__ ::cuctor::Instance<typename cuctor_recipe_boxed<T>::cuctor_type> boxed;
 #line 19
 namespace { template <class T> struct cuctor_recipe_boxed<T*> { typedef 
  Box<T> cuctor_type;
@@ -64,7 +64,7 @@ static void cuctor_init(void* cuctor_at) { ::new (cuctor_at) cuctor_type; }
 }; }
 // 'several': constructed on the host, uploaded before the first launch.
 #line 23
-template <int N = 2> __device__ ::cuctor::Storage<typename cuctor_recipe_several<N>::cuctor_type> several;
+template <int N = 2> __device__ ::cuctor::Instance<typename cuctor_recipe_several<N>::cuctor_type> several;
 #line 25
 namespace { template <int... Halves> struct cuctor_recipe_packed { typedef 
  Twice cuctor_type[3];
@@ -73,7 +73,7 @@ static void cuctor_init(void* cuctor_at) { ::new (cuctor_at) cuctor_type{Halves.
 }; }
 // 'packed': constructed on the host, uploaded before the first launch.
 #line 25
-template <int... Halves> __constant__ ::cuctor::Storage<typename cuctor_recipe_packed<Halves...>::cuctor_type> packed;
+template <int... Halves> __constant__ ::cuctor::Instance<typename cuctor_recipe_packed<Halves...>::cuctor_type> packed;
 #line 27
 namespace { template <std::integral T> struct cuctor_recipe_constrained { typedef 
  const Twice cuctor_type;
@@ -82,7 +82,7 @@ static void cuctor_init(void* cuctor_at) { ::new (cuctor_at) cuctor_type(sizeof(
 }; }
 // 'constrained': constructed on the host, uploaded before the first launch.
 #line 27
-template <std::integral T> __constant__ ::cuctor::Storage<typename cuctor_recipe_constrained<T>::cuctor_type> constrained;
+template <std::integral T> __constant__ ::cuctor::Instance<typename cuctor_recipe_constrained<T>::cuctor_type> constrained;
 #line 29
 namespace { template <int N> struct cuctor_recipe_chained { typedef 
  Twice cuctor_type;
@@ -93,7 +93,7 @@ static void cuctor_init(void* cuctor_at) {
 }; }
 // 'chained': constructed on the host, uploaded before the first launch.
 #line 29
-template <int N> __constant__ ::cuctor::Storage<typename cuctor_recipe_chained<N>::cuctor_type> chained;
+template <int N> __constant__ ::cuctor::Instance<typename cuctor_recipe_chained<N>::cuctor_type> chained;
 #line 31
 
 namespace { template <int cuctor_parameter_1 , class T, class  cuctor_parameter_3 = void, char... cuctor_parameter_4 > struct cuctor_recipe_tagged { typedef 
@@ -103,7 +103,7 @@ static void cuctor_init(void* cuctor_at) { ::new (cuctor_at) cuctor_type(T(1)); 
 }; }
 // 'tagged': constructed on the host, uploaded before the first launch.
 #line 32
-template <int cuctor_parameter_1 , class T, class  cuctor_parameter_3 = void, char... cuctor_parameter_4 > __constant__ ::cuctor::Storage<typename cuctor_recipe_tagged<cuctor_parameter_1, T, cuctor_parameter_3, cuctor_parameter_4...>::cuctor_type> tagged;
+template <int cuctor_parameter_1 , class T, class  cuctor_parameter_3 = void, char... cuctor_parameter_4 > __constant__ ::cuctor::Instance<typename cuctor_recipe_tagged<cuctor_parameter_1, T, cuctor_parameter_3, cuctor_parameter_4...>::cuctor_type> tagged;
 #line 34
 namespace { template <class T> struct cuctor_recipe_tagged<0, T, int> { typedef 
  Box<double> cuctor_type;
@@ -119,7 +119,7 @@ static void cuctor_init(void* cuctor_at) { ::new (cuctor_at) cuctor_type(sizeof(
 }; }
 // 'sized': constructed on the host, uploaded before the first launch.
 #line 37
-template <class T> __constant__ ::cuctor::Storage<typename cuctor_recipe_sized<T>::cuctor_type> sized;
+template <class T> __constant__ ::cuctor::Instance<typename cuctor_recipe_sized<T>::cuctor_type> sized;
 #line 39
 }
 
@@ -269,7 +269,8 @@ static ::cudaError_t cuctor_upload_boxed_4(const void* cuctor_from, ::cudaStream
 static const ::cuctor::Object cuctor_object_boxed_4(
     ::cuctor::built_on_host<::cuctor_recipe_boxed<int>::cuctor_type>(
     {"boxed<int>", "fixtures/templates.cu", 18}, ::cuctor::constant_memory, &::boxed<int>,
-    ::cuctor_recipe_boxed<int>::cuctor_init, cuctor_upload_boxed_4));
+    ::cuctor_recipe_boxed<int>::cuctor_init, cuctor_upload_boxed_4).defined_inline("_Z5boxedIiE")
+    .instantiated(::boxed<int>.cuctor_link()));
 static ::cudaError_t cuctor_upload_boxed_5(const void* cuctor_from, ::cudaStream_t cuctor_stream) {
   return ::cudaMemcpyToSymbolAsync(::boxed<float *>, cuctor_from,
       sizeof(::cuctor_recipe_boxed<float *>::cuctor_type), 0, ::cudaMemcpyHostToDevice,
@@ -278,7 +279,8 @@ static ::cudaError_t cuctor_upload_boxed_5(const void* cuctor_from, ::cudaStream
 static const ::cuctor::Object cuctor_object_boxed_5(
     ::cuctor::built_on_host<::cuctor_recipe_boxed<float *>::cuctor_type>(
     {"boxed<float *>", "fixtures/templates.cu", 20}, ::cuctor::constant_memory, &::boxed<float *>,
-    ::cuctor_recipe_boxed<float *>::cuctor_init, cuctor_upload_boxed_5));
+    ::cuctor_recipe_boxed<float *>::cuctor_init, cuctor_upload_boxed_5)
+    .defined_inline("_Z5boxedIPfE").instantiated(::boxed<float *>.cuctor_link()));
 static ::cudaError_t cuctor_upload_boxed_6(const void* cuctor_from, ::cudaStream_t cuctor_stream) {
   return ::cudaMemcpyToSymbolAsync(::boxed<short>, cuctor_from,
       sizeof(::cuctor_recipe_boxed<short>::cuctor_type), 0, ::cudaMemcpyHostToDevice,
@@ -287,7 +289,8 @@ static ::cudaError_t cuctor_upload_boxed_6(const void* cuctor_from, ::cudaStream
 static const ::cuctor::Object cuctor_object_boxed_6(
     ::cuctor::built_on_host<::cuctor_recipe_boxed<short>::cuctor_type>(
     {"boxed<short>", "fixtures/templates.cu", 18}, ::cuctor::constant_memory, &::boxed<short>,
-    ::cuctor_recipe_boxed<short>::cuctor_init, cuctor_upload_boxed_6));
+    ::cuctor_recipe_boxed<short>::cuctor_init, cuctor_upload_boxed_6).defined_inline("_Z5boxedIsE")
+    .instantiated(::boxed<short>.cuctor_link()));
 static ::cudaError_t cuctor_upload_several_2(const void* cuctor_from,
     ::cudaStream_t cuctor_stream) {
   return ::cudaMemcpyToSymbolAsync(::several<3>, cuctor_from,
@@ -296,7 +299,8 @@ static ::cudaError_t cuctor_upload_several_2(const void* cuctor_from,
 static const ::cuctor::Object cuctor_object_several_2(
     ::cuctor::built_on_host<::cuctor_recipe_several<3>::cuctor_type>(
     {"several<3>", "fixtures/templates.cu", 24}, ::cuctor::device_memory, &::several<3>,
-    ::cuctor_recipe_several<3>::cuctor_init, cuctor_upload_several_2));
+    ::cuctor_recipe_several<3>::cuctor_init, cuctor_upload_several_2).written_by_kernels()
+    .defined_inline("_Z7severalILi3EE").instantiated(::several<3>.cuctor_link()));
 static ::cudaError_t cuctor_upload_several_3(const void* cuctor_from,
     ::cudaStream_t cuctor_stream) {
   return ::cudaMemcpyToSymbolAsync(::several<2>, cuctor_from,
@@ -305,7 +309,8 @@ static ::cudaError_t cuctor_upload_several_3(const void* cuctor_from,
 static const ::cuctor::Object cuctor_object_several_3(
     ::cuctor::built_on_host<::cuctor_recipe_several<2>::cuctor_type>(
     {"several<>", "fixtures/templates.cu", 24}, ::cuctor::device_memory, &::several<2>,
-    ::cuctor_recipe_several<2>::cuctor_init, cuctor_upload_several_3));
+    ::cuctor_recipe_several<2>::cuctor_init, cuctor_upload_several_3).written_by_kernels()
+    .defined_inline("_Z7severalILi2EE").instantiated(::several<2>.cuctor_link()));
 static ::cudaError_t cuctor_upload_packed_2(const void* cuctor_from, ::cudaStream_t cuctor_stream) {
   return ::cudaMemcpyToSymbolAsync(::packed<1, 2, 3>, cuctor_from, sizeof(::cuctor_recipe_packed<1,
       2, 3>::cuctor_type), 0, ::cudaMemcpyHostToDevice, cuctor_stream);
@@ -313,7 +318,8 @@ static ::cudaError_t cuctor_upload_packed_2(const void* cuctor_from, ::cudaStrea
 static const ::cuctor::Object cuctor_object_packed_2(
     ::cuctor::built_on_host<::cuctor_recipe_packed<1, 2, 3>::cuctor_type>(
     {"packed<1, 2, 3>", "fixtures/templates.cu", 26}, ::cuctor::constant_memory, &::packed<1, 2, 3>,
-    ::cuctor_recipe_packed<1, 2, 3>::cuctor_init, cuctor_upload_packed_2));
+    ::cuctor_recipe_packed<1, 2, 3>::cuctor_init, cuctor_upload_packed_2)
+    .defined_inline("_Z6packedIJLi1ELi2ELi3EEE").instantiated(::packed<1, 2, 3>.cuctor_link()));
 static ::cudaError_t cuctor_upload_constrained_2(const void* cuctor_from,
     ::cudaStream_t cuctor_stream) {
   return ::cudaMemcpyToSymbolAsync(::constrained<short>, cuctor_from,
@@ -324,7 +330,8 @@ static const ::cuctor::Object cuctor_object_constrained_2(
     ::cuctor::built_on_host<::cuctor_recipe_constrained<short>::cuctor_type>(
     {"constrained<short>", "fixtures/templates.cu", 28}, ::cuctor::constant_memory,
     &::constrained<short>, ::cuctor_recipe_constrained<short>::cuctor_init,
-    cuctor_upload_constrained_2));
+    cuctor_upload_constrained_2).defined_inline("_Z11constrainedIsE")
+    .instantiated(::constrained<short>.cuctor_link()));
 static ::cudaError_t cuctor_upload_chained_2(const void* cuctor_from,
     ::cudaStream_t cuctor_stream) {
   return ::cudaMemcpyToSymbolAsync(::chained<1>, cuctor_from,
@@ -333,7 +340,8 @@ static ::cudaError_t cuctor_upload_chained_2(const void* cuctor_from,
 static const ::cuctor::Object cuctor_object_chained_2(
     ::cuctor::built_on_host<::cuctor_recipe_chained<1>::cuctor_type>(
     {"chained<1>", "fixtures/templates.cu", 30}, ::cuctor::constant_memory, &::chained<1>,
-    ::cuctor_recipe_chained<1>::cuctor_init, cuctor_upload_chained_2));
+    ::cuctor_recipe_chained<1>::cuctor_init, cuctor_upload_chained_2)
+    .defined_inline("_Z7chainedILi1EE").instantiated(::chained<1>.cuctor_link()));
 static ::cudaError_t cuctor_upload_tagged_2(const void* cuctor_from, ::cudaStream_t cuctor_stream) {
   return ::cudaMemcpyToSymbolAsync(::tagged<0, char, void>, cuctor_from,
       sizeof(::cuctor_recipe_tagged<0, char, void>::cuctor_type), 0, ::cudaMemcpyHostToDevice,
@@ -342,7 +350,8 @@ static ::cudaError_t cuctor_upload_tagged_2(const void* cuctor_from, ::cudaStrea
 static const ::cuctor::Object cuctor_object_tagged_2(
     ::cuctor::built_on_host<::cuctor_recipe_tagged<0, char, void>::cuctor_type>(
     {"tagged<0, char, void>", "fixtures/templates.cu", 33}, ::cuctor::constant_memory, &::tagged<0,
-    char, void>, ::cuctor_recipe_tagged<0, char, void>::cuctor_init, cuctor_upload_tagged_2));
+    char, void>, ::cuctor_recipe_tagged<0, char, void>::cuctor_init, cuctor_upload_tagged_2)
+    .defined_inline("_Z6taggedILi0EcvJEE").instantiated(::tagged<0, char, void>.cuctor_link()));
 static ::cudaError_t cuctor_upload_tagged_3(const void* cuctor_from, ::cudaStream_t cuctor_stream) {
   return ::cudaMemcpyToSymbolAsync(::tagged<0, char, int>, cuctor_from,
       sizeof(::cuctor_recipe_tagged<0, char, int>::cuctor_type), 0, ::cudaMemcpyHostToDevice,
@@ -351,7 +360,8 @@ static ::cudaError_t cuctor_upload_tagged_3(const void* cuctor_from, ::cudaStrea
 static const ::cuctor::Object cuctor_object_tagged_3(
     ::cuctor::built_on_host<::cuctor_recipe_tagged<0, char, int>::cuctor_type>(
     {"tagged<0, char, int>", "fixtures/templates.cu", 35}, ::cuctor::constant_memory, &::tagged<0,
-    char, int>, ::cuctor_recipe_tagged<0, char, int>::cuctor_init, cuctor_upload_tagged_3));
+    char, int>, ::cuctor_recipe_tagged<0, char, int>::cuctor_init, cuctor_upload_tagged_3)
+    .defined_inline("_Z6taggedILi0EciJEE").instantiated(::tagged<0, char, int>.cuctor_link()));
 static ::cudaError_t cuctor_upload_sized_2(const void* cuctor_from, ::cudaStream_t cuctor_stream) {
   return ::cudaMemcpyToSymbolAsync(::tables::sized<double>, cuctor_from,
       sizeof(::tables::cuctor_recipe_sized<double>::cuctor_type), 0, ::cudaMemcpyHostToDevice,
@@ -361,7 +371,8 @@ static const ::cuctor::Object cuctor_object_sized_2(
     ::cuctor::built_on_host<::tables::cuctor_recipe_sized<double>::cuctor_type>(
     {"tables::sized<double>", "fixtures/templates.cu", 38}, ::cuctor::constant_memory,
     &::tables::sized<double>, ::tables::cuctor_recipe_sized<double>::cuctor_init,
-    cuctor_upload_sized_2));
+    cuctor_upload_sized_2).defined_inline("_ZN6tables5sizedIdEE")
+    .instantiated(::tables::sized<double>.cuctor_link()));
 static const ::cuctor::EndOfConstruction cuctor_end_of_construction;
 #line 35 "fixtures/templates.cu"
 CUCTOR_ASSERT_LAYOUT("tagged<0, char, int>", Box, (struct ::Box<double>), CUCTOR_FIELD(value));

@@ -133,7 +133,8 @@ std::string Writer::write_referenced_storage(const Site& site, std::string& stor
   std::string linkage;
   if (!declarator.is_definition) {
     linkage = "extern ";
-  } else if (object.local || (object.has_internal_linkage && !variable.is_redeclared)) {
+  } else if (object.local ? !object.is_inline || !keeps_symbol
+                          : (object.has_internal_linkage && !variable.is_redeclared)) {
     linkage = keeps_symbol ? "CUCTOR_INTERNAL " : "static ";
   } else if (object.is_inline) {
     linkage = "CUCTOR_INLINE ";

@@ -15,6 +15,9 @@ std::string details_of(const Registration& registration, bool is_destroyed, Fiel
   const std::string& type = registration.type;
   const std::string table =
       decision.has_table() ? tables.name_of(decision.whole(), sharing.is_checked) : "";
+  const bool may_have_namesakes = object.is_inline && !object.has_internal_linkage &&
+                                  !object.unmarked && object.memory != Memory::managed &&
+                                  (!decision.keeps_host_variable() || decision.is_plain);
   const std::pair<bool, std::string> details[] = {
       {decision.keeps_host_variable(), "on_host_at(" + registration.host_address() + ")"},
       {registration.is_parallel, "in_parallel(::cuctor::element_count<" + type + ">)"},
@@ -24,12 +27,14 @@ std::string details_of(const Registration& registration, bool is_destroyed, Fiel
       {!table.empty(), "with_fields(" + table + ")"},
       {sharing.is_checked, "checked_for_addresses()"},
       {sharing.is_written_by_kernels, "written_by_kernels()"},
+      {sharing.is_written_through, "written_through()"},
       {sharing.is_written_by_constructors, "written_by_constructors()"},
       {object.host.is_used_at_exit && sharing.may_be_ahead, "used_at_exit()"},
       {sharing.is_always_compared, "always_compared()"},
       {sharing.is_reached_by_all, "reached_by_all()"},
-      {object.is_inline && !object.has_internal_linkage && !decision.keeps_host_variable(),
-       "defined_inline()"},
+      {may_have_namesakes, "defined_inline(" + string_literal(object.symbol) + ")"},
+      {object.is_instance_for_all_files(),
+       "instantiated(" + registration.storage + ".cuctor_link())"},
       {object.manual, "manual()"},
       {object.no_init && object.host.is_constructed_later, "awaiting_construction()"}};
   std::string text;
@@ -93,7 +98,8 @@ std::string register_statement(const Registration& registration, FieldTables& ta
   const Names& names = registration.names;
   const bool is_on_device = decision.strategy == Strategy::device;
   const bool is_destroyed = object.destruction && !decision.keeps_host_variable();
-  const bool is_destroyed_in_turn = is_destroyed && is_early(decision) && !is_on_device;
+  const bool is_destroyed_in_turn =
+      is_destroyed && is_early(decision) && !is_on_device && !object.is_instance_for_all_files();
 
   std::string functions = is_constructed(decision) ? registration.init : "nullptr";
   if (!registration.upload.empty()) functions += ", " + registration.upload;
@@ -107,8 +113,11 @@ std::string register_statement(const Registration& registration, FieldTables& ta
                     details_of(registration, is_destroyed && !is_destroyed_in_turn, tables)));
   if (is_destroyed_in_turn) text += destruction_statement(registration);
   if (decision.sharing.stays_open) {
+    const std::string address = object.is_instance_for_all_files()
+                                    ? "__builtin_addressof(" + registration.storage + ".object())"
+                                    : registration.host_address();
     text += filled(llvm::formatv("static const ::cuctor::KeptOpen cuctor_open_{0}({1});",
-                                 names.stem, registration.host_address()));
+                                 names.stem, address));
   }
   return text;
 }

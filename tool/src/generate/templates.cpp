@@ -54,7 +54,10 @@ std::string Writer::write_template(const Site& site) {
     return within_namespaces(declarator, recipe) +
            (specialization != nullptr ? register_instance(*specialization->object) : "");
   }
-  const std::string storage = llvm::formatv("::cuctor::Storage<typename {0}{1}::cuctor_type>",
+  const Memory memory = variable.lead().object->memory;
+  const bool is_used_in_place = memory == Memory::managed || memory == Memory::shared;
+  const std::string storage = llvm::formatv("::cuctor::{0}<typename {1}{2}::cuctor_type>",
+                                            is_used_in_place ? "Storage" : "Instance",
                                             variable.names.recipe(), declaration.own_arguments);
   return recipe + comment_on(variable.lead()) + "#line " +
          std::to_string(declaration.whole.begin.line) + "\n" + header + " " +

@@ -178,6 +178,20 @@ std::string Writer::prologue() const {
   return text;
 }
 
+std::string Writer::openings() const {
+  std::string text;
+  for (const auto& [number, object] : llvm::enumerate(plan_.held_open)) {
+    const std::string known = host_addresses_.lookup(object);
+    const std::string name =
+        object->scope + object->identifier + object->template_arguments.value_or("");
+    text += filled(
+        llvm::formatv("static const ::cuctor::{0} cuctor_held_{1}({2});",
+                      known.empty() && object->host.stays_open ? "KeptOpen" : "KeptOnceNamed",
+                      number + 1, known.empty() ? "__builtin_addressof(" + name + ")" : known));
+  }
+  return text;
+}
+
 std::string Writer::epilogue(const LayoutChecks& layouts) {
   std::string instances = macros_.shield(redeclarations(plan_.library));
   for (const Decision& decision : plan_.decisions) {
@@ -194,6 +208,7 @@ std::string Writer::epilogue(const LayoutChecks& layouts) {
   } else {
     text += code_lists(plan_, tables_,
                        [&](const Object& object) { return host_addresses_.lookup(&object); });
+    text += openings();
     if (llvm::any_of(plan_.decisions, std::mem_fn(&Decision::is_registered)))
       text += "static const ::cuctor::EndOfConstruction cuctor_end_of_construction;\n";
   }

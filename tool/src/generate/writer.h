@@ -65,6 +65,7 @@ class Writer {
   std::string register_object(Registration registration);
   /// Lists the objects that an init kernel reads, and tells `registration` of the list.
   std::string list_inputs(Registration& registration) const;
+  std::string openings() const;
 
   // At namespace scope: namespace_scope.cpp.
   std::string write_global(const Site& site);

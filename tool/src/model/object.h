@@ -87,6 +87,8 @@ struct HostAccess {
   bool is_handed_out = false;
   /// Host code may use it, at any time, through a pointer that no use of its name announces.
   bool stays_open = false;
+  /// The same from its first use on, as another file's edit of that use may take this one's place.
+  bool stays_open_once_named = false;
   /// It points to memory that one of the host's globals leads to as well.
   bool shares_memory = false;
   bool may_hide_address = false;
@@ -172,6 +174,7 @@ struct Object {
 
   bool is_defined = false;
   bool is_const = false;
+  /// Any file may define it: it is `inline`, a template's instance, or an inline function's static.
   bool is_inline = false;
   bool in_toolchain = false;
   /// The namespaces around it, from the global one: "::app::".
@@ -221,6 +224,11 @@ struct Object {
 
   /// Whether, with separate compilation, the device code of other files can name it.
   bool is_exported() const { return !has_internal_linkage && !unmarked; }
+
+  /// Whether it comes from a variable template, of which other files may have the same instance.
+  bool is_instance_for_all_files() const {
+    return template_arguments && is_inline && !has_internal_linkage && memory != Memory::managed;
+  }
 
   Part whole() const { return {layout, "", place, false, keeps_host_pointers}; }
 

@@ -23,6 +23,24 @@ bool may_be_stored(const Candidate& candidate, const Candidates& candidates) {
          llvm::any_of(candidates.variable_of(candidate).uses, is_kept);
 }
 
+/// Whether this file would relocate all the pointers in it and behind it, as any other file then
+/// may.
+bool is_read_whole(const Layout& type, std::set<const Layout*>& seen) {
+  if (!seen.insert(&type).second || type.kind == Layout::Kind::function) return true;
+  return type.kind != Layout::Kind::incomplete && !type.is_dynamic &&
+         (type.element == nullptr || is_read_whole(*type.element, seen)) &&
+         llvm::all_of(type.members, [&](const Layout::Member& member) {
+           return !member.is_unread && is_read_whole(*member.type, seen);
+         });
+}
+
+bool can_share_copy(const Object& object, const PlanOptions& options) {
+  std::set<const Layout*> seen;
+  return options.is_relocatable && options.has_host_code && options.upload_function.empty() &&
+         !object.has_internal_linkage && !object.symbol.empty() &&
+         is_read_whole(*object.layout, seen);
+}
+
 uint64_t bytes_in_bank(const Object& object) {
   return llvm::alignTo(object.layout->size, 16) + object.layout->alignment;
 }
@@ -77,8 +95,11 @@ void place_copies(Candidates& candidates, const PlanOptions& options) {
       decision.strategy = Strategy::bake;
       decision.bytes = *object.unmarked->value;
     }
-    if (!object.is_immutable &&
-        (candidate->device_access().writes || candidate->written_on_device_by != nullptr)) {
+    decision.is_copy_shared = can_share_copy(object, options);
+    if (decision.is_copy_shared) {
+      decision.reason = decision.reason.leads_to(Reason::shared_by_files);
+    } else if (!object.is_immutable &&
+               (candidate->device_access().writes || candidate->written_on_device_by != nullptr)) {
       decision.reason = decision.reason.leads_to(Reason::written_on_device);
     } else if (used + bytes_in_bank(object) > limit) {
       decision.reason = decision.reason.leads_to(Reason::too_large_for_bank);

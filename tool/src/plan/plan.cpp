@@ -51,6 +51,9 @@ void add_host_uses(const Candidate& candidate, const Variable& variable, const P
     return use->is_host_access() && use->object == object.key &&
            is_announced(*use, candidate.decision);
   });
+  if (!object.manual && object.memory != Memory::managed &&
+      (object.host.stays_open_once_named || (is_foreign && object.host.stays_open)))
+    plan.held_open.push_back(&object);
   if (auto refused = check_host_access(candidate)) plan.warnings.push_back(*refused);
 }
 

@@ -35,6 +35,8 @@ struct Sharing {
   bool is_written_by_kernels = false;
   /// Init kernels are among those.
   bool is_written_by_constructors = false;
+  /// Kernels may write what its pointers lead to, whether or not the host uses it.
+  bool is_written_through = false;
   /// Device code keeps its address, so any kernel may come by it.
   bool is_reached_by_all = false;
   /// The device's value may be newer, so a use by the host must ask.
@@ -61,6 +63,12 @@ struct Decision {
   bool has_one_layout = false;
   /// C++ initializes it statically, so it must have its value before any constructor runs.
   bool is_early = false;
+  /// The compiler gets it right, so another file that has it may leave it as it is.
+  bool is_plain = false;
+  /// Then, with separate compilation, the linker must merge its storage with that file's variable.
+  bool keeps_merged_symbol = false;
+  /// For an unmarked global, with separate compilation: whether all files have one copy of it.
+  bool is_copy_shared = false;
   /// For the device strategy: what the host evaluates.
   llvm::ArrayRef<HostArgument> arguments;
   /// Instances of variable templates that it uses, which C++ constructs in no particular order.
@@ -95,8 +103,8 @@ struct Decision {
   /// Whether the host's object is the user's own variable, which every file that has it shares.
   bool keeps_host_variable() const {
     return strategy == Strategy::upload &&
-           (object->unmarked ||
-            (object->is_inline && !object->has_internal_linkage && !object->needs_accessor()));
+           (object->unmarked || (object->is_inline && !object->has_internal_linkage &&
+                                 !object->needs_accessor() && !keeps_merged_symbol));
   }
   Part whole() const {
     Part part = object->whole();
@@ -117,6 +125,8 @@ struct Plan {
   std::vector<const Declaration*> declarations;
   /// The uses that need an edit.
   std::vector<const Use*> uses;
+  /// The objects that must be held open, where no registration sees to that.
+  std::vector<const Object*> held_open;
   std::vector<Diagnostic> warnings;
 
   /// The host may point to these, and the runtime gives such pointers the device's values.
@@ -151,7 +161,8 @@ struct Plan {
   /// Whether the output may use the runtime's library and headers.
   bool has_runtime() const { return !is_device_only && upload_function.empty(); }
   bool changes_nothing() const {
-    return declarations.empty() && uses.empty() && library.is_empty() && upload_function.empty();
+    return declarations.empty() && uses.empty() && held_open.empty() && library.is_empty() &&
+           upload_function.empty();
   }
   /// Whether something is rewritten only because the analysis cannot tell if the compiler takes it.
   bool is_unsure() const;

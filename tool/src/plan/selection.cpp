@@ -75,6 +75,9 @@ class Selection {
     Decision& decision = candidate.decision;
     decision.reason = reason;
     decision.is_early = !candidate.rejection || candidate.object().is_constant_initialized;
+    decision.is_plain = !candidate.rejection && !candidate.object().is_miscompiled;
+    decision.keeps_merged_symbol =
+        decision.is_plain && options_.is_relocatable && !candidate.object().is_const;
     if (std::optional<Diagnostic> message = choose_strategy(candidate))
       diagnostics_.push_back(*message);
     if (!decision.is_rewritten()) return;

@@ -24,23 +24,26 @@ Sharing sharing_of(const Candidate& candidate, const Candidates& candidates,
   const bool can_change = !object.is_immutable || has_pointers;
   // Other files may do anything with it, and those that are plain C++ tell nobody.
   const bool is_exported = object.is_exported() && options.is_relocatable;
+  const bool is_instance = object.is_instance_for_all_files();
   const bool is_named_elsewhere =
-      is_exported || ((object.is_inline || object.unmarked) && !object.has_internal_linkage);
+      is_exported ||
+      (((object.is_inline && !is_instance) || object.unmarked) && !object.has_internal_linkage);
 
+  sharing.is_written_through = has_pointers && (device.writes_owned || is_exported);
   const bool kernels_write =
       (object.memory == Memory::device && !object.is_immutable &&
        (device.writes || is_exported || candidate.written_on_device_by != nullptr)) ||
-      (has_pointers && (device.writes_owned || is_exported));
+      sharing.is_written_through;
   sharing.is_used_by_host = host.first || host.is_handed_out || host.stays_open ||
                             host.is_moved_by_hand || is_named_elsewhere ||
                             (host.shares_memory && has_pointers);
-  sharing.is_written_by_kernels = kernels_write && sharing.is_used_by_host;
+  sharing.is_written_by_kernels = kernels_write && (sharing.is_used_by_host || is_instance);
   sharing.is_written_by_constructors =
       sharing.is_written_by_kernels && candidate.written_on_device_by != nullptr;
   sharing.is_reached_by_all =
       device.is_kept && (sharing.is_used_by_host || sharing.is_checked || has_pointers);
   sharing.may_be_ahead = kernels_write || is_on_device || !object.is_defined || is_exported ||
-                         host.is_symbol || host.is_handed_out;
+                         host.is_symbol || host.is_handed_out || (is_instance && can_change);
   if (object.unmarked) sharing.may_be_ahead = kernels_write;
   if (object.manual) return sharing;
 

@@ -80,4 +80,9 @@ struct KeptOpen {
   explicit KeptOpen(const void* object) { keep(*static_cast<const char*>(object)); }
 };
 
+/// The same, from when host code first names it.
+struct __attribute__((visibility("hidden"))) KeptOnceNamed {
+  explicit KeptOnceNamed(const volatile void* object);
+};
+
 }  // namespace cuctor

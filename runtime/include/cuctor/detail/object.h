@@ -44,17 +44,19 @@ struct Description {
   std::size_t threads = 1;
   const Field* fields = nullptr;
   const volatile void* variable = nullptr;
+  const char* inline_symbol = nullptr;
+  void** first_instance = nullptr;
   const void* const* read_objects = nullptr;
   std::size_t read_count = 0;
   bool reads_anything = false;
   bool may_hide_addresses = false;
   bool is_written_by_kernels = false;
   bool is_written_by_constructors = false;
+  bool is_written_through = false;
   bool is_used_at_exit = false;
   bool is_always_compared = false;
   bool is_reached_by_all = false;
   bool is_manual = false;
-  bool is_inline = false;
   bool awaits_construction = false;
 
   Description destroyed_by(Step step) const { return with(&Description::destroy, step); }
@@ -83,6 +85,9 @@ struct Description {
     return with(&Description::is_written_by_constructors, true);
   }
 
+  /// Kernels may write what its pointers lead to, also in another object.
+  Description written_through() const { return with(&Description::is_written_through, true); }
+
   /// A destructor or an exit handler may name it, once CUDA has shut down.
   Description used_at_exit() const { return with(&Description::is_used_at_exit, true); }
 
@@ -93,7 +98,14 @@ struct Description {
   Description reached_by_all() const { return with(&Description::is_reached_by_all, true); }
 
   /// Other files may define it too, and without separate compilation each then has its own symbol.
-  Description defined_inline() const { return with(&Description::is_inline, true); }
+  /// One that has not been rewritten gives it this name.
+  Description defined_inline(const char* symbol) const {
+    return with(&Description::inline_symbol, symbol);
+  }
+
+  /// It comes from a template. If the host has constructed it for another file already, it is not
+  /// constructed again, and `link`, unless null, gets that object's address.
+  Description instantiated(void** link) const { return with(&Description::first_instance, link); }
 
   /// CUCTOR_MANUAL.
   Description manual() const { return with(&Description::is_manual, true); }

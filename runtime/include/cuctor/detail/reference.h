@@ -25,6 +25,14 @@ struct Guarded {
 #if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
 #define CUCTOR_INTERNAL static
 #define CUCTOR_INLINE inline
+#if __cplusplus < 201703L
+// Nothing else lets the linker merge device variables, and all compilers take it in C++14.
+#ifdef __NVCC__
+#pragma nv_diag_suppress 3033
+#endif
+#pragma GCC diagnostic ignored "-Wpragmas"
+#pragma GCC diagnostic ignored "-Wc++17-extensions"
+#endif
 #else
 #define CUCTOR_INTERNAL
 #define CUCTOR_INLINE

@@ -23,6 +23,22 @@ struct Storage {
   __host__ __device__ T& object() { return *static_cast<T*>(static_cast<void*>(&cuctor_pod)); }
 };
 
+/// The same for an instance of a variable template. Without separate compilation each file has
+/// storage for it, and host code uses the object that the first of them has constructed.
+template <class T>
+struct Instance : Storage<T> {
+#if defined(__CUDA_ARCH__) || defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
+  __host__ __device__ void** cuctor_link() { return nullptr; }
+#else
+  void* cuctor_first;
+
+  __host__ __device__ void** cuctor_link() { return &cuctor_first; }
+  __host__ __device__ T& object() {
+    return cuctor_first != nullptr ? *static_cast<T*>(cuctor_first) : Storage<T>::object();
+  }
+#endif
+};
+
 template <class T>
 struct Referred {
   using Type = T;

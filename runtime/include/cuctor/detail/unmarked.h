@@ -21,6 +21,11 @@
 
 #ifdef __CUDA_ARCH__
 
+// Each file has functions of its own, which lead to its own copies. See layout.h on the namespaces.
+namespace cuctor {
+namespace this_file {
+namespace {
+
 template <class Pointer, Pointer Address>
 struct cuctor_global {
   using Type = Pointer;
@@ -35,6 +40,12 @@ struct cuctor_binding {
     return Site::cuctor_address();
   }
 };
+
+}  // namespace
+}  // namespace this_file
+}  // namespace cuctor
+using cuctor::this_file::cuctor_binding;
+using cuctor::this_file::cuctor_global;
 
 // CUCTOR_DEVICE_COPY stands for the name of a global: on the device for its copy. In a `constexpr`
 // function CUCTOR_DEVICE_CONSTANT does, which is the original while the compiler evaluates it.
@@ -89,16 +100,16 @@ struct cuctor_binding {};
 
 #endif
 
-/// Makes `cuctor_copy`, a `Pod`, the copy of a global, whose address `cuctor_original()` gives.
-#define CUCTOR_COPY_OF(Pod, ...)                                                                \
+/// Makes `copy` the copy of a global, whose address `cuctor_original()` gives.
+#define CUCTOR_COPY_OF(copy, ...)                                                               \
   namespace {                                                                                   \
   struct cuctor_site {                                                                          \
-    static __device__ const volatile void* cuctor_address() { return &cuctor_copy; }            \
+    static __device__ const volatile void* cuctor_address() { return &copy; }                   \
   };                                                                                            \
   __attribute__((__unused__)) constexpr const void* cuctor_original();                          \
   template <class cuctor_pointer, cuctor_pointer cuctor_at>                                     \
   struct cuctor_bind : ::cuctor_binding<cuctor_pointer, cuctor_at, cuctor_site> {               \
-    static_assert(sizeof(*cuctor_at) == sizeof(Pod),                                            \
+    static_assert(sizeof(*cuctor_at) == sizeof(copy),                                           \
                   "cuctor: '" #__VA_ARGS__ "' has another size now: generate this file again"); \
     friend constexpr const void* cuctor_original() {                                            \
       return const_cast<const void*>(static_cast<const volatile void*>(cuctor_at));             \

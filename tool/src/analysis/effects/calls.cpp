@@ -69,6 +69,14 @@ bool is_evaluated_by_compiler(Ancestry ancestry) {
   return false;
 }
 
+const clang::CXXDestructorDecl* virtual_destructor_of(const clang::CXXDeleteExpr& deletion) {
+  const clang::QualType type = deletion.getDestroyedType();
+  const clang::CXXRecordDecl* record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
+  const clang::CXXDestructorDecl* destructor =
+      record != nullptr && record->hasDefinition() ? record->getDestructor() : nullptr;
+  return destructor != nullptr && destructor->isVirtual() ? destructor : nullptr;
+}
+
 void note_destruction(clang::QualType type, SourceLocation location, const Unit& unit,
                       FunctionEffects& effects) {
   if (type.isNull() || type.isDestructedType() != clang::QualType::DK_cxx_destructor) return;
@@ -114,7 +122,11 @@ void note_calls(const Step& step) {
     add_call(allocation->getOperatorNew(), location, effects);
   } else if (const auto* deletion = dyn_cast<clang::CXXDeleteExpr>(expression)) {
     add_call(deletion->getOperatorDelete(), location, effects);
-    note_destruction(deletion->getDestroyedType(), location, unit, effects);
+    if (const clang::CXXDestructorDecl* destructor = virtual_destructor_of(*deletion)) {
+      add_call(destructor, location, effects);
+    } else {
+      note_destruction(deletion->getDestroyedType(), location, unit, effects);
+    }
   }
   for (FunctionEffects::Call& call : llvm::drop_begin(effects.calls, earlier_calls))
     call.is_constant = is_evaluated_by_compiler(ancestry);

@@ -13,4 +13,7 @@ void note_calls(const Step& step);
 void note_destruction(clang::QualType type, clang::SourceLocation location, const Unit& unit,
                       FunctionEffects& effects);
 
+/// Null unless the deletion may run the destructor of a derived class.
+const clang::CXXDestructorDecl* virtual_destructor_of(const clang::CXXDeleteExpr& deletion);
+
 }  // namespace cuctor

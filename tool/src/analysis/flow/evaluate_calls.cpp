@@ -93,9 +93,12 @@ void Evaluator::call(const Pointers& result, const clang::CallExpr& invocation) 
   add_arguments(arguments, slots, types);
 
   if (const auto* launch = dyn_cast<clang::CUDAKernelCallExpr>(&invocation)) {
-    // The host does nothing with a kernel's arguments but copy them.
+    // The host does nothing with a kernel's arguments but copy them. A child kernel can follow
+    // them.
     for (const Expr* size : launch->getConfig()->arguments()) evaluate(size);
     ++launches_;
+    if (function_ != nullptr && body_side_of(*function_, unit_) != Side::host)
+      call_unseen(slots, where, types);
   } else if (callee != nullptr) {
     const bool is_virtual = method != nullptr && method->isVirtual() && object != nullptr &&
                             (member == nullptr || !member->hasQualifier());

@@ -4,6 +4,7 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "analysis/effects/calls.h"
 #include "analysis/flow/evaluator.h"
 #include "analysis/rules/execution_space.h"
 
@@ -188,7 +189,11 @@ Pointers Evaluator::evaluate_operator(const Expr& operation, llvm::ArrayRef<Poin
   if (binary != nullptr && is_distance_from_this(*binary)) {
     memory_.touch(all, Touch::numbered, where);
   } else if (const auto* deletion = dyn_cast<clang::CXXDeleteExpr>(&operation)) {
-    destroy(all, deletion->getDestroyedType(), where);
+    if (const clang::CXXDestructorDecl* destructor = virtual_destructor_of(*deletion)) {
+      call_virtual(*destructor, {{}, all}, deletion, where);
+    } else {
+      destroy(all, deletion->getDestroyedType(), where);
+    }
     for (const Touch touch : {Touch::write, Touch::freed}) memory_.touch(all, touch, where);
   } else if (isa<clang::AtomicExpr>(operation)) {
     ++launches_;

@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringMap.h>
 
 #include "analysis/layout/type_layout.h"
+#include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
 
@@ -26,6 +27,16 @@ uint64_t alignment_shown_by(const Touches& touches) {
 
 bool is_of_library(const clang::Decl& decl, const Unit& unit) {
   return unit.map.origin_of(decl.getLocation()) != Source::Origin::user;
+}
+
+/// Whether the compiler takes the object as it is, so that a `void*` may only be its symbol's
+/// handle.
+bool may_be_handle(const Region& region, const Unit& unit) {
+  const VarDecl* variable = region.root().variable;
+  const std::optional<Memory> memory =
+      variable != nullptr ? memory_of(*variable, unit) : std::nullopt;
+  const VarDecl* definition = memory ? variable->getDefinition() : nullptr;
+  return memory && (definition == nullptr || !rejection_of(*definition, *memory, unit));
 }
 
 void note_stores(const Flow& flow, const VarDecl* object, const Unit& unit, Effects& effects) {
@@ -170,6 +181,29 @@ void ProgramFlow::run_host_globals() {
   }
 }
 
+/// They can follow the pointers in any of the host's variables that they can name.
+void ProgramFlow::run_other_files() {
+  const Unit& unit = flows_.unit();
+  llvm::SetVector<const VarDecl*> holders;
+  for (const clang::Decl* code : flows_.graph().index().host_code) {
+    if (const auto* variable = dyn_cast<VarDecl>(code))
+      holders.insert(variable->getCanonicalDecl());
+  }
+  for (const auto& [identity, stores] : memory_.stores()) {
+    const VarDecl* variable = stores.empty() ? nullptr : stores.front().at.to->root().variable;
+    if (variable != nullptr && !memory_of(*variable, unit) && !unit.map.in_toolchain(*variable))
+      holders.insert(variable->getCanonicalDecl());
+  }
+  for (const VarDecl* holder : holders) {
+    const bool is_in_header = unit.map.source_of(holder->getLocation()) != main_source;
+    if (!holder->isExternallyVisible() || (holder->isStaticLocal() && !is_in_header)) continue;
+    Pointers targets = memory_.closure(Pointer{flows_.regions().global(*holder)});
+    if (!is_in_header && holder->getType()->getBaseElementTypeUnsafe()->isVoidPointerType())
+      llvm::erase_if(targets, [&](const Pointer& each) { return may_be_handle(*each.to, unit); });
+    memory_.touch(targets, Touch::unseen, holder->getLocation());
+  }
+}
+
 void ProgramFlow::run_exit_code() {
   const CodeIndex& index = flows_.graph().index();
   for (const clang::Decl* code : index.host_code) {
@@ -190,11 +224,11 @@ void ProgramFlow::run_function(const clang::FunctionDecl& function) {
   if (flow == nullptr) return;
   run(*flow, &function);
   // A caller that is out of sight gets what it returns, or stores in its arguments.
-  const bool is_entry = side_of(function, flows_.unit()) == Side::kernel ||
-                        function.getOverloadedOperator() == clang::OO_Call;
-  if (!is_entry && (!function.isExternallyVisible() || function.isInlined() ||
-                    function.isTemplateInstantiation()))
-    return;
+  const Unit& unit = flows_.unit();
+  const bool is_called_unseen = side_of(function, unit) == Side::kernel ||
+                                function.getOverloadedOperator() == clang::OO_Call ||
+                                is_exported(function) || is_hidden_overrider(function, unit);
+  if (!is_called_unseen) return;
   Regions& regions = flows_.regions();
   const Pointer arguments{
       regions.loaded(regions.of(Region::Kind::argument, &function), nullptr, true)};
@@ -310,15 +344,9 @@ ProgramFlow::Rest ProgramFlow::run_rest() {
     rest.before_main = take_touches();
 
     for (const clang::Decl* code : index.host_code) {
-      const auto* variable = dyn_cast<VarDecl>(code);
-      if (variable == nullptr) {
-        run_function(*cast<clang::FunctionDecl>(code));
-      } else if (variable->isExternallyVisible() &&
-                 !variable->getType()->getBaseElementTypeUnsafe()->isVoidPointerType()) {
-        memory_.touch(memory_.closure(Pointer{flows_.regions().global(*variable)}), Touch::unseen,
-                      variable->getLocation());
-      }
+      if (const auto* function = dyn_cast<clang::FunctionDecl>(code)) run_function(*function);
     }
+    run_other_files();
     rest.on_host = take_touches();
 
     memory_.run_on_device(true);

@@ -51,6 +51,7 @@ class ProgramFlow {
   /// Whether the functions that were idle have just turned out to matter.
   bool wake_library();
   void run_host_globals();
+  void run_other_files();
   void run_exit_code();
   llvm::DenseSet<const clang::VarDecl*> find_shared_memory();
 

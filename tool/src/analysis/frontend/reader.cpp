@@ -22,6 +22,7 @@ constexpr llvm::StringRef prelude_path = "/cuctor/prelude.h";
 constexpr llvm::StringRef prelude = R"(#pragma clang system_header
 #ifdef __NVCC__
 #undef __CUDA__
+#undef __CLANG_RDC__
 #endif
 #define __CUCTOR__ 1
 #define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
@@ -176,7 +177,8 @@ std::vector<std::string> toolchain_directories(const AnalysisSetup& setup) {
   return directories;
 }
 
-void accept_launches(clang::CompilerInvocation& invocation, const Arguments& flags) {
+void accept_launches(clang::CompilerInvocation& invocation, const Reading& reading) {
+  const Arguments& flags = reading.flags;
   clang::LangOptions& language = invocation.getLangOpts();
   language.CUDA = true;
   // With real marks, Clang picks among overloads by side as it does when it compiles the pass.
@@ -187,6 +189,8 @@ void accept_launches(clang::CompilerInvocation& invocation, const Arguments& fla
   language.GPUAllowDeviceInit = true;
   // To Clang, all but kernels are now host functions. This option lets kernels call them.
   language.HIPStdPar = true;
+  // Without it, a kernel could launch no other.
+  language.GPURelocatableDeviceCode = reading.setup.passes.is_relocatable;
   // Decides which function a launch's configuration is passed to.
   invocation.getTargetOpts().SDKVersion = llvm::VersionTuple(12);
 }
@@ -289,7 +293,7 @@ Reader::Reader(const std::string& path, const Reading& reading,
   const auto argv = llvm::map_to_vector(command_, [](const std::string& w) { return w.c_str(); });
   invocation_ = clang::createInvocation(argv, options);
   if (!invocation_) return;
-  accept_launches(*invocation_, reading.flags);
+  accept_launches(*invocation_, reading);
   invocation_->getFrontendOpts().DisableFree = false;
 }
 

@@ -108,7 +108,7 @@ Object describe_declaration(const ObjectIndex::Variable& entry, const Unit& unit
   object.memory = memory;
   object.is_defined = variable.getDefinition() != nullptr;
   object.is_const = unit.ast.getBaseElementType(type).isConstQualified();
-  object.is_inline = variable.isInline();
+  object.is_inline = is_defined_by_each_file(variable);
   object.in_toolchain = unit.map.in_toolchain(variable);
   object.has_internal_linkage = !variable.hasExternalFormalLinkage();
   object.no_init =
@@ -123,9 +123,8 @@ Object describe_declaration(const ObjectIndex::Variable& entry, const Unit& unit
   if (const auto* instance = dyn_cast<clang::VarTemplateSpecializationDecl>(&variable)) {
     object.template_arguments = spell(instance->getTemplateArgs().asArray(), unit.ast).value_or("");
     object.is_explicit_specialization = instance->isExplicitSpecialization();
-  } else {
-    object.symbol = symbol_of(variable, unit.ast);
   }
+  object.symbol = symbol_of(variable, unit.ast);
   if (is_unmarked_object(variable, unit)) return object;
   if (variable.isLocalVarDecl()) object.local = local_scope_of(entry, unit);
   object.obstacle = obstacle_of(entry, object, unit);

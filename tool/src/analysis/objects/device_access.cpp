@@ -23,8 +23,8 @@ Kernel describe_kernel(const FunctionDecl& function, CallGraph& graph) {
       return call.is_virtual || (!call.callee->isDefined() &&
                                  library_role(*call.callee, unit) == LibraryRole::unknown);
     };
-    if (unit.passes.is_relocatable &&
-        (!each.effects->indirect_calls.empty() || llvm::any_of(each.effects->calls, is_unseen))) {
+    if (!each.effects->indirect_calls.empty() ||
+        (unit.passes.is_relocatable && llvm::any_of(each.effects->calls, is_unseen))) {
       kernel.objects.reset();
       break;
     }
@@ -77,15 +77,31 @@ bool add_reachable(const Layout& type, bool is_reached, std::set<std::string>& m
   });
 }
 
+/// The uses of unmarked globals in functions that other files' kernels may call in place of their
+/// own.
+llvm::DenseSet<const clang::Expr*> find_merged_uses(const ObjectIndex& index, const Unit& unit) {
+  llvm::DenseSet<const clang::Expr*> uses;
+  for (const ObjectIndex::Reference& each : index.references) {
+    if (unit.passes.is_relocatable && is_unmarked_object(*each.variable, unit) &&
+        each.function != nullptr && may_be_merged(*each.function, unit))
+      uses.insert(each.expression);
+  }
+  return uses;
+}
+
 /// What other modules may read through the addresses that device code lets out. Absent for all.
 std::optional<std::set<std::string>> members_let_out(const ProgramFlow::AllTouches& all,
+                                                     const ObjectIndex& index,
                                                      const llvm::StringMap<Object*>& objects,
                                                      const Unit& unit) {
+  const llvm::DenseSet<const clang::Expr*> merged = find_merged_uses(index, unit);
   std::set<std::string> members;
   std::set<std::pair<const Layout*, bool>> seen;
   for (const auto& [region, touches] : all) {
     const clang::VarDecl* variable = object_of(*region, unit);
-    if (variable == nullptr || (!touches.has(Touch::unseen) && !touches.has(Touch::kept))) continue;
+    const bool is_let_out = touches.has(Touch::unseen) || touches.has(Touch::kept) ||
+                            (touches.has(Touch::returned) && merged.contains(region->root().use));
+    if (variable == nullptr || !is_let_out) continue;
     const Object* object = objects.lookup(key_of(*variable, unit));
     if (object != nullptr && !add_reachable(*object->layout, region->depth == 0, members, seen))
       return std::nullopt;
@@ -200,7 +216,7 @@ void find_device_access(const ObjectIndex& index, const ProgramFlow::Rest& rest,
   }
 
   if (exposes_pointers(index, view, unit)) return;
-  view.code.members = members_let_out(rest.on_device, objects, unit);
+  view.code.members = members_let_out(rest.on_device, index, objects, unit);
   if (!view.code.members) return;
   view.code.members->merge(members_read_by(code, unit));
   // The device may run any initializer and destructor that it can.

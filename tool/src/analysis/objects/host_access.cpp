@@ -36,6 +36,7 @@ class HostUses {
       Object* object = find(object_of(*region, unit_));
       if (object == nullptr) continue;
       note_for_object(*region, touches, is_before_main, object->host);
+      if (touches.has(Touch::returned)) returned_.insert(region->root().use);
       merged[{&region->root(), region->depth != 0}].add(touches);
     }
     // A copy of a pointer member matters only if the host follows it.
@@ -84,7 +85,14 @@ class HostUses {
       return;
     }
     host.misses_constant |= misses_constant(*reference.expression, reference.function, unit_);
-    const Outcome outcome = outcomes_.lookup(reference.expression);
+    Outcome outcome = outcomes_.lookup(reference.expression);
+    // The linker keeps one file's edit of such a use, which must serve the callers in all of them.
+    if (is_returned_to_other_files(reference, *object)) {
+      host.stays_open_once_named |= outcome.outlives;
+      if (!host.first) host.first = unit_.map.place_of(reference.expression->getExprLoc());
+      outcome.is_accessed = true;
+      outcome.is_written |= is_writable(*reference.variable);
+    }
     if (!outcome.is_accessed) return;
     // Code around a global's address would make its initialization a dynamic one.
     const bool is_in_initializer = reference.function == nullptr && reference.initializes_global;
@@ -134,6 +142,14 @@ class HostUses {
   }
 
  private:
+  bool is_returned_to_other_files(const ObjectIndex::Reference& reference,
+                                  const Object& object) const {
+    const bool is_shared = !object.has_internal_linkage && !object.unmarked &&
+                           (object.is_inline || unit_.passes.is_relocatable);
+    return is_shared && returned_.contains(reference.expression) && reference.function != nullptr &&
+           reference.function->isUsed() && may_be_merged(*reference.function, unit_);
+  }
+
   void note_for_object(const Region& region, const Touches& touches, bool is_before_main,
                        HostAccess& host) const {
     for (const Touch touch : {Touch::read, Touch::write}) {
@@ -156,6 +172,8 @@ class HostUses {
   View& view_;
   llvm::StringMap<Object*> objects_;
   llvm::DenseSet<const clang::Expr*> direct_symbols_;
+  /// The uses whose address a function that the host runs may return.
+  llvm::DenseSet<const clang::Expr*> returned_;
   /// By `Region::origin`.
   llvm::DenseMap<const void*, Outcome> outcomes_;
   /// The root regions, each with whether it is only what they own.

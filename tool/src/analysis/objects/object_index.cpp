@@ -204,13 +204,18 @@ class Indexer : public Base {
     const bool is_called_unseen =
         function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
     // A header offers it to the host code of other files.
-    const bool is_published = side == Side::both && is_exported(function) &&
-                              unit_.map.source_of(function.getFirstDecl()->getLocation()) !=
-                                  unit_.map.source_of(function.getLocation());
+    const bool is_overrider = is_hidden_overrider(function, unit_);
+    const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+    const FunctionDecl& written = pattern != nullptr ? *pattern : function;
+    const bool is_declared_apart = unit_.map.source_of(written.getFirstDecl()->getLocation()) !=
+                                   unit_.map.source_of(written.getLocation());
+    const bool is_published =
+        side == Side::both && (is_overrider || (is_exported(function) && is_declared_apart));
     if (side_of(function, unit_) == Side::host || is_published)
       index_.code.host_code.push_back(&function);
-    if (side != Side::host && (side != Side::both || is_called_unseen ||
-                               (is_exported(function) && unit_.passes.is_relocatable)))
+    if (side != Side::host &&
+        (side != Side::both || is_called_unseen ||
+         ((is_exported(function) || is_overrider) && unit_.passes.is_relocatable)))
       index_.code.device_entries.push_back(&function);
   }
 

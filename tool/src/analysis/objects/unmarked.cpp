@@ -93,7 +93,9 @@ void space_unmarked(const Unit& unit, std::vector<Use>& uses) {
 void describe_unmarked(const VarDecl& variable, const Unit& unit, Object& object,
                        std::vector<Use>& uses) {
   const auto& names = unit.unmarked.find(variable.getCanonicalDecl())->second;
-  const VarDecl* initialized = variable.getInitializingDeclaration();
+  // Another file's definition may take the place of a weak one.
+  const VarDecl* initialized =
+      variable.getMostRecentDecl()->isWeak() ? nullptr : variable.getInitializingDeclaration();
   object.is_defined = true;
   object.in_toolchain = false;
   object.is_constant_initialized =

@@ -17,7 +17,7 @@ constexpr llvm::StringRef implied_names[] = {
     "from_address", "address", "promise_type", "get_return_object", "initial_suspend",
     "final_suspend", "return_void", "return_value", "yield_value", "unhandled_exception",
     "await_transform", "await_ready", "await_suspend", "await_resume",
-    "__cudaPushCallConfiguration"};
+    "__cudaPushCallConfiguration", "cudaGetParameterBuffer", "cudaLaunchDevice"};
 // clang-format on
 
 /// Stands for the names of all members, which the explicit instantiation of a class reaches.

@@ -127,6 +127,10 @@ bool may_launch_lambda(const clang::Stmt* code) {
   return llvm::any_of(code->children(), may_launch_lambda);
 }
 
+bool is_in_main_source(const FunctionDecl& declaration, const Unit& unit) {
+  return unit.map.source_of(declaration.getLocation()) == main_source;
+}
+
 /// For a lambda with no mark, in the host function `outer` or in none.
 Side side_of_host_lambda(const FunctionDecl* outer, const Unit& unit) {
   const bool may_leave =
@@ -234,8 +238,34 @@ Side body_side_of(const FunctionDecl& function, const Unit& unit) {
 }
 
 bool is_exported(const FunctionDecl& function) {
-  return function.isExternallyVisible() && !function.isInlined() &&
-         !function.isTemplateInstantiation();
+  if (!function.isExternallyVisible()) return false;
+  return function.isTemplateInstantiation() ? function.getTemplateSpecializationKind() ==
+                                                  clang::TSK_ExplicitInstantiationDefinition
+                                            : !function.isInlined();
+}
+
+bool is_in_used_vtable(const FunctionDecl& function, const Unit& unit) {
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
+  return method != nullptr && method->isVirtual() &&
+         unit.sema.VTablesUsed.contains(method->getParent()->getCanonicalDecl());
+}
+
+bool is_hidden_overrider(const FunctionDecl& function, const Unit& unit) {
+  if (!is_in_used_vtable(function, unit) || !is_in_main_source(function, unit)) return false;
+  llvm::SmallVector<const clang::CXXMethodDecl*> overridden = {
+      cast<clang::CXXMethodDecl>(function).getCanonicalDecl()};
+  for (size_t i = 0; i != overridden.size(); ++i) {
+    if (!is_in_main_source(*overridden[i], unit)) return true;
+    llvm::append_range(overridden, overridden[i]->overridden_methods());
+  }
+  return false;
+}
+
+bool may_be_merged(const FunctionDecl& function, const Unit& unit) {
+  const FunctionDecl* definition = function.getDefinition();
+  return definition != nullptr && definition->isExternallyVisible() &&
+         (definition->isInlined() || definition->isTemplateInstantiation()) &&
+         !is_in_main_source(*definition, unit);
 }
 
 bool is_users_code(const FunctionDecl* function, const Unit& unit) {

@@ -53,6 +53,11 @@ constexpr llvm::StringRef harmless_functions[] = {"abort",
                                                   "modff",
                                                   "__glibcxx_assert_fail"};
 
+/// Those of the C library that hold on to a buffer.
+constexpr llvm::StringRef keeping_functions[] = {
+    "fmemopen", "initstate", "open_memstream", "open_wmemstream", "putenv",
+    "setbuf",   "setbuffer", "setstate",       "setvbuf",         "strtok"};
+
 /// The parts of libstdc++'s containers that are compiled into the library.
 constexpr llvm::StringRef harmless_prefixes[] = {"std::__throw_",
                                                  "std::_Rb_tree_",
@@ -81,14 +86,11 @@ bool is_declared_by_math_header(const FunctionDecl& function, const Unit& unit) 
 }
 
 bool is_in_c_library(const FunctionDecl& function, const Unit& unit) {
-  return is_declared_in(function, unit,
-                        [](llvm::StringRef name) {
-                          return llvm::is_contained(
-                              {"assert.h", "ctype.h", "fcntl.h", "stdio.h", "stdlib.h", "string.h",
+  return is_declared_in(function, unit, [](llvm::StringRef name) {
+    return llvm::is_contained({"assert.h", "ctype.h", "fcntl.h", "stdio.h", "stdlib.h", "string.h",
                                "strings.h", "time.h", "unistd.h", "wchar.h"},
                               name);
-                        }) &&
-         !llvm::is_contained({"putenv", "setbuf", "setvbuf", "strtok"}, function.getName());
+  });
 }
 
 /// Without `__builtin_`. Empty for an operator or a constructor.
@@ -100,7 +102,8 @@ llvm::StringRef plain_name(const FunctionDecl& function) {
 
 /// One that takes a callback, or works in the background, keeps its arguments for later.
 bool works_later(const FunctionDecl& function) {
-  return (plain_name(function).contains("Async") && !plain_name(function).contains("Symbol")) ||
+  return llvm::is_contained(keeping_functions, plain_name(function)) ||
+         (plain_name(function).contains("Async") && !plain_name(function).contains("Symbol")) ||
          llvm::any_of(function.parameters(), [](const clang::ParmVarDecl* parameter) {
            return parameter->getType()->isFunctionPointerType();
          });

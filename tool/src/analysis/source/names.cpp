@@ -145,10 +145,21 @@ std::string scope_of(const clang::Decl& decl) {
   return scope;
 }
 
+bool is_defined_by_each_file(const VarDecl& variable) {
+  if (const auto* function =
+          dyn_cast_or_null<clang::FunctionDecl>(variable.getParentFunctionOrMethod()))
+    return variable.isStaticLocal() && function->isInlined() && function->isExternallyVisible();
+  return variable.isInline() ||
+         (variable.isExternallyVisible() &&
+          variable.getTemplateSpecializationKind() == clang::TSK_ImplicitInstantiation);
+}
+
 std::string symbol_of(const VarDecl& variable, clang::ASTContext& ast) {
-  if (variable.isLocalVarDecl()) return "";
-  if (!variable.hasExternalFormalLinkage() || variable.isInAnonymousNamespace()) {
-    const bool is_global = variable.getDeclContext()->getRedeclContext()->isTranslationUnit();
+  if (variable.isLocalVarDecl()) {
+    if (!is_defined_by_each_file(variable)) return "";
+  } else if (!variable.hasExternalFormalLinkage() || variable.isInAnonymousNamespace()) {
+    const bool is_global = variable.getDeclContext()->getRedeclContext()->isTranslationUnit() &&
+                           !isa<clang::VarTemplateSpecializationDecl>(variable);
     return is_global ? variable.getNameAsString() : "";
   }
   const std::unique_ptr<clang::MangleContext> mangler(

@@ -20,7 +20,8 @@ std::string variable_of(const clang::VarDecl& variable, const Unit& unit);
 /// The declaration as it is written, if a template produced this one; else null.
 const clang::VarDecl* pattern_of(const clang::VarDecl& variable);
 
-/// See `Object::scope` and `Object::symbol`.
+/// See `Object::is_inline`, `Object::scope` and `Object::symbol`.
+bool is_defined_by_each_file(const clang::VarDecl& variable);
 std::string scope_of(const clang::Decl& decl);
 std::string symbol_of(const clang::VarDecl& variable, clang::ASTContext& ast);
 

@@ -1,0 +1,3 @@
+extern int steps;
+
+int reported() { return steps; }

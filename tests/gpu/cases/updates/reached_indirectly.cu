@@ -1,0 +1,47 @@
+// Kernels and the C library get at objects that they do not name.
+#include <cstring>
+
+#include "expect.cuh"
+
+__device__ int freed;
+struct Base {
+  __device__ virtual ~Base() {}
+};
+struct Derived : Base {
+  __device__ ~Derived() override { ++freed; }
+};
+__device__ Base* object;
+
+static float gain = 1;
+__device__ float (*scale)(float);
+
+static float *in, *out;
+static char line[16] = "a,b,c";
+
+__global__ void install() {
+  object = new Derived;
+  scale = [](auto x) { return gain * x; };
+}
+__global__ void drop() { delete object; }
+__global__ void check_scale(float expected) { SAME(scale(2), expected); }
+__global__ void produce() { out[0] += 1; }
+__global__ void check_input(float number, char letter) { assert(in[0] == number && line[3] == letter); }
+
+int main() {
+  RUN(install);
+  SAME(freed, 0);
+  RUN(drop);
+  SAME(freed, 1);
+
+  RUN(check_scale, 2);
+  gain = 3;
+  RUN(check_scale, 6);
+
+  float* buffer = in = out = new float[4]();
+  std::strtok(line, ",");
+  RUN(check_input, 0, ',');
+  RUN(produce);
+  SAME(buffer[0], 1);
+  std::strtok(nullptr, ",");
+  RUN(check_input, 1, 0);
+}
