@@ -60,6 +60,8 @@ std::pair<std::string, std::string> wrapping_of(const Use& use) {
       return {"::cuctor::opaque(", ")"};
     case Use::Kind::constant_call:
       return {"static_cast<decltype(", ")>(" + std::to_string(use.value) + ")"};
+    case Use::Kind::kernel_argument:
+      return {"::cuctor::on_device(", ")"};
     case Use::Kind::host_read:
       return {"::cuctor::read(", ")"};
     case Use::Kind::host_write:

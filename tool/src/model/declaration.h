@@ -76,6 +76,7 @@ struct Use {
     declared_type,     ///< `decltype(name)`; the span covers all of that.
     compared_address,  ///< Its address is an operand of `==` or `!=`.
     constant_call,  ///< A call such as `std::size(name)`, whose `value` is needed at compile time.
+    kernel_argument,  ///< Host code gives a kernel its address.
     host_read,  ///< These three are announced to the runtime: see <cuctor/detail/host_access.h>.
     host_write,
     host_keep,

@@ -69,6 +69,11 @@ void collect(Candidates& candidates, const PlanOptions& options, Plan& plan) {
       plan.warnings.push_back(*refused);
     const Variable& variable = candidates.variable_of(candidate);
     add_host_uses(candidate, variable, options, plan);
+    // The compiler would pass the address of the host's variable, rewritten or not.
+    llvm::copy_if(variable.uses, std::back_inserter(plan.uses), [&](const Use* use) {
+      return use->kind == Use::Kind::kernel_argument && use->object == candidate.object().key &&
+             options.has_host_code && options.can_rewrite;
+    });
     if (!candidate.decision.is_rewritten() || !rewritten.insert(candidate.object().variable).second)
       continue;
     check_uses(variable, plan.warnings);

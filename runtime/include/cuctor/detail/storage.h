@@ -52,6 +52,17 @@ struct Referred<T&&> : Referred<T> {};
 template <class T>
 using Declared = typename Referred<T>::Type;
 
+#ifndef __CUDACC_RTC__
+/// For a kernel's argument: the object at its address in the current context, which the host must
+/// not follow. If there is none, the launch fails for the same reason.
+template <class T>
+T& on_device(T& object) {
+  void* address = const_cast<void*>(static_cast<const volatile void*>(__builtin_addressof(object)));
+  static_cast<void>(cudaGetSymbolAddress(&address, static_cast<const void*>(address)));
+  return *static_cast<T*>(address);
+}
+#endif
+
 /// Hides which object this is from the optimizer, where its address is compared. nvcc takes any
 /// pointer that is read from constant memory to point into global memory. Should it also learn that
 /// the pointer equals a constant object's address, it emits PTX that does not assemble.

@@ -84,6 +84,12 @@ class HostUses {
       (is_cuda_call(*callee, unit_) ? host.is_symbol : host.is_moved_by_hand) = true;
       return;
     }
+    if (reference.is_kernel_argument) {
+      host.is_symbol = host.is_indirect_symbol = true;
+      if (std::optional<Use> use = edit_at(reference, Use::Kind::kernel_argument, unit_))
+        view_.uses.push_back(std::move(*use));
+      return;
+    }
     host.misses_constant |= misses_constant(*reference.expression, reference.function, unit_);
     Outcome outcome = outcomes_.lookup(reference.expression);
     // The linker keeps one file's edit of such a use, which must serve the callers in all of them.

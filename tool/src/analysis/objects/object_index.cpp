@@ -270,6 +270,11 @@ class Indexer : public Base {
     const auto [call, position] = call_taking(ancestry_);
     if (call != nullptr && is_symbol_parameter(*call->getDirectCallee(), position, unit_))
       reference.symbol_call = call->getDirectCallee();
+    reference.is_kernel_argument =
+        reference.is_evaluated && isa_and_nonnull<clang::CUDAKernelCallExpr>(call) &&
+        position < call->getNumArgs() && context_.function != nullptr &&
+        body_side_of(*context_.function, unit_) == Side::host &&
+        llvm::is_contained({Memory::constant, Memory::device}, memory_of(variable, unit_));
     reference.initializes_global =
         context_.variable != nullptr && context_.variable->isFileVarDecl();
     reference.function = context_.function;

@@ -31,6 +31,8 @@ struct ObjectIndex {
     bool is_evaluated = false;
     /// The function of CUDA's or cuctor's that takes it as a symbol, if any.
     const clang::FunctionDecl* symbol_call = nullptr;
+    /// Whether host code gives a kernel its address, or one within it.
+    bool is_kernel_argument = false;
     /// Null at namespace scope.
     const clang::FunctionDecl* function = nullptr;
     bool initializes_global = false;

@@ -117,7 +117,9 @@ std::pair<const clang::CallExpr*, size_t> call_taking(Ancestry ancestry) {
   const auto keeps_address = [](const clang::Stmt* outer) {
     const auto* unary = dyn_cast<clang::UnaryOperator>(outer);
     const auto* conversion = dyn_cast<clang::CastExpr>(outer);
+    const auto* binary = dyn_cast<clang::BinaryOperator>(outer);
     return isa<clang::ParenExpr>(outer) || (unary && unary->getOpcode() == clang::UO_AddrOf) ||
+           (binary && binary->isAdditiveOp() && binary->getType()->isPointerType()) ||
            (conversion && conversion->getCastKind() != clang::CK_LValueToRValue);
   };
   while (!ancestry.empty() && keeps_address(ancestry.back())) operand = ancestry.consume_back();
