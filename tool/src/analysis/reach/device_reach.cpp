@@ -227,11 +227,11 @@ class DeviceWalk {
   }
 
   /// In a file that has no other use for the library, a function that is no container's is left to
-  /// nvcc's verdict.
+  /// nvcc's verdict. It always is to Clang's, which has `std::complex` and drops no call.
   void refuse(const LibraryCall& site) {
     const FunctionDecl& callee = *site.call.callee->getCanonicalDecl();
     const CXXRecordDecl* container = container_served_by(callee);
-    if (container == nullptr && functions_.empty()) return;
+    if (container == nullptr && (functions_.empty() || is_clang())) return;
     const Reason& obstacle = *closures_.at(&callee).obstacle;
     std::vector<GlobalUse> globals = steps_.of(*site.caller)->globals;
     llvm::append_range(globals, users_globals());
