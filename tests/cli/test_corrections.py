@@ -83,6 +83,30 @@ class Corrections(TestCase):
         self.assertRegex(self.cuctor(nvcc, "-c", "a.cu").stdout, r"^-c a\.cu -I\S+\n$")
         self.assertEqual(self.read("runs"), "\n")
 
+    def test_what_other_files_could_do_is_no_ground_to_rewrite(self):
+        self.write(
+            "a.h",
+            "struct Layer { __host__ __device__ virtual float apply(float) const = 0; };\n"
+            "template <class T> struct Filter { __host__ __device__ T apply(T) const; };\n"
+            "extern __device__ float (*shape)(float);\n"
+            "inline const void* symbol() { return &shape; }\n"
+            "extern const void* handle;\n",
+        )
+        source = """#include "a.h"
+            __device__ float halve(float x) { return x / 2; }
+            __device__ float (*shape)(float) = halve;
+            const void* handle = &shape;
+            struct Dense : Layer {
+              __host__ __device__ float apply(float x) const override { return shape(x); }
+            };
+            template <class T> __host__ __device__ T Filter<T>::apply(T x) const { return shape(x); }
+            template struct Filter<float>;
+            __global__ void run(float* x) { *x = Dense().apply(*x); }
+            void get(void* to) { cudaMemcpyFromSymbol(to, symbol(), 8); }
+            """
+        self.write("a.cu", source)
+        self.assertEqual(self.cuctor("a.cu", "--", "-rdc=true").stdout, source)
+
     def test_only_a_source_that_may_hold_a_variable_is_parsed(self):
         nvcc = self.script("nvcc", f'case "$*" in *--dryrun*) exec "{NVCC}" "$@";; esac')
         self.write(

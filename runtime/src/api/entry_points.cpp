@@ -127,9 +127,12 @@ Object::~Object() {
 EndOfConstruction::EndOfConstruction(detail::Unit unit) { detail::end_file(unit); }
 
 KeptOnceNamed::KeptOnceNamed(const volatile void* object) {
-  detail::ProcessState& process = detail::ProcessState::get();
-  const std::lock_guard lock(process);
-  process.opening_of(detail::address_of(object)).is_kept = true;
+  const detail::LockedRegistry registry;
+  detail::ProcessState::get().opening_of(registry->host_address_of(object)).is_kept = true;
+}
+
+Followed::Followed(const volatile void* object) {
+  detail::LockedRegistry()->note_followed(detail::address_of(object));
 }
 
 RecordAllocations::RecordAllocations() { detail::start_recording_allocations(); }

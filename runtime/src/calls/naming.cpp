@@ -89,6 +89,18 @@ void bring_to_host(Registry& registry, Contexts& contexts, Record& record, Namin
   show_written(registry, record);
 }
 
+/// Host code is going to use them without their names.
+void open_targets(Registry& registry, Contexts& contexts, const Record& holder, Naming& naming) {
+  for (Record* target : Records(holder.targets)) {
+    if (target->is_aliased || target->object.is_manual || target->awaits_construction) continue;
+    bring_to_host(registry, contexts, *target, naming);
+    if (naming.needs_context) return;
+    target->is_aliased = target->was_opened = true;
+    ProcessState::get().advance_epoch();
+    open_targets(registry, contexts, *target, naming);
+  }
+}
+
 /// Whether other symbols of an inline object may miss what the host writes, or have writes of their
 /// own.
 bool may_have_other_values(const Registry& registry, const Record& record, const Naming& naming) {
@@ -107,6 +119,7 @@ void before_naming(Registry& registry, Contexts& contexts, Naming& naming) {
     try {
       if (!record.is_managed() && !record.awaits_construction)
         bring_to_host(registry, contexts, record, naming);
+      if (registry.is_followed(record)) open_targets(registry, contexts, record, naming);
     } catch (const Failure& failure) {
       if (!is_end_of_cuda(failure.error)) throw;
     }

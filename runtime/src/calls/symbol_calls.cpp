@@ -101,7 +101,9 @@ void copy_to_symbol(Replica& replica, Use& use, const UsedStream& stream) {
     use.needs_fetch |= needs_fetch_after_copy(record, use);
   }
   // Each symbol of an inline object needs the copy.
-  if (relocated->empty() && record.object.variable == nullptr) return;
+  if (relocated->empty() && record.object.variable == nullptr &&
+      record.object.first_instance == nullptr)
+    return;
   const auto& [buffer, size, offset, direction, is_async] = use.copy;
   task.check(
       real::copy_to_symbol(record.object.storage, relocated->empty() ? buffer : relocated->data(),

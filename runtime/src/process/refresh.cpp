@@ -30,7 +30,9 @@ void pass_on_writes(Record& holder, Registry& registry) {
       });
       if (is_foreseen) continue;
       reached.push_back(target);
-      if (target->can_be_written() && !std::exchange(target->is_written_unforeseen, true))
+      // Host code asks for an object that its own file's kernels may write.
+      if (target->can_be_written() && !target->is_written_by_name() &&
+          !std::exchange(target->is_written_unforeseen, true))
         ProcessState::get().advance_epoch();
     }
   }

@@ -278,9 +278,9 @@ void Registry::take_late_managed_turns() {
   }
 }
 
-Address Registry::host_address_of(const void* listed) const {
-  const auto found = by_storage_.find(listed);
-  return found != by_storage_.end() ? found->second->host.begin : address_of(listed);
+Address Registry::host_address_of(const volatile void* named) const {
+  const auto found = by_storage_.find(pointer_to(address_of(named)));
+  return found != by_storage_.end() ? found->second->host.begin : address_of(named);
 }
 
 std::size_t Registry::count_namesakes(const Record& record) const {

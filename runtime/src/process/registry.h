@@ -86,6 +86,13 @@ class Registry {
   /// How many of this binary's symbols for an inline object do not follow this host object.
   std::size_t count_namesakes(const Record& record) const;
 
+  /// Generated code names a template's instance by its own file's storage.
+  Address host_address_of(const volatile void* named) const;
+
+  /// Of an object whose pointers the host code of another file follows.
+  void note_followed(Address object) { followed_.insert(object); }
+  bool is_followed(const Record& record) const { return followed_.count(record.host.begin) != 0; }
+
   /// The variable that `address` is inside. Of its symbols, that of `module` if it has one.
   std::optional<Variable> variable_holding(Address address, Module module = nullptr) const;
 
@@ -127,8 +134,6 @@ class Registry {
  private:
   void note_arrival();
   void join_first_instance(Description& object) const;
-  /// Generated lists name a template's instance by this file's storage.
-  Address host_address_of(const void* listed) const;
   void take_turns(Record& record);
   Records find_reach(const void* stub);
 
@@ -146,6 +151,7 @@ class Registry {
   std::unordered_map<const void*, std::size_t> baked_sizes_;
   std::unordered_set<Address> withdrawn_;
   std::unordered_set<Address> to_adopt_;
+  std::unordered_set<Address> followed_;
   /// By their symbols' names.
   std::unordered_map<std::string_view, Records> inline_objects_;
   std::size_t registered_ = 0;

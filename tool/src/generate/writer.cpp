@@ -180,15 +180,17 @@ std::string Writer::prologue() const {
 
 std::string Writer::openings() const {
   std::string text;
-  for (const auto& [number, object] : llvm::enumerate(plan_.held_open)) {
-    const std::string known = host_addresses_.lookup(object);
+  size_t count = 0;
+  const auto add = [&](llvm::StringRef type, const Object& object) {
     const std::string name =
-        object->scope + object->identifier + object->template_arguments.value_or("");
+        object.scope + object.identifier + object.template_arguments.value_or("");
     text += filled(
-        llvm::formatv("static const ::cuctor::{0} cuctor_held_{1}({2});",
-                      known.empty() && object->host.stays_open ? "KeptOpen" : "KeptOnceNamed",
-                      number + 1, known.empty() ? "__builtin_addressof(" + name + ")" : known));
-  }
+        llvm::formatv("static const ::cuctor::{0} cuctor_held_{1}({2});", type, ++count,
+                      host_addresses_.lookup_or(&object, "__builtin_addressof(" + name + ")")));
+  };
+  for (const Object* object : plan_.held_open)
+    add(!object->is_defined && object->host.stays_open ? "KeptOpen" : "KeptOnceNamed", *object);
+  for (const Object* object : plan_.followed) add("Followed", *object);
   return text;
 }
 

@@ -80,7 +80,11 @@ struct HostAccess {
   /// The first read or write that is in sight, and the first by a global's initializer.
   std::optional<Place> first;
   std::optional<Place> before_main;
+  /// A function for both sides uses it, which the host code of another file could call. That is no
+  /// ground to rewrite it, or to refuse it.
+  bool is_perhaps_used = false;
   bool may_write = false;
+  bool follows_pointers = false;
   /// A destructor uses it, or a function that may be an exit handler.
   bool is_used_at_exit = false;
   /// Its address goes to code that is out of sight.

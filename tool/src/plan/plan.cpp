@@ -54,6 +54,7 @@ void add_host_uses(const Candidate& candidate, const Variable& variable, const P
   if (!object.manual && object.memory != Memory::managed &&
       (object.host.stays_open_once_named || (is_foreign && object.host.stays_open)))
     plan.held_open.push_back(&object);
+  if (is_foreign && object.host.follows_pointers) plan.followed.push_back(&object);
   if (auto refused = check_host_access(candidate)) plan.warnings.push_back(*refused);
 }
 

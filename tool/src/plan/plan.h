@@ -127,6 +127,8 @@ struct Plan {
   std::vector<const Use*> uses;
   /// The objects that must be held open, where no registration sees to that.
   std::vector<const Object*> held_open;
+  /// The objects of other files whose pointers host code follows, to it cannot tell what.
+  std::vector<const Object*> followed;
   std::vector<Diagnostic> warnings;
 
   /// The host may point to these, and the runtime gives such pointers the device's values.

@@ -34,8 +34,8 @@ Sharing sharing_of(const Candidate& candidate, const Candidates& candidates,
       (object.memory == Memory::device && !object.is_immutable &&
        (device.writes || is_exported || candidate.written_on_device_by != nullptr)) ||
       sharing.is_written_through;
-  sharing.is_used_by_host = host.first || host.is_handed_out || host.stays_open ||
-                            host.is_moved_by_hand || is_named_elsewhere ||
+  sharing.is_used_by_host = host.first || host.is_perhaps_used || host.is_handed_out ||
+                            host.stays_open || host.is_moved_by_hand || is_named_elsewhere ||
                             (host.shares_memory && has_pointers);
   sharing.is_written_by_kernels = kernels_write && (sharing.is_used_by_host || is_instance);
   sharing.is_written_by_constructors =

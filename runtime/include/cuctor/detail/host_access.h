@@ -85,4 +85,9 @@ struct __attribute__((visibility("hidden"))) KeptOnceNamed {
   explicit KeptOnceNamed(const volatile void* object);
 };
 
+/// For another file's object whose pointers host code follows: to name it opens what they lead to.
+struct __attribute__((visibility("hidden"))) Followed {
+  explicit Followed(const volatile void* object);
+};
+
 }  // namespace cuctor

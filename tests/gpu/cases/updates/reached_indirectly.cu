@@ -7,8 +7,13 @@ __device__ int freed;
 struct Base {
   __device__ virtual ~Base() {}
 };
+struct Counted {
+  __device__ ~Counted() { ++freed; }
+};
+static int released;
 struct Derived : Base {
-  __device__ ~Derived() override { ++freed; }
+  Counted member;
+  __device__ static void operator delete(void* at) { ++released, ::operator delete(at); }
 };
 __device__ Base* object;
 
@@ -30,8 +35,9 @@ __global__ void check_input(float number, char letter) { assert(in[0] == number 
 int main() {
   RUN(install);
   SAME(freed, 0);
+  released = 10;
   RUN(drop);
-  SAME(freed, 1);
+  SAME(freed + released, 12);
 
   RUN(check_scale, 2);
   gain = 3;

@@ -85,8 +85,9 @@ class CallGraph::Walk {
     const Side side = side_of(callee, unit_);
     if (side == Side::kernel) return;
     if (call.is_virtual) {
-      for (const auto* overrider : graph_.overriders_of(cast<clang::CXXMethodDecl>(callee)))
-        queue(*overrider, Route::possible);
+      const auto& method = cast<clang::CXXMethodDecl>(callee);
+      for (const auto* overrider : graph_.overriders_of(method)) queue(*overrider, Route::possible);
+      for (const auto* release : graph_.deallocators_of(method)) queue(*release, Route::possible);
     }
     Route route = std::max(caller.route, side == Side::host ? Route::through_host : Route::direct);
     if (side != Side::inferred && unit_.map.in_toolchain(callee) &&
@@ -144,6 +145,17 @@ std::vector<const clang::CXXMethodDecl*> CallGraph::overriders_of(
   for (const auto* overrider : index_.overriders.lookup(method.getCanonicalDecl())) {
     all.push_back(overrider);
     llvm::append_range(all, overriders_of(*overrider));
+  }
+  return all;
+}
+
+std::vector<const FunctionDecl*> CallGraph::deallocators_of(
+    const clang::CXXMethodDecl& method) const {
+  std::vector<const FunctionDecl*> all;
+  if (!isa<clang::CXXDestructorDecl>(method)) return all;
+  for (const auto* overrider : overriders_of(method)) {
+    const FunctionDecl* release = cast<clang::CXXDestructorDecl>(overrider)->getOperatorDelete();
+    if (isa_and_nonnull<clang::CXXMethodDecl>(release)) all.push_back(release);
   }
   return all;
 }

@@ -12,12 +12,16 @@ namespace cuctor {
 struct CodeIndex {
   /// The code that runs on the host whenever it runs: functions, and globals' initializers.
   std::vector<const clang::Decl*> host_code;
+  /// Functions for both sides that other files can call, on either.
+  std::vector<const clang::FunctionDecl*> possible_host_code;
   /// Where device code may start: kernels, and what the toolkit's templates or other files may
   /// call.
   std::vector<const clang::FunctionDecl*> device_entries;
   /// What a call through a pointer or a `std::function` may reach.
   std::vector<const clang::FunctionDecl*> indirect_targets;
   llvm::DenseMap<const clang::CXXMethodDecl*, std::vector<const clang::CXXMethodDecl*>> overriders;
+  /// The uses of device objects whose addresses become a `void*` at once.
+  llvm::DenseSet<const clang::Expr*> typeless_uses;
   /// Whether a header that is not the user's own names a device object.
   bool library_names_objects = false;
 };
@@ -61,6 +65,9 @@ class CallGraph {
   /// The functions that a pointer to a function of this type may lead to. Null stands for any type.
   std::vector<const clang::FunctionDecl*> targets_of(const clang::Type* type) const;
   std::vector<const clang::CXXMethodDecl*> overriders_of(const clang::CXXMethodDecl& method) const;
+
+  /// The classes' own `operator delete`s, of which a virtual call of `method` may end with one.
+  std::vector<const clang::FunctionDecl*> deallocators_of(const clang::CXXMethodDecl& method) const;
 
   /// The definitions that walks from a `FunctionEffects` have reached so far.
   const llvm::DenseSet<const clang::FunctionDecl*>& reached() const { return reached_; }

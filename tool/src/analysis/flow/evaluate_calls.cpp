@@ -194,6 +194,7 @@ void Evaluator::call(const FunctionDecl& callee, const Slots& slots, const void*
   const Flow* flow = is_opaque_library_function(callee, unit_) ? nullptr : flows_.of(callee);
   if (flow == nullptr) return call_library(callee, slots, site, where, types);
   apply(*flow, slots, site, where);
+  if (callee.getMostRecentDecl()->isWeak()) call_unseen(slots, where, types);
   if (callee.isVariadic() && slots.size() > first_parameter_slot + callee.getNumParams()) {
     Slots extra(first_parameter_slot);
     llvm::append_range(extra,
@@ -215,7 +216,8 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
     case LibraryRole::sets_links:
       return call_on_nodes(callee, slots, role == LibraryRole::sets_links, where);
     case LibraryRole::unknown:
-      return call_unseen(slots, where, types);
+      return call_unseen(is_cuda_call(callee, unit_) ? buffers_of(callee, slots, where) : slots,
+                         where, types);
     case LibraryRole::allocates:
       memory_.store(Pointer{regions_.of(Region::Kind::heap, site)}, memory_.load(argument(0)),
                     where);
@@ -253,8 +255,8 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
       pointee = types[index]->getPointeeType();
       if (pointee->isVoidType() && only_shows_addresses(callee)) continue;
     }
-    // CUDA's own calls copy bytes, and follow no pointer in them.
-    const bool is_deep = !is_cuda && !pointee->isVoidType() && holds_pointer(pointee);
+    const bool is_deep = is_cuda ? slot != this_slot && lists_buffers(callee, index)
+                                 : !pointee->isVoidType() && holds_pointer(pointee);
     Pointers targets = slots[slot];
     if (const clang::FieldDecl* text = pointer_to_text_in(pointee); text != nullptr && is_deep) {
       // It follows no other pointer of the object that it is part of.
@@ -263,9 +265,9 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
       targets = memory_.closure(targets);
     }
     memory_.touch(targets, Touch::read, where);
-    if (!pointee.isConstQualified() && !only_reads(callee))
+    if ((!pointee.isConstQualified() || (is_cuda && is_deep)) && !only_reads(callee))
       memory_.touch(targets, Touch::write, where);
-    if (is_deep && !pointee.isConstQualified() && !copies_its_input(pointee))
+    if (is_deep && !is_cuda && !pointee.isConstQualified() && !copies_its_input(pointee))
       add(receivers, slots[slot]);
     add(given, targets);
   }
@@ -286,6 +288,33 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
     memory_.store(Pointer{regions_.of(Region::Kind::untyped)}, given, where);
   if ((is_cuda && (name.contains("Launch") || name.contains("Symbol"))) || synchronizes(callee))
     ++launches_;
+}
+
+/// The arguments of one of CUDA's calls that may be the program's memory. The runtime itself
+/// follows a copy between a symbol and its own host object.
+Evaluator::Slots Evaluator::buffers_of(const FunctionDecl& callee, Slots slots,
+                                       SourceLocation where) {
+  Pointers symbols;
+  for (const auto& [index, slot] : llvm::enumerate(llvm::drop_begin(slots, first_parameter_slot))) {
+    if (is_symbol_parameter(callee, index, unit_)) {
+      memory_.touch(slot, Touch::symbol, where);
+      add(symbols, std::exchange(slot, {}));
+    } else if (is_handle_parameter(callee, index)) {
+      if (callee.getParamDecl(index)->getType()->getPointeeType()->isPointerType())
+        memory_.touch(slot, Touch::write, where);
+      slot.clear();
+    }
+  }
+  for (Pointers& slot : slots) {
+    const auto is_own_object = [&](const Pointer& each) {
+      return each.to->variable != nullptr && symbols.size() == 1 &&
+             each.to->variable == symbols.front().to->variable;
+    };
+    if (slot.size() != 1 || !is_own_object(slot.front())) continue;
+    for (const Touch touch : {Touch::read, Touch::write}) memory_.touch(slot, touch, where);
+    slot.clear();
+  }
+  return slots;
 }
 
 /// Each node links to its container, and that to each node, so two steps reach them all.

@@ -189,12 +189,7 @@ Pointers Evaluator::evaluate_operator(const Expr& operation, llvm::ArrayRef<Poin
   if (binary != nullptr && is_distance_from_this(*binary)) {
     memory_.touch(all, Touch::numbered, where);
   } else if (const auto* deletion = dyn_cast<clang::CXXDeleteExpr>(&operation)) {
-    if (const clang::CXXDestructorDecl* destructor = virtual_destructor_of(*deletion)) {
-      call_virtual(*destructor, {{}, all}, deletion, where);
-    } else {
-      destroy(all, deletion->getDestroyedType(), where);
-    }
-    for (const Touch touch : {Touch::write, Touch::freed}) memory_.touch(all, touch, where);
+    evaluate_delete(*deletion, all);
   } else if (isa<clang::AtomicExpr>(operation)) {
     ++launches_;
     for (const Touch touch : {Touch::read, Touch::write}) memory_.touch(all, touch, where);
@@ -316,6 +311,22 @@ Pointers Evaluator::evaluate_new(const clang::CXXNewExpr& allocation) {
   }
   initialize(target, allocation.getInitializer());
   return target;
+}
+
+void Evaluator::evaluate_delete(const clang::CXXDeleteExpr& deletion, const Pointers& target) {
+  const SourceLocation where = deletion.getExprLoc();
+  std::vector<const clang::FunctionDecl*> releases;
+  if (const clang::CXXDestructorDecl* destructor = virtual_destructor_of(deletion)) {
+    call_virtual(*destructor, {{}, target}, &deletion, where);
+    releases = flows_.graph().deallocators_of(*destructor);
+  } else {
+    destroy(target, deletion.getDestroyedType(), where);
+  }
+  if (isa_and_nonnull<clang::CXXMethodDecl>(deletion.getOperatorDelete()))
+    releases.push_back(deletion.getOperatorDelete());
+  for (const clang::FunctionDecl* release : releases)
+    call(*release, {{}, {}, target}, &deletion, where);
+  for (const Touch touch : {Touch::write, Touch::freed}) memory_.touch(target, touch, where);
 }
 
 }  // namespace cuctor

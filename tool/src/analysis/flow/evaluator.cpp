@@ -64,7 +64,7 @@ void Evaluator::mark_kept() {
   for (const auto& [identity, stores] : memory_.stores()) {
     for (const auto& [at, value, location] : stores) {
       const Region& root = at.to->root();
-      if (&root == regions_.argument(result_slot)) {
+      if (root.kind == Region::Kind::argument) {
         results.push_back(value);
       } else if (root.kind == Region::Kind::global || root.kind == Region::Kind::outside ||
                  root.kind == Region::Kind::untyped) {

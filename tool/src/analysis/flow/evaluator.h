@@ -33,6 +33,7 @@ class Evaluator {
   Pointers evaluate_cast(const clang::CastExpr& conversion);
   Pointers evaluate_operator(const clang::Expr& operation, llvm::ArrayRef<Pointers> operands);
   Pointers evaluate_new(const clang::CXXNewExpr& allocation);
+  void evaluate_delete(const clang::CXXDeleteExpr& deletion, const Pointers& target);
   Pointers reinterpret(Pointers pointers, clang::QualType from, clang::QualType to,
                        clang::SourceLocation where);
   void make_number(const Pointers& addresses, const clang::Expr& conversion);
@@ -53,6 +54,7 @@ class Evaluator {
   void apply(const Flow& flow, const Slots& slots, const void* site, clang::SourceLocation where);
   void call_library(const clang::FunctionDecl& callee, const Slots& slots, const void* site,
                     clang::SourceLocation where, llvm::ArrayRef<clang::QualType> types);
+  Slots buffers_of(const clang::FunctionDecl& callee, Slots slots, clang::SourceLocation where);
   void call_on_nodes(const clang::FunctionDecl& callee, const Slots& slots, bool sets_links,
                      clang::SourceLocation where);
   void call_unseen(const Slots& slots, clang::SourceLocation where,

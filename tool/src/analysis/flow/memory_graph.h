@@ -104,8 +104,8 @@ enum class Touch {
   aligned_to_256,
   /// A pointer is stored in its numbers or bytes.
   hides_pointer,
-  /// A function that may launch a kernel is given its address, or returns it, or a variable holds
-  /// it across a launch, or it is stored for good.
+  /// A function that may launch a kernel is given its address, or one leaves that in its result or
+  /// its arguments, or a variable holds it across a launch, or it is stored for good.
   lent_across_launch,
   returned,
   kept,

@@ -2,8 +2,8 @@
 
 #include <llvm/ADT/StringMap.h>
 
+#include "analysis/flow/other_files.h"
 #include "analysis/layout/type_layout.h"
-#include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
 
@@ -27,16 +27,6 @@ uint64_t alignment_shown_by(const Touches& touches) {
 
 bool is_of_library(const clang::Decl& decl, const Unit& unit) {
   return unit.map.origin_of(decl.getLocation()) != Source::Origin::user;
-}
-
-/// Whether the compiler takes the object as it is, so that a `void*` may only be its symbol's
-/// handle.
-bool may_be_handle(const Region& region, const Unit& unit) {
-  const VarDecl* variable = region.root().variable;
-  const std::optional<Memory> memory =
-      variable != nullptr ? memory_of(*variable, unit) : std::nullopt;
-  const VarDecl* definition = memory ? variable->getDefinition() : nullptr;
-  return memory && (definition == nullptr || !rejection_of(*definition, *memory, unit));
 }
 
 void note_stores(const Flow& flow, const VarDecl* object, const Unit& unit, Effects& effects) {
@@ -181,27 +171,16 @@ void ProgramFlow::run_host_globals() {
   }
 }
 
-/// They can follow the pointers in any of the host's variables that they can name.
-void ProgramFlow::run_other_files() {
-  const Unit& unit = flows_.unit();
-  llvm::SetVector<const VarDecl*> holders;
-  for (const clang::Decl* code : flows_.graph().index().host_code) {
-    if (const auto* variable = dyn_cast<VarDecl>(code))
-      holders.insert(variable->getCanonicalDecl());
+/// An address that has become a number may go anywhere, and so to another file.
+ProgramFlow::AllTouches ProgramFlow::take_host_touches() {
+  AllTouches all = take_touches();
+  for (const auto& [region, touches] : all) {
+    if (touches.has(Touch::numbered) && !is_plain_object(*region, flows_.unit()))
+      memory_.touch(memory_.closure(Pointer{region}), Touch::unseen,
+                    touches.where(Touch::numbered));
   }
-  for (const auto& [identity, stores] : memory_.stores()) {
-    const VarDecl* variable = stores.empty() ? nullptr : stores.front().at.to->root().variable;
-    if (variable != nullptr && !memory_of(*variable, unit) && !unit.map.in_toolchain(*variable))
-      holders.insert(variable->getCanonicalDecl());
-  }
-  for (const VarDecl* holder : holders) {
-    const bool is_in_header = unit.map.source_of(holder->getLocation()) != main_source;
-    if (!holder->isExternallyVisible() || (holder->isStaticLocal() && !is_in_header)) continue;
-    Pointers targets = memory_.closure(Pointer{flows_.regions().global(*holder)});
-    if (!is_in_header && holder->getType()->getBaseElementTypeUnsafe()->isVoidPointerType())
-      llvm::erase_if(targets, [&](const Pointer& each) { return may_be_handle(*each.to, unit); });
-    memory_.touch(targets, Touch::unseen, holder->getLocation());
-  }
+  for (const auto& [region, touches] : take_touches()) all[region].add(touches);
+  return all;
 }
 
 void ProgramFlow::run_exit_code() {
@@ -227,7 +206,7 @@ void ProgramFlow::run_function(const clang::FunctionDecl& function) {
   const Unit& unit = flows_.unit();
   const bool is_called_unseen = side_of(function, unit) == Side::kernel ||
                                 function.getOverloadedOperator() == clang::OO_Call ||
-                                is_exported(function) || is_hidden_overrider(function, unit);
+                                is_called_by_other_files(function, unit);
   if (!is_called_unseen) return;
   Regions& regions = flows_.regions();
   const Pointer arguments{
@@ -341,16 +320,19 @@ ProgramFlow::Rest ProgramFlow::run_rest() {
       if (on_crowd_.has(touch))
         memory_.touch(Pointer{memory_.crowd()}, touch, on_crowd_.where(touch));
     }
-    rest.before_main = take_touches();
+    rest.before_main = take_host_touches();
 
     for (const clang::Decl* code : index.host_code) {
       if (const auto* function = dyn_cast<clang::FunctionDecl>(code)) run_function(*function);
     }
-    run_other_files();
-    rest.on_host = take_touches();
+    follow_on_other_hosts(flows_, memory_);
+    rest.on_host = take_host_touches();
+    for (const clang::FunctionDecl* function : index.possible_host_code) run_function(*function);
+    rest.perhaps_on_host = take_touches();
 
     memory_.run_on_device(true);
     for (const clang::FunctionDecl* function : index.device_entries) run_function(*function);
+    follow_in_other_kernels(objects_, flows_, memory_);
     memory_.run_on_device(false);
     rest.on_device = take_touches();
   } while (version != memory_.version() || wake_library());

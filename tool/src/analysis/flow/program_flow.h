@@ -24,6 +24,8 @@ class ProgramFlow {
     AllTouches on_host;
     /// Of those, what destructors and possible exit handlers do.
     AllTouches at_exit;
+    /// What the functions for both sides do, should the host code of another file call them.
+    AllTouches perhaps_on_host;
     AllTouches on_device;
     /// What initializers and destructors keep the addresses of, for other code to follow. The
     /// second has those that may run on the device and leave the address in another object.
@@ -45,13 +47,13 @@ class ProgramFlow {
   void run(const Flow& flow, const void* origin, const clang::VarDecl* object, Effects& effects);
   /// Gives each member of the crowd the touches of the crowd.
   AllTouches take_touches();
+  AllTouches take_host_touches();
   void run_function(const clang::FunctionDecl& function);
   bool is_idle(const clang::FunctionDecl* function) const;
   bool shares_memory_with_library();
   /// Whether the functions that were idle have just turned out to matter.
   bool wake_library();
   void run_host_globals();
-  void run_other_files();
   void run_exit_code();
   llvm::DenseSet<const clang::VarDecl*> find_shared_memory();
 

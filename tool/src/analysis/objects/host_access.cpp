@@ -21,6 +21,8 @@ struct Outcome {
   bool is_accessed_after_start = false;
 };
 
+enum class Run { before_main, later, perhaps };
+
 class HostUses {
  public:
   HostUses(const ObjectIndex& index, const Unit& unit, View& view) : unit_(unit), view_(view) {
@@ -30,12 +32,13 @@ class HostUses {
     for (Object& object : view.objects) objects_[object.key] = &object;
   }
 
-  void note_touches(const ProgramFlow::AllTouches& all, bool is_before_main) {
+  void note_touches(const ProgramFlow::AllTouches& all, Run run) {
+    const bool is_before_main = run == Run::before_main;
     llvm::DenseMap<std::pair<const Region*, int>, Touches> merged;
     for (const auto& [region, touches] : all) {
       Object* object = find(object_of(*region, unit_));
       if (object == nullptr) continue;
-      note_for_object(*region, touches, is_before_main, object->host);
+      note_for_object(*region, touches, run, *object);
       if (touches.has(Touch::returned)) returned_.insert(region->root().use);
       merged[{&region->root(), region->depth != 0}].add(touches);
     }
@@ -95,7 +98,8 @@ class HostUses {
     // The linker keeps one file's edit of such a use, which must serve the callers in all of them.
     if (is_returned_to_other_files(reference, *object)) {
       host.stays_open_once_named |= outcome.outlives;
-      if (!host.first) host.first = unit_.map.place_of(reference.expression->getExprLoc());
+      if (!host.first && !reference.function->getReturnType()->isVoidPointerType())
+        host.first = unit_.map.place_of(reference.expression->getExprLoc());
       outcome.is_accessed = true;
       outcome.is_written |= is_writable(*reference.variable);
     }
@@ -156,16 +160,22 @@ class HostUses {
            reference.function->isUsed() && may_be_merged(*reference.function, unit_);
   }
 
-  void note_for_object(const Region& region, const Touches& touches, bool is_before_main,
-                       HostAccess& host) const {
+  void note_for_object(const Region& region, const Touches& touches, Run run,
+                       Object& object) const {
+    HostAccess& host = object.host;
+    const bool can_change = region.depth != 0 || is_writable(*region.root().variable);
+    host.may_write |= can_change && (touches.has(Touch::write) || touches.has(Touch::unseen));
+    if (run == Run::perhaps) {
+      host.is_perhaps_used = true;
+      return;
+    }
     for (const Touch touch : {Touch::read, Touch::write}) {
       if (!touches.has(touch)) continue;
       if (!host.first) host.first = unit_.map.place_of(touches.where(touch));
-      if (is_before_main && !host.before_main)
+      if (run == Run::before_main && !host.before_main)
         host.before_main = unit_.map.place_of(touches.where(touch));
+      host.follows_pointers |= region.depth != 0;
     }
-    const bool can_change = region.depth != 0 || is_writable(*region.root().variable);
-    host.may_write |= can_change && (touches.has(Touch::write) || touches.has(Touch::unseen));
     host.is_handed_out |= region.depth == 0 && touches.has(Touch::unseen);
     host.is_symbol |= touches.has(Touch::symbol);
     host.is_indirect_symbol |=
@@ -192,8 +202,9 @@ void find_host_access(const ObjectIndex& index, const ProgramFlow::Rest* rest, c
                       View& view) {
   HostUses uses(index, unit, view);
   if (rest != nullptr) {
-    uses.note_touches(rest->before_main, /*is_before_main=*/true);
-    uses.note_touches(rest->on_host, /*is_before_main=*/false);
+    uses.note_touches(rest->before_main, Run::before_main);
+    uses.note_touches(rest->on_host, Run::later);
+    uses.note_touches(rest->perhaps_on_host, Run::perhaps);
     for (const auto& [region, touches] : rest->at_exit) {
       if (Object* object = uses.find(object_of(*region, unit))) object->host.is_used_at_exit = true;
     }

@@ -127,11 +127,7 @@ class Indexer : public Base {
   }
 
   bool VisitFunctionDecl(FunctionDecl* function) override {
-    if (const auto* method = dyn_cast<clang::CXXMethodDecl>(function)) {
-      for (const clang::CXXMethodDecl* overridden : method->overridden_methods()) {
-        index_.code.overriders[overridden->getCanonicalDecl()].push_back(method);
-      }
-    }
+    if (const auto* method = dyn_cast<clang::CXXMethodDecl>(function)) note_overrider(*method);
     if (!function->doesThisDeclarationHaveABody()) return true;
     index_.bodies.push_back(function->getSourceRange());
     note_entry(*function);
@@ -139,6 +135,9 @@ class Indexer : public Base {
   }
 
   bool VisitCXXRecordDecl(clang::CXXRecordDecl* record) override {
+    for (const clang::CXXMethodDecl* method : record->methods()) {
+      if (method->isImplicit()) note_overrider(*method);
+    }
     if (!record->isThisDeclarationADefinition() || record->isTemplated() ||
         record->isInvalidDecl() || !record->isDynamicClass() || record->isAbstract())
       return true;
@@ -188,6 +187,11 @@ class Indexer : public Base {
     bool must_be_constant = false;
   };
 
+  void note_overrider(const clang::CXXMethodDecl& method) {
+    for (const clang::CXXMethodDecl* overridden : method.overridden_methods())
+      index_.code.overriders[overridden->getCanonicalDecl()].push_back(&method);
+  }
+
   void note_entry(const FunctionDecl& function) {
     const Side side = body_side_of(function, unit_);
     index_.has_library_kernels |=
@@ -204,18 +208,18 @@ class Indexer : public Base {
     const bool is_called_unseen =
         function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
     // A header offers it to the host code of other files.
-    const bool is_overrider = is_hidden_overrider(function, unit_);
-    const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
-    const FunctionDecl& written = pattern != nullptr ? *pattern : function;
-    const bool is_declared_apart = unit_.map.source_of(written.getFirstDecl()->getLocation()) !=
-                                   unit_.map.source_of(written.getLocation());
-    const bool is_published =
-        side == Side::both && (is_overrider || (is_exported(function) && is_declared_apart));
-    if (side_of(function, unit_) == Side::host || is_published)
+    const bool is_published = side == Side::both && is_exported(function) &&
+                              !function.isTemplateInstantiation() &&
+                              unit_.map.source_of(function.getFirstDecl()->getLocation()) !=
+                                  unit_.map.source_of(function.getLocation());
+    const bool is_offered = is_called_by_other_files(function, unit_);
+    if (side_of(function, unit_) == Side::host || is_published) {
       index_.code.host_code.push_back(&function);
+    } else if (side == Side::both && is_offered) {
+      index_.code.possible_host_code.push_back(&function);
+    }
     if (side != Side::host &&
-        (side != Side::both || is_called_unseen ||
-         ((is_exported(function) || is_overrider) && unit_.passes.is_relocatable)))
+        (side != Side::both || is_called_unseen || (is_offered && unit_.passes.is_relocatable)))
       index_.code.device_entries.push_back(&function);
   }
 
@@ -262,6 +266,7 @@ class Indexer : public Base {
     index_.code.library_names_objects |=
         unit_.map.origin_of(name.getExprLoc()) != Source::Origin::user &&
         !unit_.map.in_toolchain(variable);
+    if (becomes_void_pointer(ancestry_)) index_.code.typeless_uses.insert(&name);
     ObjectIndex::Reference reference{&name, &variable};
     const bool is_templated = (context_.function != nullptr && context_.function->isTemplated()) ||
                               (context_.variable != nullptr && context_.variable->isTemplated());

@@ -112,18 +112,18 @@ class DeviceWalk {
     const bool is_operator =
         function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
     const bool is_library = unit_.map.origin_of(function.getLocation()) != Source::Origin::user;
-    const bool is_offered = is_exported(function) || is_hidden_overrider(function, unit_);
+    const bool is_offered = is_called_by_other_files(function, unit_);
     // nvcc compiles a function for both sides even if only the host calls it.
     const bool is_called =
         function.isUsed() && side_of(function, unit_) == Side::both && !is_clang();
     if (side_of(function, unit_) == Side::kernel ||
-        (side == Side::device && (is_offered || (function.isUsed() && !is_library)))) {
+        (side == Side::device &&
+         (is_exported(function) || ((function.isUsed() || is_offered) && !is_library)))) {
       queue(function, Certainty::runs);
     } else if (is_operator && has_algorithms && !is_library) {
       const bool is_functor = function.getOverloadedOperator() == clang::OO_Call;
       queue(function, is_functor ? Certainty::runs : Certainty::may_run);
-    } else if (unit_.passes.is_relocatable && (is_offered || (is_in_used_vtable(function, unit_) &&
-                                                              may_be_merged(function, unit_)))) {
+    } else if (is_offered && unit_.passes.is_relocatable) {
       queue(function, Certainty::may_run);
     } else if (is_exported(function) || (is_called && !is_library)) {
       queue(function, Certainty::is_compiled);

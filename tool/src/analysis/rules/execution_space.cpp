@@ -244,16 +244,13 @@ bool is_exported(const FunctionDecl& function) {
                                             : !function.isInlined();
 }
 
-bool is_in_used_vtable(const FunctionDecl& function, const Unit& unit) {
+bool is_called_by_other_files(const FunctionDecl& function, const Unit& unit) {
+  if (is_exported(function)) return true;
   const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
-  return method != nullptr && method->isVirtual() &&
-         unit.sema.VTablesUsed.contains(method->getParent()->getCanonicalDecl());
-}
-
-bool is_hidden_overrider(const FunctionDecl& function, const Unit& unit) {
-  if (!is_in_used_vtable(function, unit) || !is_in_main_source(function, unit)) return false;
-  llvm::SmallVector<const clang::CXXMethodDecl*> overridden = {
-      cast<clang::CXXMethodDecl>(function).getCanonicalDecl()};
+  if (method == nullptr || !method->isVirtual() ||
+      !unit.sema.VTablesUsed.contains(method->getParent()->getCanonicalDecl()))
+    return false;
+  llvm::SmallVector<const clang::CXXMethodDecl*> overridden = {method->getCanonicalDecl()};
   for (size_t i = 0; i != overridden.size(); ++i) {
     if (!is_in_main_source(*overridden[i], unit)) return true;
     llvm::append_range(overridden, overridden[i]->overridden_methods());

@@ -40,10 +40,8 @@ Side body_side_of(const clang::FunctionDecl& function, const Unit& unit);
 /// Whether this file must compile it for other files to call.
 bool is_exported(const clang::FunctionDecl& function);
 
-bool is_in_used_vtable(const clang::FunctionDecl& function, const Unit& unit);
-
-/// Whether other files, which cannot see its body, can call it through a base's vtable.
-bool is_hidden_overrider(const clang::FunctionDecl& function, const Unit& unit);
+/// Whether it is exported, or in a vtable through which a header lets other files call it.
+bool is_called_by_other_files(const clang::FunctionDecl& function, const Unit& unit);
 
 /// Whether other files may compile it too, so that the linker may keep theirs in place of this one.
 bool may_be_merged(const clang::FunctionDecl& function, const Unit& unit);

@@ -46,6 +46,17 @@ bool is_from_this(const Expr* operand, bool or_held) {
   return isa<clang::CXXThisExpr>(whole->IgnoreParenCasts());
 }
 
+/// Whether `outer` makes no more than an address of the lvalue or the address in it.
+bool keeps_address(const clang::Stmt* outer) {
+  const auto* unary = dyn_cast<clang::UnaryOperator>(outer);
+  const auto* binary = dyn_cast<clang::BinaryOperator>(outer);
+  const auto* conversion = dyn_cast<clang::CastExpr>(outer);
+  return isa<clang::ParenExpr>(outer) ||
+         (unary != nullptr && unary->getOpcode() == clang::UO_AddrOf) ||
+         (binary != nullptr && binary->isAdditiveOp() && binary->getType()->isPointerType()) ||
+         (conversion != nullptr && conversion->getCastKind() != clang::CK_LValueToRValue);
+}
+
 }  // namespace
 
 const Expr& whole_of(const Expr& part) {
@@ -111,17 +122,16 @@ bool is_lent_as_const(Ancestry ancestry) {
   return target.isConstQualified();
 }
 
+bool becomes_void_pointer(Ancestry ancestry) {
+  const auto steps = llvm::reverse(ancestry.drop_back());
+  return std::any_of(
+      steps.begin(), llvm::find_if_not(steps, keeps_address),
+      [](const clang::Stmt* step) { return cast<Expr>(step)->getType()->isVoidPointerType(); });
+}
+
 std::pair<const clang::CallExpr*, size_t> call_taking(Ancestry ancestry) {
   ancestry = through_parts(ancestry);
   const clang::Stmt* operand = ancestry.consume_back();
-  const auto keeps_address = [](const clang::Stmt* outer) {
-    const auto* unary = dyn_cast<clang::UnaryOperator>(outer);
-    const auto* conversion = dyn_cast<clang::CastExpr>(outer);
-    const auto* binary = dyn_cast<clang::BinaryOperator>(outer);
-    return isa<clang::ParenExpr>(outer) || (unary && unary->getOpcode() == clang::UO_AddrOf) ||
-           (binary && binary->isAdditiveOp() && binary->getType()->isPointerType()) ||
-           (conversion && conversion->getCastKind() != clang::CK_LValueToRValue);
-  };
   while (!ancestry.empty() && keeps_address(ancestry.back())) operand = ancestry.consume_back();
   const auto* call = ancestry.empty() ? nullptr : dyn_cast<clang::CallExpr>(ancestry.back());
   if (call == nullptr || call->getDirectCallee() == nullptr) return {};

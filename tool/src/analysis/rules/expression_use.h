@@ -26,6 +26,9 @@ bool is_address_taken(Ancestry ancestry);
 /// Whether that last part is handed on only as a reference or a pointer to `const`.
 bool is_lent_as_const(Ancestry ancestry);
 
+/// Whether the address of the lvalue at the end of `ancestry` is at once converted to `void*`.
+bool becomes_void_pointer(Ancestry ancestry);
+
 /// The call that takes the lvalue at the end of `ancestry`, or its address, and as which argument.
 std::pair<const clang::CallExpr*, size_t> call_taking(Ancestry ancestry);
 

@@ -53,9 +53,9 @@ constexpr llvm::StringRef harmless_functions[] = {"abort",
                                                   "modff",
                                                   "__glibcxx_assert_fail"};
 
-/// Those of the C library that hold on to a buffer.
+/// Those of the standard library that hold on to a buffer.
 constexpr llvm::StringRef keeping_functions[] = {
-    "fmemopen", "initstate", "open_memstream", "open_wmemstream", "putenv",
+    "fmemopen", "initstate", "open_memstream", "open_wmemstream", "pubsetbuf", "putenv",
     "setbuf",   "setbuffer", "setstate",       "setvbuf",         "strtok"};
 
 /// The parts of libstdc++'s containers that are compiled into the library.
@@ -102,8 +102,10 @@ llvm::StringRef plain_name(const FunctionDecl& function) {
 
 /// One that takes a callback, or works in the background, keeps its arguments for later.
 bool works_later(const FunctionDecl& function) {
-  return llvm::is_contained(keeping_functions, plain_name(function)) ||
-         (plain_name(function).contains("Async") && !plain_name(function).contains("Symbol")) ||
+  const llvm::StringRef name = plain_name(function);
+  return llvm::is_contained(keeping_functions, name) || name.contains("Async") ||
+         name.contains("HostRegister") ||
+         (name.contains("Graph") && (name.contains("GraphAdd") || name.contains("SetParams"))) ||
          llvm::any_of(function.parameters(), [](const clang::ParmVarDecl* parameter) {
            return parameter->getType()->isFunctionPointerType();
          });
@@ -154,7 +156,9 @@ bool is_known_pure(const FunctionDecl& function, const Unit& unit) {
 bool is_opaque_library_function(const FunctionDecl& function, const Unit& unit) {
   if (function.getBuiltinID() != 0) return true;
   if (!unit.map.in_toolchain(function)) return false;
-  if (role_in_container(function, unit)) return true;
+  if (role_in_container(function, unit) ||
+      llvm::is_contained(keeping_functions, plain_name(function)))
+    return true;
   // A container's header is part of its owner, of which it touches nothing else.
   const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
   if (method != nullptr && method->getParent()->getName().ends_with("_header")) return false;
@@ -220,6 +224,22 @@ bool is_symbol_parameter(const FunctionDecl& function, size_t index, const Unit&
   return index == 0 &&
          (is_cuctor_call(function, "upload", unit) || is_cuctor_call(function, "download", unit) ||
           is_cuctor_call(function, "construct", unit));
+}
+
+bool is_handle_parameter(const FunctionDecl& function, size_t index) {
+  if (index >= function.getNumParams()) return false;
+  clang::QualType type = function.getParamDecl(index)->getType();
+  while (type->isPointerType()) type = type->getPointeeType();
+  return type->isRecordType() && type->isIncompleteType();
+}
+
+bool lists_buffers(const FunctionDecl& function, size_t index) {
+  if (index >= function.getNumParams()) return false;
+  const clang::ParmVarDecl& parameter = *function.getParamDecl(index);
+  const clang::RecordDecl* record = parameter.getType()->getPointeeCXXRecordDecl();
+  return parameter.getName() == "args"
+             ? parameter.getType()->isPointerType()
+             : record != nullptr && record->getName().starts_with("cudaMemcpy");
 }
 
 std::vector<const clang::CXXMethodDecl*> library_virtuals(const clang::CXXRecordDecl& record,

@@ -47,6 +47,10 @@ bool is_cuctor_call(const clang::FunctionDecl& function, llvm::StringRef name, c
 
 /// Whether the parameter only names a device object, for CUDA or for cuctor's runtime.
 bool is_symbol_parameter(const clang::FunctionDecl& function, size_t index, const Unit& unit);
+/// For one of CUDA's calls: whether it is a stream, a graph or the like, or points to one.
+bool is_handle_parameter(const clang::FunctionDecl& function, size_t index);
+/// Whether the call follows the pointers behind it. In any other memory CUDA sees only bytes.
+bool lists_buffers(const clang::FunctionDecl& function, size_t index);
 
 /// The methods that the C++ library calls out of sight once an object of its class exists, as
 /// `std::thread` does to run its function.

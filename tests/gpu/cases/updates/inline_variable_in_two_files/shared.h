@@ -9,6 +9,13 @@ struct Stats {
 extern __device__ Stats all_stats;
 inline Stats& stats() { return all_stats; }
 
+struct View {
+  int* cells;
+  explicit View(int* cells) : cells(cells) {}
+};
+extern __constant__ View view;
+int first_cell();
+
 void step(float expected_dt);
 void set_dt(float value);
 void count();

@@ -2,6 +2,10 @@
 #include "expect.cuh"
 #include "shared.h"
 
+static __device__ int cells[2] = {1, 2};
+__constant__ View view(cells);
+int first_cell() { return cells[0]; }
+
 void count() {
   Stats& held = stats();
   step(3);

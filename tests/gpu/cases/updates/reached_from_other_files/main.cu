@@ -16,8 +16,14 @@ __global__ void check_own(int times, int last) {
   SAME(gain<float>.value, 2);
 }
 
+std::map<std::string, float*>* options = new std::map<std::string, float*>;
+void tune(float& value) { value = 2; }
+
 int main() {
+  float* heat = reinterpret_cast<float*>(handle());
   expect_all(1);
+  set_up();
+  make_model()->step_size() = *options->at("drift") = *heat = 2;
   make_solver()->step_size() = tolerance<float>() = *knobs().at("viscosity") = 2;
   *static_cast<float*>(context) = Tunable::first->value = gain<float>.value = 2;
   expect_all(2);

@@ -7,6 +7,12 @@ struct Solver {
 };
 Solver* make_solver();
 
+template <class Impl>
+struct Model : Solver {
+  float& step_size() override { return Impl::get(); }
+};
+Solver* make_model();
+
 template <class T>
 T& tolerance();
 
@@ -33,6 +39,11 @@ __constant__ Gain<T> gain;
 
 extern int level;
 extern const int tuning[2];
+
+extern std::map<std::string, float*>* options;
+long handle();
+void tune(float& value);
+void set_up();
 
 void expect_all(float value);
 void bind(float* cells);
