@@ -11,7 +11,8 @@ void note_variable(const clang::VarDecl& variable, const Step& step) {
   const std::optional<Memory> memory = memory_of(variable, unit);
   if (has_mark(variable, "device_builtin") || memory == Memory::shared) {
     step.note(effects.device_only, Reason::device_variable, &variable);
-  } else if (!memory && !is_usable_on_device(variable, ancestry, unit) &&
+  } else if (!memory && !is_copied_by_clang(variable, unit) &&
+             !is_put_in_place(variable, ancestry, unit) &&
              !names_device_copy(*cast<clang::Expr>(*step), variable, unit)) {
     step.note(effects.host_only, Reason::host_variable, &variable);
   }

@@ -3,8 +3,10 @@
 #include <deque>
 #include <map>
 
+#include "analysis/flow/evaluator.h"
 #include "analysis/reach/early_calls.h"
 #include "analysis/reach/library_closure.h"
+#include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/rules/standard_library.h"
 #include "analysis/source/names.h"
@@ -255,12 +257,30 @@ class DeviceWalk {
     return globals;
   }
 
+  bool may_relocate_pointers(llvm::ArrayRef<GlobalUse> globals) const {
+    return llvm::any_of(globals, [&](const GlobalUse& use) {
+      const VarDecl* definition = use.variable->getDefinition();
+      const std::optional<Memory> memory = memory_of(*use.variable, unit_);
+      if (!holds_pointer(use.variable->getType())) return false;
+      return memory ? definition != nullptr && rejection_of(*definition, *memory, unit_)
+                    : use.needs_copy;
+    });
+  }
+
   /// All instances of a template share an edit, so if one of them needs a copy there, all do.
   void find_unmarked() {
     const std::vector<GlobalUse> globals = users_globals();
+    // The runtime could lead no pointer to Clang's copy, which a kernel would then tell apart.
+    const bool replaces_clangs = is_clang() && may_relocate_pointers(globals);
+    const auto is_users = [&](const VarDecl& variable) {
+      return variable.isFileVarDecl() && !variable.getType()->isReferenceType() &&
+             unit_.map.origin_of(variable.getLocation()) == Source::Origin::user &&
+             spell_variable(variable);
+    };
     llvm::DenseSet<clang::SourceLocation> edited;
     for (const GlobalUse& use : globals) {
-      if (use.needs_copy) edited.insert(use.name->getExprLoc());
+      if (use.needs_copy || (use.has_clangs_copy && replaces_clangs && is_users(*use.variable)))
+        edited.insert(use.name->getExprLoc());
     }
     for (const GlobalUse& use : globals) {
       if (edited.contains(use.name->getExprLoc()))

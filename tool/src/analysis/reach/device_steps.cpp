@@ -53,10 +53,12 @@ void note_global(const clang::VarDecl& variable, const FunctionDecl& function, c
       function.isConstexprSpecified() ||
       llvm::any_of(step.ancestry,
                    llvm::IsaPred<clang::CXXDefaultInitExpr, clang::CXXDefaultArgExpr>);
+  const bool is_in_memory = is_unmarked && !is_put_in_place(variable, step.ancestry, step.unit) &&
+                            !has_unread_mark(variable, step.unit);
+  const bool is_copied = is_copied_by_clang(variable, step.unit);
   steps.globals.push_back(
-      {variable.getCanonicalDecl(), cast<clang::Expr>(*step),
-       is_unmarked && !is_usable_on_device(variable, step.ancestry, step.unit) &&
-           !has_unread_mark(variable, step.unit),
+      {variable.getCanonicalDecl(), cast<clang::Expr>(*step), is_in_memory && !is_copied,
+       is_in_memory && is_copied,
        is_in_constexpr && variable.isUsableInConstantExpressions(step.unit.ast)});
 }
 

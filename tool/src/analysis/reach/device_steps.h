@@ -12,6 +12,8 @@ struct GlobalUse {
   const clang::Expr* name;
   /// The variable has no memory space, and nvcc does not put its value in place of this use.
   bool needs_copy;
+  /// It would, but that Clang makes one.
+  bool has_clangs_copy;
   /// The compiler may evaluate it too, as part of a `constexpr` function.
   bool may_be_constant;
 };

@@ -65,15 +65,16 @@ bool is_folded(const clang::VarDecl& constant, const clang::APValue& value, Ance
 
 }  // namespace
 
-bool is_usable_on_device(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit) {
+bool is_copied_by_clang(const clang::VarDecl& variable, const Unit& unit) {
+  return unit.passes.rules == Passes::Rules::clang && variable.isConstexpr();
+}
+
+bool is_put_in_place(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit) {
   if (!unit.ast.getBaseElementType(variable.getType()).isConstQualified()) return false;
   const clang::CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
   if (record != nullptr && record->hasDefinition() && record->isEmpty()) return true;
   const clang::APValue* value = constant_value(variable);
-  if (value == nullptr) return false;
-  // Clang gives the device a copy of each `constexpr` variable.
-  if (unit.passes.rules == Passes::Rules::clang && variable.isConstexpr()) return true;
-  return is_folded(variable, *value, ancestry, unit);
+  return value != nullptr && is_folded(variable, *value, ancestry, unit);
 }
 
 }  // namespace cuctor

@@ -15,8 +15,10 @@ constexpr llvm::StringRef runtime_wrapper = "__clang_cuda_runtime_wrapper.h";
 
 /// That wrapper gives each of the toolkit's functions two versions, where the analysis wants one
 /// that is marked for both sides. So the headers that it stands for are read as nvcc reads them.
+/// Clang's <complex> brings in <algorithm>, which declares again what may need marks.
 const Arguments in_place_of_wrapper = {"-D",       "__CUDACC__", "-include", "cuda_runtime.h",
-                                       "-include", "cuda.h",     "-include", "climits"};
+                                       "-include", "cuda.h",     "-include", "climits",
+                                       "-include", "algorithm"};
 
 /// The runs of Clang's front end in the answer to `-###`, one for each pass.
 std::vector<Arguments> front_end_jobs(llvm::StringRef answer) {
