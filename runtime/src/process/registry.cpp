@@ -58,17 +58,6 @@ void add_uses(const Description& more, Record& record) {
   record.linked_at = 0;
 }
 
-/// An inline object's storage may have been merged with the variable of a plain file or of another
-/// binary, whose value must stay.
-bool has_value_already(const Description& object) {
-  if (object.inline_symbol == nullptr || object.variable != nullptr || object.on_device)
-    return false;
-  const Address storage = address_of(object.storage);
-  const auto is_set = [](Byte each) { return each != 0; };
-  return ProcessState::get().count_symbols(storage) != 0 ||
-         std::any_of(bytes_at(storage), bytes_at(storage + object.size), is_set);
-}
-
 }  // namespace
 
 void Registry::note_arrival() {
@@ -112,14 +101,6 @@ void Registry::remove_code(const void* owner) {
   note_arrival();
 }
 
-void Registry::join_first_instance(Description& object) const {
-  if (object.first_instance == nullptr || object.on_device) return;
-  const auto found = inline_objects_.find(object.inline_symbol);
-  if (found == inline_objects_.end() || found->second.front()->object.on_device) return;
-  object.variable = *object.first_instance = pointer_to(found->second.front()->host.begin);
-  object.construct = object.destroy = nullptr;
-}
-
 Record* Registry::add(Description object, Unit unit) {
   if (const auto found = by_storage_.find(object.storage); found != by_storage_.end()) {
     Record& known = *found->second;
@@ -130,8 +111,7 @@ Record* Registry::add(Description object, Unit unit) {
     }
     withdraw(known);
   }
-  join_first_instance(object);
-  if (has_value_already(object)) object.construct = object.destroy = nullptr;
+  if (object.inline_symbol != nullptr) join_existing_object(object);
   Record& record = records_.emplace_back(object, unit);
   record.module = symbols_.module_of(object.storage);
   record.is_shared = object.is_reached_by_all;
@@ -276,25 +256,6 @@ void Registry::take_late_managed_turns() {
     if (record.object.reads_anything && record.stage != Stage::withdrawn)
       take_managed_turns(record, symbols_);
   }
-}
-
-Address Registry::host_address_of(const volatile void* named) const {
-  const auto found = by_storage_.find(pointer_to(address_of(named)));
-  return found != by_storage_.end() ? found->second->host.begin : address_of(named);
-}
-
-std::size_t Registry::count_namesakes(const Record& record) const {
-  const char* name = record.object.inline_symbol;
-  if (name == nullptr) return 0;
-  const Records& rewritten = inline_objects_.at(name);
-  const std::vector<Address> handles = symbols_.named(name);
-  return std::count_if(rewritten.begin(), rewritten.end(),
-                       [&](const Record* each) { return each->host.begin != record.host.begin; }) +
-         std::count_if(handles.begin(), handles.end(), [&](Address handle) {
-           return std::none_of(rewritten.begin(), rewritten.end(), [&](const Record* each) {
-             return address_of(each->object.storage) == handle;
-           });
-         });
 }
 
 std::optional<Registry::Variable> Registry::variable_holding(Address address, Module module) const {

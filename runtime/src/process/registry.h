@@ -83,12 +83,6 @@ class Registry {
     }
   }
 
-  /// How many of this binary's symbols for an inline object do not follow this host object.
-  std::size_t count_namesakes(const Record& record) const;
-
-  /// Generated code names a template's instance by its own file's storage.
-  Address host_address_of(const volatile void* named) const;
-
   /// Of an object whose pointers the host code of another file follows.
   void note_followed(Address object) { followed_.insert(object); }
   bool is_followed(const Record& record) const { return followed_.count(record.host.begin) != 0; }
@@ -101,6 +95,14 @@ class Registry {
 
   /// Lets every kernel reach the object.
   void share(Record& record);
+
+  // inline_objects.cpp
+
+  /// How many of this binary's symbols for an inline object do not follow this host object.
+  std::size_t count_namesakes(const Record& record) const;
+
+  /// Generated code names a template's instance by its own file's storage.
+  Address host_address_of(const volatile void* named) const;
 
   // refresh.cpp
 
@@ -133,9 +135,10 @@ class Registry {
 
  private:
   void note_arrival();
-  void join_first_instance(Description& object) const;
   void take_turns(Record& record);
   Records find_reach(const void* stub);
+
+  void join_existing_object(Description& object) const;
 
   void refresh_one(Record& record);
   void walk_again(Record& record);
