@@ -76,6 +76,31 @@ TEST(Flow, KeepsWhatOutlivesItsExpression) {
   });
 }
 
+TEST(Flow, RunsTheDestructorsOfTemporariesAndParameters) {
+  const std::string guard = "struct G { T* p; ~G() { p->set(); } }; ";
+  expect_announced({
+      {"write", guard + "void f() { G{&x}; }"},
+      {"write", guard + "void sink(G) {} void f() { sink(G{&x}); }"},
+      {"write", guard + "void aim(G g) { g.p = &x; } void f() { aim({}); }"},
+      {"write",
+       "void end(T** p) { (*p)->set(); } void f() { __attribute__((cleanup(end))) T* p = &x; }"},
+  });
+}
+
+TEST(Flow, SeesEveryLaunchThatAPointerOutlasts) {
+  expect_announced({
+      {"keep",
+       "struct R { T* p; }; R run() { R r{&x}; k<<<1, 1>>>(); return r; } int f() { return "
+       "run().p->v; }"},
+      {"keep",
+       "struct R { T& t; int n; }; int run() { k<<<1, 1>>>(); return 1; } int f() { R r{x, run()}; "
+       "return r.t.v; }"},
+      {"keep", "void f(int i) { switch (i) { default: T& t = x; k<<<1, 1>>>(); t.set(); } }"},
+      {"keep",
+       "extern \"C\" int poll(void*, long, int); void f() { T& t = x; poll(0, 0, 1); t.set(); }"},
+  });
+}
+
 TEST(Flow, KeepsWhatOtherFilesCanGetAt) {
   expect_announced({
       {"keep", "template <class U> T& get() { return x; } template T& get<int>();"},

@@ -16,6 +16,11 @@ __device__ T total;
 __global__ void scale(int* values, const int* factor, const Weights& all) {
   for (int i = 0; i < 2; ++i) values[i] *= *factor + all.values[0];
 }
+__device__ int even, odd;
+__device__ int pointed[2];
+__device__ int* address = pointed;
+__global__ void follow(int** at) { ++(*at)[1]; }
+
 template <class T>
 __global__ void copy(T* to, const T* from) { *to = *from; }
 
@@ -28,4 +33,12 @@ int main() {
   SAME(samples[1], 8);
   RUN(copy, &total<int>, &untouched);
   SAME(total<int>, 7);
+
+  even = 4;
+  for (int i = 0; i < 2; ++i) RUN(copy, i == 0 ? &odd : &total<int>, i == 0 ? &even : &odd);
+  SAME(total<int>, 4);
+
+  pointed[1] = 1;
+  RUN(follow, &address);
+  SAME(pointed[1], 2);
 }

@@ -32,7 +32,32 @@ __global__ void check_scale(float expected) { SAME(scale(2), expected); }
 __global__ void produce() { out[0] += 1; }
 __global__ void check_input(float number, char letter) { assert(in[0] == number && line[3] == letter); }
 
+__device__ int slots[2];
+__device__ int* found;
+__global__ void publish() {
+  using Word = unsigned long long;
+  atomicCAS(reinterpret_cast<Word*>(&found), 0, reinterpret_cast<Word>(&slots[1]));
+}
+__global__ void claim() { *found = 7; }
+
+__device__ int field[2];
+__device__ void point() {
+  extern __shared__ int* rows[];
+  rows[0] = field;
+}
+__global__ void add_through_shared() {
+  extern __shared__ int* same_rows[];
+  point();
+  same_rows[0][1] += 4;
+}
+
 int main() {
+  RUN(publish);
+  RUN(claim);
+  SAME(slots[1], 7);
+  add_through_shared<<<1, 1, 64>>>();
+  SAME(field[1], 4);
+
   RUN(install);
   SAME(freed, 0);
   released = 10;

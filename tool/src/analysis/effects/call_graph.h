@@ -22,6 +22,10 @@ struct CodeIndex {
   llvm::DenseMap<const clang::CXXMethodDecl*, std::vector<const clang::CXXMethodDecl*>> overriders;
   /// The uses of device objects whose addresses become a `void*` at once.
   llvm::DenseSet<const clang::Expr*> typeless_uses;
+  /// Those that only name the symbol which a copy fills.
+  llvm::DenseSet<const clang::Expr*> filled_symbols;
+  /// The objects whose addresses the host passes to kernels.
+  std::vector<const clang::VarDecl*> kernel_arguments;
   /// Whether a header that is not the user's own names a device object.
   bool library_names_objects = false;
 };

@@ -94,6 +94,8 @@ void note_calls(const Step& step) {
     for (const clang::Decl* decl : declarations->decls()) {
       if (const auto* local = dyn_cast<clang::VarDecl>(decl))
         note_destruction(local->getType(), local->getLocation(), unit, effects);
+      if (const auto* cleanup = decl->getAttr<clang::CleanupAttr>())
+        add_call(cleanup->getFunctionDecl(), decl->getLocation(), effects);
     }
   }
   const auto* expression = dyn_cast<clang::Expr>(*step);

@@ -25,8 +25,8 @@ QualType target_of(const clang::Expr& value) {
 /// Such a function needs the value that was there before.
 bool goes_to_atomic_update(Ancestry ancestry) {
   const clang::CallExpr* call = call_taking(ancestry).first;
-  const clang::IdentifierInfo* name =
-      call != nullptr ? call->getDirectCallee()->getIdentifier() : nullptr;
+  const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  const clang::IdentifierInfo* name = callee != nullptr ? callee->getIdentifier() : nullptr;
   return name != nullptr && name->getName().starts_with("atomic") &&
          !name->getName().contains("Exch");
 }

@@ -88,6 +88,7 @@ void Evaluator::initialize(const Pointers& target, const Expr* initializer) {
     for (const Expr* capture : lambda->capture_inits()) initialize(target, capture);
   } else if (makes_an_object(initializer)) {
     llvm::SmallVector<const clang::FieldDecl*> fields = fields_listed_by(*initializer);
+    const size_t earlier_launches = launches_;
     for (const auto& [index, child] : llvm::enumerate(initializer->children())) {
       const auto* part = cast_or_null<Expr>(child);
       // A default member initializer's `this` is the aggregate.
@@ -97,6 +98,7 @@ void Evaluator::initialize(const Pointers& target, const Expr* initializer) {
     }
     if (const auto* list = dyn_cast<clang::InitListExpr>(initializer))
       initialize(target, list->getArrayFiller());
+    if (launches_ != earlier_launches) add(held_across_launch_, memory_.load(target));
   } else if (isa<clang::ConditionalOperator>(initializer) && initializer->isPRValue()) {
     for (const Stmt* operand : initializer->children()) initialize(target, cast<Expr>(operand));
   } else {
@@ -117,6 +119,12 @@ Pointers Evaluator::evaluate(const Expr* expression) {
   const llvm::scope_exit leave([&] { ancestry_.pop_back(); });
   const SourceLocation where = expression->getExprLoc();
 
+  // It initializes nothing, or else a parameter.
+  if (isa<clang::CXXBindTemporaryExpr>(expression)) {
+    initialize(temporary(expression), expression);
+    destroy(temporary(expression), expression->getType(), where);
+    return memory_.load(temporary(expression));
+  }
   if (const Expr* inner = wrapped_by(expression)) return evaluate(inner);
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(expression))
     return evaluate_name(*name->getDecl(), *name);
@@ -224,6 +232,9 @@ Pointers Evaluator::evaluate_name(const clang::ValueDecl& decl, const Expr& use)
   Pointers place = temporary(variable);
   if (flows_.follows_shared_members() && memory_of(*variable, unit_) == Memory::shared) {
     place = {{regions_.global(*variable)}};
+  } else if (memory_of(*variable, unit_) == Memory::shared && variable->hasExternalStorage()) {
+    // All such declarations are views of the same bytes.
+    place = {{regions_.global(*variable), nullptr, /*is_untyped=*/true}};
   } else if (variable->isNRVOVariable()) {
     place = {{regions_.argument(result_slot)}};
   } else if (variable->hasGlobalStorage()) {
@@ -277,6 +288,9 @@ Pointers Evaluator::reinterpret(Pointers pointers, QualType from, QualType to,
     for (Pointer& pointer : pointers) pointer.is_untyped = true;
   } else if (!holds_pointer(to)) {
     memory_.store(Pointer{regions_.of(Region::Kind::untyped)}, memory_.load(pointers), where);
+    // As `atomicCAS` needs it: a number that is stored there becomes the pointer.
+    if (from->isPointerType() && to->isIntegerType() && !to->isCharType())
+      memory_.store(pointers, memory_.load(Pointer{regions_.of(Region::Kind::untyped)}), where);
   }
   return pointers;
 }

@@ -28,17 +28,6 @@ const clang::FieldDecl* pointer_to_text_in(QualType type) {
   return is_known ? *holder->field_begin() : nullptr;
 }
 
-/// Whether it may let another thread go on, and so launch a kernel.
-bool synchronizes(const FunctionDecl& function) {
-  const auto* method = dyn_cast<CXXMethodDecl>(&function);
-  const clang::NamedDecl& named =
-      method != nullptr ? *cast<clang::NamedDecl>(method->getParent()) : function;
-  const llvm::StringRef name = named.getIdentifier() != nullptr ? named.getName() : "";
-  const llvm::StringRef words[] = {"atomic_flag", "barrier", "condition_variable", "latch", "mutex",
-                                   "sleep",       "thread"};
-  return llvm::any_of(words, [&](llvm::StringRef word) { return name.contains(word); });
-}
-
 }  // namespace
 
 void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, const void* site,
@@ -103,7 +92,9 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
       targets = memory_.closure(targets);
     }
     memory_.touch(targets, Touch::read, where);
-    if ((!pointee.isConstQualified() || (is_cuda && is_deep)) && !only_reads(callee))
+    // In C, a `const` struct is the usual way to give a call the places for its results.
+    if ((!pointee.isConstQualified() || (is_deep && (is_cuda || callee.isExternC()))) &&
+        !only_reads(callee))
       memory_.touch(targets, Touch::write, where);
     if (is_deep && !is_cuda && !pointee.isConstQualified() && !copies_its_input(pointee))
       add(receivers, slots[slot]);
@@ -124,8 +115,7 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
   const llvm::StringRef name = callee.getIdentifier() != nullptr ? callee.getName() : "";
   if (name.contains("cvta_"))
     memory_.store(Pointer{regions_.of(Region::Kind::untyped)}, given, where);
-  if ((is_cuda && (name.contains("Launch") || name.contains("Symbol"))) || synchronizes(callee))
-    ++launches_;
+  if (may_launch(callee, unit_)) ++launches_;
 }
 
 /// The arguments of one of CUDA's calls that may be the program's memory. The runtime itself
@@ -144,11 +134,11 @@ Evaluator::Slots Evaluator::buffers_of(const FunctionDecl& callee, Slots slots,
     }
   }
   for (Pointers& slot : slots) {
-    const auto is_own_object = [&](const Pointer& each) {
-      return each.to->variable != nullptr && symbols.size() == 1 &&
-             each.to->variable == symbols.front().to->variable;
-    };
-    if (slot.size() != 1 || !is_own_object(slot.front())) continue;
+    if (slot.size() != 1 || symbols.size() != 1) continue;
+    const Region& buffer = *slot.front().to;
+    const Region& symbol = *symbols.front().to;
+    if (&buffer != &symbol && (buffer.variable == nullptr || buffer.variable != symbol.variable))
+      continue;
     for (const Touch touch : {Touch::read, Touch::write}) memory_.touch(slot, touch, where);
     slot.clear();
   }

@@ -9,7 +9,7 @@ using clang::QualType;
 using clang::Stmt;
 using clang::VarDecl;
 
-bool holds_pointer(QualType type, llvm::SmallPtrSetImpl<const clang::Decl*>& seen) {
+bool finds_pointer(QualType type, llvm::SmallPtrSetImpl<const clang::Decl*>& seen) {
   const clang::Type* element = type->getBaseElementTypeUnsafe();
   const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl();
   if (record == nullptr) {
@@ -17,7 +17,7 @@ bool holds_pointer(QualType type, llvm::SmallPtrSetImpl<const clang::Decl*>& see
            !element->isMemberDataPointerType();
   }
   if (!seen.insert(record).second) return false;
-  const auto has_one = [&](const auto& part) { return holds_pointer(part.getType(), seen); };
+  const auto has_one = [&](const auto& part) { return finds_pointer(part.getType(), seen); };
   return !record->hasDefinition() || record->isInvalidDecl() || record->isDynamicClass() ||
          llvm::any_of(record->bases(), has_one) ||
          llvm::any_of(llvm::make_pointee_range(record->fields()), has_one);
@@ -27,7 +27,7 @@ bool holds_pointer(QualType type, llvm::SmallPtrSetImpl<const clang::Decl*>& see
 
 bool holds_pointer(QualType type) {
   llvm::SmallPtrSet<const clang::Decl*, 8> seen;
-  return holds_pointer(type, seen);
+  return finds_pointer(type, seen);
 }
 
 Evaluator::Evaluator(PointerFlow& flows, const clang::FunctionDecl* function, bool is_coarse)
@@ -74,6 +74,7 @@ void Evaluator::mark_kept() {
       }
     }
   }
+  if (launches_ != 0) llvm::append_range(holders, results);
   for (const auto& [from, touch] :
        {std::pair(&holders, Touch::kept), {&results, Touch::returned}}) {
     for (const Pointer& pointer : memory_.full_closure(*from)) {
@@ -98,6 +99,7 @@ void Evaluator::run_body() {
     memory_.touch(this_, Touch::write, constructor->getLocation());
   }
   run(function_->getBody());
+  for (const clang::ParmVarDecl* parameter : function_->parameters()) end_life(*parameter);
   if (isa_and_nonnull<clang::CoroutineBodyStmt>(function_->getBody())) {
     // Its frame keeps the arguments, and whoever has the handle resumes it.
     Slots arguments;
@@ -142,12 +144,20 @@ void Evaluator::run(const Stmt* statement) {
                     Pointer{regions_.of(Region::Kind::outside)}, {});
     const size_t outer = in_scope_.size();
     for (const Stmt* child : statement->children()) run(child);
+    if (isa<clang::LabelStmt, clang::SwitchCase, clang::AttributedStmt>(statement)) return;
     for (; in_scope_.size() != outer; in_scope_.pop_back()) {
       const auto [variable, launches] = in_scope_.back();
-      destroy(temporary(variable), variable->getType(), variable->getLocation());
+      end_life(*variable);
       if (launches != launches_) llvm::append_range(held_across_launch_, temporary(variable));
     }
   }
+}
+
+void Evaluator::end_life(const VarDecl& variable) {
+  const Pointers own = temporary(&variable);
+  if (const auto* cleanup = variable.getAttr<clang::CleanupAttr>())
+    call(*cleanup->getFunctionDecl(), {{}, {}, own}, &variable, variable.getLocation());
+  destroy(own, variable.getType(), variable.getLocation());
 }
 
 void Evaluator::declare(const VarDecl& variable) {

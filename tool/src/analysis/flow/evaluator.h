@@ -24,6 +24,7 @@ class Evaluator {
 
   void run(const clang::Stmt* statement);
   void declare(const clang::VarDecl& variable);
+  void end_life(const clang::VarDecl& variable);
   void mark_kept();
 
   /// What a glvalue may refer to, or what the pointers in a prvalue may lead to.

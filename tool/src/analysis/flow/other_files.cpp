@@ -1,5 +1,6 @@
 #include "analysis/flow/other_files.h"
 
+#include "analysis/flow/evaluator.h"
 #include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/execution_space.h"
 
@@ -52,14 +53,12 @@ void follow_on_other_hosts(PointerFlow& flows, MemoryGraph& memory) {
 
 void follow_in_other_kernels(llvm::ArrayRef<const VarDecl*> objects, PointerFlow& flows,
                              MemoryGraph& memory) {
-  const Unit& unit = flows.unit();
   for (const VarDecl* object : objects) {
-    if (!unit.passes.is_relocatable || !object->isExternallyVisible() || !memory_of(*object, unit))
-      continue;
+    if (!holds_pointer(object->getType())) continue;
     Pointers targets = memory.closure(Pointer{flows.regions().global(*object)});
-    llvm::erase_if(targets,
-                   [&](const Pointer& each) { return each.to->root().variable == object; });
-    memory.touch(targets, Touch::unseen, object->getLocation());
+    llvm::erase_if(targets, [&](const Pointer& each) { return each.to->variable == object; });
+    for (const Touch touch : {Touch::write, Touch::kept})
+      memory.touch(targets, touch, object->getLocation());
   }
 }
 

@@ -12,7 +12,7 @@ bool is_plain_object(const Region& region, const Unit& unit);
 /// Touches, as out of sight, what the host's variables lead to.
 void follow_on_other_hosts(PointerFlow& flows, MemoryGraph& memory);
 
-/// The same for what `objects` lead to, under separate compilation.
+/// Touches, as written and kept, what `objects` lead to.
 void follow_in_other_kernels(llvm::ArrayRef<const clang::VarDecl*> objects, PointerFlow& flows,
                              MemoryGraph& memory);
 

@@ -183,6 +183,24 @@ ProgramFlow::AllTouches ProgramFlow::take_host_touches() {
   return all;
 }
 
+/// The objects whose pointers a kernel may come by without naming them.
+std::vector<const VarDecl*> ProgramFlow::list_exposed(const Rest& rest) const {
+  const Unit& unit = flows_.unit();
+  const CodeIndex& index = flows_.graph().index();
+  std::vector<const VarDecl*> exposed = index.kernel_arguments;
+  llvm::copy_if(objects_, std::back_inserter(exposed), [&](const VarDecl* object) {
+    return unit.passes.is_relocatable && object->isExternallyVisible() && memory_of(*object, unit);
+  });
+  for (const AllTouches* all : {&rest.before_main, &rest.on_host}) {
+    for (const auto& [region, touches] : *all) {
+      if (touches.has(Touch::symbol) && region->variable != nullptr &&
+          !index.filled_symbols.contains(region->use))
+        exposed.push_back(region->variable);
+    }
+  }
+  return exposed;
+}
+
 void ProgramFlow::run_exit_code() {
   const CodeIndex& index = flows_.graph().index();
   for (const clang::Decl* code : index.host_code) {
@@ -198,15 +216,17 @@ void ProgramFlow::run_exit_code() {
   }
 }
 
-void ProgramFlow::run_function(const clang::FunctionDecl& function) {
+void ProgramFlow::run_function(const clang::FunctionDecl& function, bool is_on_device) {
   const Flow* flow = is_idle(&function) ? nullptr : flows_.of(function);
   if (flow == nullptr) return;
   run(*flow, &function);
   // A caller that is out of sight gets what it returns, or stores in its arguments.
   const Unit& unit = flows_.unit();
-  const bool is_called_unseen = side_of(function, unit) == Side::kernel ||
-                                function.getOverloadedOperator() == clang::OO_Call ||
-                                is_called_by_other_files(function, unit);
+  const bool is_called_unseen =
+      side_of(function, unit) == Side::kernel ||
+      function.getOverloadedOperator() == clang::OO_Call ||
+      (is_on_device && has_parallel_algorithms(unit.ast) && is_called_by_toolkit(function, unit)) ||
+      is_called_by_other_files(function, unit);
   if (!is_called_unseen) return;
   Regions& regions = flows_.regions();
   const Pointer arguments{
@@ -331,8 +351,9 @@ ProgramFlow::Rest ProgramFlow::run_rest() {
     rest.perhaps_on_host = take_touches();
 
     memory_.run_on_device(true);
-    for (const clang::FunctionDecl* function : index.device_entries) run_function(*function);
-    follow_in_other_kernels(objects_, flows_, memory_);
+    for (const clang::FunctionDecl* function : index.device_entries)
+      run_function(*function, /*is_on_device=*/true);
+    follow_in_other_kernels(list_exposed(rest), flows_, memory_);
     memory_.run_on_device(false);
     rest.on_device = take_touches();
   } while (version != memory_.version() || wake_library());

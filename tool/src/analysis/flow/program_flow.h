@@ -48,12 +48,13 @@ class ProgramFlow {
   /// Gives each member of the crowd the touches of the crowd.
   AllTouches take_touches();
   AllTouches take_host_touches();
-  void run_function(const clang::FunctionDecl& function);
+  void run_function(const clang::FunctionDecl& function, bool is_on_device = false);
   bool is_idle(const clang::FunctionDecl* function) const;
   bool shares_memory_with_library();
   /// Whether the functions that were idle have just turned out to matter.
   bool wake_library();
   void run_host_globals();
+  std::vector<const clang::VarDecl*> list_exposed(const Rest& rest) const;
   void run_exit_code();
   llvm::DenseSet<const clang::VarDecl*> find_shared_memory();
 

@@ -74,7 +74,7 @@ bool needs_all_code(const ObjectIndex& index, const Unit& unit) {
     const Memory memory = memory_of(variable, unit).value();
     if (!rejection_of(variable, memory, unit)) return false;
     const FunctionEffects root = effects_of(*variable.getInit(), unit);
-    return memory == Memory::shared || cuctor::holds_pointer(variable.getType()) ||
+    return memory == Memory::shared || holds_pointer(variable.getType()) ||
            llvm::any_of(graph.from(root), [&](const Reached& each) {
              return llvm::any_of(each.effects->host_variables, [&](const VarDecl* other) {
                return !unit.map.in_toolchain(*other);

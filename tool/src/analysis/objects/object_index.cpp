@@ -18,6 +18,13 @@ bool is_decltype_auto(clang::QualType type) {
   return placeholder != nullptr && placeholder->isDecltypeAuto();
 }
 
+/// To convert a pointer to one of those, the host follows it.
+bool has_virtual_bases(const VarDecl& variable) {
+  const clang::CXXRecordDecl* record =
+      variable.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return record != nullptr && record->hasDefinition() && record->getNumVBases() != 0;
+}
+
 using Base = clang::DynamicRecursiveASTVisitor;
 
 class Indexer : public Base {
@@ -204,9 +211,6 @@ class Indexer : public Base {
       return;
     }
     if (side != Side::host) index_.device_functions.push_back(&function);
-    // The toolkit's templates call operators, in code that is not walked.
-    const bool is_called_unseen =
-        function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
     // A header offers it to the host code of other files.
     const bool is_published = side == Side::both && is_exported(function) &&
                               !function.isTemplateInstantiation() &&
@@ -218,8 +222,8 @@ class Indexer : public Base {
     } else if (side == Side::both && is_offered) {
       index_.code.possible_host_code.push_back(&function);
     }
-    if (side != Side::host &&
-        (side != Side::both || is_called_unseen || (is_offered && unit_.passes.is_relocatable)))
+    if (side != Side::host && (side != Side::both || is_called_by_toolkit(function, unit_) ||
+                               (is_offered && unit_.passes.is_relocatable)))
       index_.code.device_entries.push_back(&function);
   }
 
@@ -273,13 +277,19 @@ class Indexer : public Base {
     reference.is_evaluated = is_evaluated && !is_templated;
     reference.is_address_compared = reference.is_evaluated && is_address_compared(ancestry_);
     const auto [call, position] = call_taking(ancestry_);
-    if (call != nullptr && is_symbol_parameter(*call->getDirectCallee(), position, unit_))
+    if (call != nullptr && call->getDirectCallee() != nullptr &&
+        is_symbol_parameter(*call->getDirectCallee(), position, unit_))
       reference.symbol_call = call->getDirectCallee();
     reference.is_kernel_argument =
         reference.is_evaluated && isa_and_nonnull<clang::CUDAKernelCallExpr>(call) &&
-        position < call->getNumArgs() && context_.function != nullptr &&
-        body_side_of(*context_.function, unit_) == Side::host &&
+        position < call->getNumArgs() && !has_virtual_bases(variable) &&
+        context_.function != nullptr && body_side_of(*context_.function, unit_) == Side::host &&
         llvm::is_contained({Memory::constant, Memory::device}, memory_of(variable, unit_));
+    const bool only_fills =
+        reference.symbol_call != nullptr && reference.symbol_call->getName().contains("ToSymbol");
+    if (only_fills) index_.code.filled_symbols.insert(&name);
+    if (reference.is_kernel_argument)
+      index_.code.kernel_arguments.push_back(variable.getCanonicalDecl());
     reference.initializes_global =
         context_.variable != nullptr && context_.variable->isFileVarDecl();
     reference.function = context_.function;

@@ -36,7 +36,7 @@ Use use_of_copy(const clang::Expr& name, const VarDecl& variable, const Unit& un
 
 /// The runtime copies read-only numbers wherever they are.
 bool needs_copy_as_target(const VarDecl& variable, const Unit& unit) {
-  const bool is_read_only = !is_writable(variable) && !cuctor::holds_pointer(variable.getType()) &&
+  const bool is_read_only = !is_writable(variable) && !holds_pointer(variable.getType()) &&
                             constant_value(variable) != nullptr;
   return !is_read_only && variable.hasDefinition() && !obstacle_to_copy(variable) &&
          !is_device_object(variable, unit) && !has_unread_mark(variable, unit);
@@ -47,7 +47,7 @@ bool needs_copy_as_target(const VarDecl& variable, const Unit& unit) {
 bool add_pointer_targets(const ObjectIndex& index, Unit& unit) {
   std::vector<const VarDecl*> holders;
   for (const auto& [variable, names] : unit.unmarked) {
-    if (cuctor::holds_pointer(variable->getType())) holders.push_back(variable);
+    if (holds_pointer(variable->getType())) holders.push_back(variable);
   }
   if (holders.empty()) return false;
   CallGraph graph(unit, index.code);

@@ -27,12 +27,6 @@ enum class Certainty {
   is_compiled,
 };
 
-bool has_parallel_algorithms(const clang::ASTContext& ast) {
-  return llvm::any_of(std::array{"thrust", "cub"}, [&](const char* name) {
-    return !ast.getTranslationUnitDecl()->lookup(&ast.Idents.get(name)).empty();
-  });
-}
-
 /// Whether a value of `type` has a `container` in it, or in what its own containers hold.
 bool holds(clang::QualType type, const CXXRecordDecl& container, const Unit& unit,
            llvm::DenseSet<const CXXRecordDecl*>& seen) {
@@ -111,8 +105,6 @@ class DeviceWalk {
 
   void add_root(const FunctionDecl& function, bool has_algorithms) {
     const Side side = body_side_of(function, unit_);
-    const bool is_operator =
-        function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function);
     const bool is_library = unit_.map.origin_of(function.getLocation()) != Source::Origin::user;
     const bool is_offered = is_called_by_other_files(function, unit_);
     // nvcc compiles a function for both sides even if only the host calls it.
@@ -122,7 +114,7 @@ class DeviceWalk {
         (side == Side::device &&
          (is_exported(function) || ((function.isUsed() || is_offered) && !is_library)))) {
       queue(function, Certainty::runs);
-    } else if (is_operator && has_algorithms && !is_library) {
+    } else if (has_algorithms && !is_library && is_called_by_toolkit(function, unit_)) {
       const bool is_functor = function.getOverloadedOperator() == clang::OO_Call;
       queue(function, is_functor ? Certainty::runs : Certainty::may_run);
     } else if (is_offered && unit_.passes.is_relocatable) {

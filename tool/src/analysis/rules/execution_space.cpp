@@ -258,6 +258,21 @@ bool is_called_by_other_files(const FunctionDecl& function, const Unit& unit) {
   return false;
 }
 
+bool has_parallel_algorithms(const clang::ASTContext& ast) {
+  return llvm::any_of(std::array{"thrust", "cub"}, [&](const char* name) {
+    return !ast.getTranslationUnitDecl()->lookup(&ast.Idents.get(name)).empty();
+  });
+}
+
+bool is_called_by_toolkit(const FunctionDecl& function, const Unit& unit) {
+  if (function.isOverloadedOperator() || isa<clang::CXXConversionDecl>(function)) return true;
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
+  return method != nullptr && !method->getParent()->isDependentContext() &&
+         !method->getParent()->forallBases([&](const clang::CXXRecordDecl* base) {
+           return !unit.map.in_toolchain(*base) || base->isInStdNamespace();
+         });
+}
+
 bool may_be_merged(const FunctionDecl& function, const Unit& unit) {
   const FunctionDecl* definition = function.getDefinition();
   return definition != nullptr && definition->isExternallyVisible() &&

@@ -43,6 +43,13 @@ bool is_exported(const clang::FunctionDecl& function);
 /// Whether it is exported, or in a vtable through which a header lets other files call it.
 bool is_called_by_other_files(const clang::FunctionDecl& function, const Unit& unit);
 
+/// Whether the file includes Thrust or CUB, whose kernels call the user's code.
+bool has_parallel_algorithms(const clang::ASTContext& ast);
+
+/// Whether the toolkit's templates, which are not walked, may call it: it is an operator, or its
+/// class derives from one of theirs, as an iterator from `thrust::iterator_adaptor`.
+bool is_called_by_toolkit(const clang::FunctionDecl& function, const Unit& unit);
+
 /// Whether other files may compile it too, so that the linker may keep theirs in place of this one.
 bool may_be_merged(const clang::FunctionDecl& function, const Unit& unit);
 

@@ -51,10 +51,11 @@ bool keeps_address(const clang::Stmt* outer) {
   const auto* unary = dyn_cast<clang::UnaryOperator>(outer);
   const auto* binary = dyn_cast<clang::BinaryOperator>(outer);
   const auto* conversion = dyn_cast<clang::CastExpr>(outer);
-  return isa<clang::ParenExpr>(outer) ||
+  return isa<clang::ParenExpr, clang::ConditionalOperator>(outer) ||
          (unary != nullptr && unary->getOpcode() == clang::UO_AddrOf) ||
          (binary != nullptr && binary->isAdditiveOp() && binary->getType()->isPointerType()) ||
-         (conversion != nullptr && conversion->getCastKind() != clang::CK_LValueToRValue);
+         (conversion != nullptr && conversion->getCastKind() != clang::CK_LValueToRValue &&
+          conversion->getCastKind() != clang::CK_PointerToBoolean);
 }
 
 }  // namespace
@@ -134,7 +135,7 @@ std::pair<const clang::CallExpr*, size_t> call_taking(Ancestry ancestry) {
   const clang::Stmt* operand = ancestry.consume_back();
   while (!ancestry.empty() && keeps_address(ancestry.back())) operand = ancestry.consume_back();
   const auto* call = ancestry.empty() ? nullptr : dyn_cast<clang::CallExpr>(ancestry.back());
-  if (call == nullptr || call->getDirectCallee() == nullptr) return {};
+  if (call == nullptr) return {};
   const llvm::ArrayRef<const Expr*> arguments(call->getArgs(), call->getNumArgs());
   return {call, llvm::find(arguments, operand) - arguments.begin()};
 }

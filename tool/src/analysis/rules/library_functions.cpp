@@ -66,6 +66,17 @@ constexpr llvm::StringRef harmless_prefixes[] = {"std::__throw_",
                                                  "std::_Hash_bytes",
                                                  "std::allocator<"};
 
+constexpr llvm::StringRef blocking_functions[] = {"accept",   "epoll_wait", "poll",   "read",
+                                                  "recv",     "recvfrom",   "select", "sem_post",
+                                                  "sem_wait", "send",       "sendto", "write"};
+
+bool is_about_threads(llvm::StringRef name) {
+  const llvm::StringRef words[] = {
+      "atomic_flag", "barrier", "condition_variable", "future", "latch",
+      "mutex",       "promise", "semaphore",          "sleep",  "thread"};
+  return llvm::any_of(words, [&](llvm::StringRef word) { return name.contains(word); });
+}
+
 /// Whether a system header whose name passes a test declares it with C linkage.
 bool is_declared_in(const FunctionDecl& function, const Unit& unit,
                     llvm::function_ref<bool(llvm::StringRef)> passes) {
@@ -191,6 +202,19 @@ LibraryRole library_role(const FunctionDecl& function, const Unit& unit) {
                           name)))
     return LibraryRole::passes_on;
   return works_later(function) ? LibraryRole::unknown : LibraryRole::borrows;
+}
+
+bool may_launch(const FunctionDecl& function, const Unit& unit) {
+  const llvm::StringRef name = plain_name(function);
+  if (name.starts_with("cu") && (name.contains("Launch") || name.contains("Symbol"))) return true;
+  if (name == "cuctor_initialize" || is_cuctor_call(function, "initialize", unit)) return true;
+  if (!isa<clang::CXXMethodDecl>(function))
+    return llvm::is_contained(blocking_functions, name) || is_about_threads(name);
+  for (const auto* owner = dyn_cast<clang::CXXRecordDecl>(function.getParent()); owner != nullptr;
+       owner = dyn_cast<clang::CXXRecordDecl>(owner->getParent())) {
+    if (owner->getName().contains("atomic") || is_about_threads(owner->getName())) return true;
+  }
+  return false;
 }
 
 bool only_reads(const FunctionDecl& function) {

@@ -31,6 +31,9 @@ LibraryRole library_role(const clang::FunctionDecl& function, const Unit& unit);
 /// Whether it touches only the memory that it is given, or ends the program.
 bool is_known_pure(const clang::FunctionDecl& function, const Unit& unit);
 
+/// Whether it may launch a kernel or move an object, or let another thread go on and do so.
+bool may_launch(const clang::FunctionDecl& function, const Unit& unit);
+
 /// Whether it writes through no argument, whatever their types allow, as `printf`.
 bool only_reads(const clang::FunctionDecl& function);
 
