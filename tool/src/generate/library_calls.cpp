@@ -1,7 +1,6 @@
 #include "generate/library_calls.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -25,28 +24,25 @@ std::string all_of_kind(const LibraryCalls& library, Redeclaration::Kind kind,
                         const std::string& lead = "") {
   std::string text;
   for (const Redeclaration& function : library.functions) {
-    if (function.kind == kind && function.types.empty())
-      text += in_namespaces_of(function, lead + declaration_of(function));
+    if (function.kind == kind) text += in_namespaces_of(function, lead + declaration_of(function));
   }
   return text;
 }
 
-/// Only the arguments of an explicit instantiation may be another class's private types.
-std::string with_private_types(const LibraryCalls& library) {
+std::string calls_of_defaulted(const LibraryCalls& library) {
   std::string text;
   for (const auto& [number, function] : llvm::enumerate(library.functions)) {
-    if (function.types.empty()) continue;
-    const auto parameters = llvm::map_range(llvm::seq(function.types.size()), type_parameter);
-    const std::string member = function.kind == Redeclaration::Kind::called
-                                   ? "__device__ " + function.text
-                                   : "friend " + declaration_of(function);
-    text += in_namespaces_of(
-        function, llvm::formatv("template <class {0}> struct cuctor_user_{1} {{ {2} };\n"
-                                "template struct cuctor_user_{1}<{3}>;",
-                                llvm::join(llvm::to_vector(parameters), ", class "), number, member,
-                                llvm::join(function.types, ", ")));
+    if (function.kind == Redeclaration::Kind::called)
+      text += llvm::formatv("struct cuctor_user_{0} {{ __device__ {1} };\n", number, function.text);
   }
   return text;
+}
+
+/// The numbers are those of nvcc's errors about access, which it lets a program turn off.
+std::string for_device_pass(const std::string& declarations) {
+  return "#ifdef __CUDA_ARCH__\n#pragma nv_diagnostic push\n"
+         "#pragma nv_diag_suppress 265, 330, 410\n" +
+         declarations + "#pragma nv_diagnostic pop\n#endif\n";
 }
 
 }  // namespace
@@ -80,18 +76,18 @@ std::string early_redeclarations(const EarlyDeclarations& functions, size_t numb
   }
   if (!friends.empty())
     friends = "struct cuctor_library_" + std::to_string(number) + " {\n" + friends + "};\n";
-  return "\n#ifdef __CUDA_ARCH__\n" + instances + friends + "#endif\n";
+  return "\n" + for_device_pass(instances + friends);
 }
 
 std::string redeclarations(const LibraryCalls& library) {
   if (library.functions.empty()) return "";
   std::string friends = all_of_kind(library, Redeclaration::Kind::befriended, "  friend ");
   if (!friends.empty()) friends = "struct cuctor_library {\n" + friends + "};\n";
-  return "// Device code calls these functions, so they are compiled for the device too.\n"
-         "#ifdef __CUDA_ARCH__\n" +
-         all_of_kind(library, Redeclaration::Kind::instance, "template ") + friends +
-         with_private_types(library) + all_of_kind(library, Redeclaration::Kind::function) +
-         all_of_kind(library, Redeclaration::Kind::object) + "#endif\n";
+  return "// Device code calls these functions, so they are compiled for the device too.\n" +
+         for_device_pass(all_of_kind(library, Redeclaration::Kind::instance, "template ") +
+                         friends + calls_of_defaulted(library) +
+                         all_of_kind(library, Redeclaration::Kind::function) +
+                         all_of_kind(library, Redeclaration::Kind::object));
 }
 
 }  // namespace cuctor

@@ -14,7 +14,7 @@ namespace cuctor {
 
 struct Redeclaration {
   enum class Kind {
-    instance,    ///< Of a template: an explicit instantiation, which may use private names.
+    instance,    ///< Of a template: an explicit instantiation.
     befriended,  ///< Any other member or specialization: a friend declaration.
     function,    ///< A plain one, in its namespace.
     /// One that goes in front of all code: a `constexpr` one that needs only the library's names,
@@ -27,19 +27,14 @@ struct Redeclaration {
   };
 
   Kind kind = Kind::instance;
-  /// Without its execution spaces or its semicolon.
+  /// Without its execution spaces or its semicolon. It may use private names.
   std::string text;
   /// For a function, what opens each namespace on the way to it: "namespace std".
   std::vector<std::string> namespaces;
   /// For one that goes first: any template head, and the standard header that declares it.
   std::string head;
   std::string header;
-  /// If it is called, or private types make it a template's friend: the types for which
-  /// `type_parameter`s stand in the text.
-  std::vector<std::string> types;
 };
-
-inline std::string type_parameter(size_t index) { return "cuctor_" + std::to_string(index); }
 
 /// Each is a friend, or at global scope an instance.
 using EarlyDeclarations = std::set<std::pair<Redeclaration::Kind, std::string>>;

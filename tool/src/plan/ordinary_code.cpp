@@ -112,11 +112,11 @@ void place_copies(Candidates& candidates, const PlanOptions& options) {
 
 void add_library_calls(const Findings& findings, const PlanOptions& options, Plan& plan) {
   if (options.is_accepted && options.rejects_host_calls) return;
-  std::set<std::tuple<std::vector<std::string>, std::string, std::vector<std::string>>> declared;
+  std::set<std::pair<std::vector<std::string>, std::string>> declared;
   bool is_refused = false;
   for (const View& view : findings.devices) {
     for (const Redeclaration& function : view.library.functions) {
-      if (declared.emplace(function.namespaces, function.text, function.types).second)
+      if (declared.emplace(function.namespaces, function.text).second)
         plan.library.functions.push_back(function);
     }
     plan.library.marks.insert(view.library.marks.begin(), view.library.marks.end());

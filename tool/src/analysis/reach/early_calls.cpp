@@ -103,9 +103,6 @@ bool declare_early(const FunctionDecl& caller, FunctionTest gets_device_version,
       gets_device_version(caller))
     return false;
   bool has_any = false;
-  const Naming naming = isa<clang::CXXMethodDecl>(outermost_around(definition))
-                            ? Naming::with_private_names
-                            : Naming::anywhere;
   llvm::SmallSetVector<const FunctionDecl*, 4> parsed;
   parsed.insert(&caller);
   for (size_t i = 0; i != parsed.size(); ++i) {
@@ -128,7 +125,7 @@ bool declare_early(const FunctionDecl& caller, FunctionTest gets_device_version,
       const Redeclaration last = redeclare(callee, unit).value();
       if (last.kind == Redeclaration::Kind::first) continue;
       has_any = true;
-      const std::optional<std::string> text = redeclare_as_friend(callee, naming);
+      const std::optional<std::string> text = redeclare_as_friend(callee);
       const bool prefers_instance = last.kind == Redeclaration::Kind::instance &&
                                     (!text || callee.getPrimaryTemplate() != nullptr);
       if (const auto ahead =

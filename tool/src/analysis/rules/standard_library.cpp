@@ -150,7 +150,9 @@ Provision provision_of(const FunctionDecl& function, const Unit& unit) {
   const unsigned builtin = function.getBuiltinID();
   if (builtin != 0 || is_in_cxx_library(function, unit)) {
     if (llvm::is_contained(defined_functions, name)) return Provision::defined;
-    if (llvm::is_contained(stopping_functions, name)) return Provision::stops;
+    // Without parameters, `__glibcxx_assert_fail` is an empty function.
+    const bool is_empty = name == "__glibcxx_assert_fail" && function.param_empty();
+    if (llvm::is_contained(stopping_functions, name) && !is_empty) return Provision::stops;
   }
   const auto is_real = [&](const clang::ParmVarDecl* parameter) {
     const clang::QualType type = parameter->getType();

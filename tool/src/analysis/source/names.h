@@ -25,7 +25,7 @@ bool is_defined_by_each_file(const clang::VarDecl& variable);
 std::string scope_of(const clang::Decl& decl);
 std::string symbol_of(const clang::VarDecl& variable, clang::ASTContext& ast);
 
-/// A class's own members may use its private names, and an explicit instantiation anyone's.
+/// An explicit instantiation may use private names, as may code that turns off access checks.
 enum class Naming { anywhere, with_private_names };
 
 /// A declaration of `placeholder` with that type, if the type can be named at namespace scope.

@@ -33,15 +33,11 @@ llvm::ArrayRef<clang::TemplateArgument> written_arguments_of(const FunctionDecl&
 
 class Redeclarer {
  public:
-  /// Given `types`, it lists the types there, and writes a template parameter for each.
-  Redeclarer(const FunctionDecl& function, Form kind, Naming naming,
-             std::vector<std::string>* types = nullptr)
+  Redeclarer(const FunctionDecl& function, Form kind)
       : function_(function),
         method_(dyn_cast<CXXMethodDecl>(&function)),
         ast_(function.getASTContext()),
-        kind_(kind),
-        naming_(naming),
-        types_(types) {}
+        kind_(kind) {}
 
   std::optional<std::string> declaration() && {
     std::string text = name() + "(" + parameters() + ")" + qualifiers();
@@ -61,11 +57,9 @@ class Redeclarer {
         method_->param_empty() ? "" : type(method_->getParamDecl(0)->getType());
     const std::string arguments =
         taken.empty() ? "()" : "(static_cast<" + taken + ">(cuctor_from))";
-    const std::string call =
-        isa<clang::CXXConstructorDecl>(method_)
-            ? "::new ((void*)cuctor_at) " + owner
-            : "cuctor_at->" + (isa<clang::CXXDestructorDecl>(method_) ? "~" + owner
-                                                                      : method_->getNameAsString());
+    const std::string call = isa<clang::CXXConstructorDecl>(method_)
+                                 ? "::new ((void*)cuctor_at) " + owner
+                                 : "cuctor_at->" + own_name();
     const std::string text = "void cuctor_call(" + owner + "* cuctor_at" +
                              (taken.empty() ? "" : ", " + taken + " cuctor_from") + ") { (void)" +
                              call + arguments + "; }";
@@ -79,10 +73,7 @@ class Redeclarer {
   }
 
   std::string type(clang::QualType type, llvm::StringRef placeholder = "") {
-    if (types_ == nullptr) return checked(spell(type, placeholder, ast_, naming_));
-    types_->push_back(checked(spell(type, "", ast_, naming_)));
-    return type_parameter(types_->size() - 1) + (placeholder.empty() ? "" : " ") +
-           placeholder.str();
+    return checked(spell(type, placeholder, ast_, Naming::with_private_names));
   }
 
   std::string name() {
@@ -90,20 +81,22 @@ class Redeclarer {
       const std::string scope = kind_ == Form::function ? "::" : scope_of(function_);
       return scope.substr(2) + function_.getNameAsString() + template_arguments();
     }
-    const std::string owner = type(ast_.getCanonicalTagType(method_->getParent())) + "::";
-    if (isa<clang::CXXConversionDecl>(method_))
-      return owner + "operator " + type(method_->getReturnType());
-    if (isa<clang::CXXConstructorDecl>(method_))
-      return owner + method_->getParent()->getNameAsString();
+    return type(ast_.getCanonicalTagType(method_->getParent())) + "::" + own_name();
+  }
+
+  /// Of a member, within its class.
+  std::string own_name() {
+    if (isa<clang::CXXConversionDecl>(method_)) return "operator " + type(method_->getReturnType());
+    if (isa<clang::CXXConstructorDecl>(method_)) return method_->getParent()->getNameAsString();
     if (isa<clang::CXXDestructorDecl>(method_))
-      return owner + "~" + method_->getParent()->getNameAsString();
-    return owner + method_->getNameAsString() + template_arguments();
+      return "~" + method_->getParent()->getNameAsString();
+    return method_->getNameAsString() + template_arguments();
   }
 
   std::string template_arguments() {
     if (function_.getPrimaryTemplate() == nullptr) return "";
     return (function_.isOverloadedOperator() ? " " : "") +
-           checked(spell(written_arguments_of(function_), ast_, naming_));
+           checked(spell(written_arguments_of(function_), ast_, Naming::with_private_names));
   }
 
   std::string parameters() {
@@ -141,8 +134,6 @@ class Redeclarer {
   const CXXMethodDecl* method_;
   const clang::ASTContext& ast_;
   Form kind_;
-  Naming naming_;
-  std::vector<std::string>* types_;
   bool can_be_spelled_ = true;
 };
 
@@ -157,10 +148,6 @@ std::vector<std::string> namespaces_around(const clang::Decl& decl) {
     }
   }
   return namespaces;
-}
-
-bool is_hidden(const FunctionDecl& function) {
-  return function.getAccess() == clang::AS_private || function.getAccess() == clang::AS_protected;
 }
 
 /// A friend that only a class declares cannot be named with its namespace.
@@ -238,27 +225,21 @@ bool is_most_specialized(const FunctionDecl& function,
   });
 }
 
-std::optional<Redeclaration> call_defaulted(const FunctionDecl& function) {
+std::optional<std::string> call_defaulted(const FunctionDecl& function) {
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
-  if (method == nullptr || is_hidden(function) ||
+  if (method == nullptr ||
       (isa<clang::CXXConstructorDecl>(method) && method->getParent()->isAbstract()))
     return std::nullopt;
-  Redeclaration result{Form::called};
-  std::optional<std::string> text =
-      Redeclarer(function, Form::called, Naming::with_private_names, &result.types).caller();
-  if (!text) return std::nullopt;
-  result.text = std::move(*text);
-  return result;
+  return Redeclarer(function, Form::called).caller();
 }
 
 }  // namespace
 
-std::optional<std::string> redeclare_as_friend(const FunctionDecl& function, Naming naming) {
+std::optional<std::string> redeclare_as_friend(const FunctionDecl& function) {
   const bool is_constructor_template =
       isa<clang::CXXConstructorDecl>(function) && function.getPrimaryTemplate() != nullptr;
-  if (!is_found_by_name(function) || is_hidden(function) || is_constructor_template)
-    return std::nullopt;
-  return Redeclarer(function, Form::befriended, naming).declaration();
+  if (!is_found_by_name(function) || is_constructor_template) return std::nullopt;
+  return Redeclarer(function, Form::befriended).declaration();
 }
 
 Redeclaration redeclare(const clang::VarDecl& object) {
@@ -267,7 +248,6 @@ Redeclaration redeclare(const clang::VarDecl& object) {
 }
 
 std::optional<Redeclaration> redeclare(const FunctionDecl& function, const Unit& unit) {
-  if (function.getCanonicalDecl()->isDefaulted()) return call_defaulted(function);
   const bool is_plain = function.getPrimaryTemplate() == nullptr;
   const std::vector<clang::FunctionTemplateDecl*> rivals = rivals_of(function, unit);
   if (!is_plain && !rivals.empty()) {
@@ -276,10 +256,13 @@ std::optional<Redeclaration> redeclare(const FunctionDecl& function, const Unit&
   }
   Redeclaration result;
   std::optional<std::string> text;
-  if (is_plain && !isa<CXXMethodDecl>(function)) {
+  if (function.getCanonicalDecl()->isDefaulted()) {
+    result.kind = Form::called;
+    text = call_defaulted(function);
+  } else if (is_plain && !isa<CXXMethodDecl>(function)) {
     // So is a friend that a class template defines.
     result = {Form::function, "", namespaces_around(function)};
-    text = Redeclarer(function, Form::function, Naming::anywhere).declaration();
+    text = Redeclarer(function, Form::function).declaration();
     if (function.isConstexpr() && !function.isTemplateInstantiation())
       result.header = standard_header_of(function, unit);
     if (!result.header.empty()) result.kind = Form::first;
@@ -287,13 +270,10 @@ std::optional<Redeclaration> redeclare(const FunctionDecl& function, const Unit&
              function.getTemplateSpecializationKind() ==
                  clang::TSK_ExplicitInstantiationDefinition) {
     result.kind = Form::befriended;
-    text = redeclare_as_friend(function, Naming::anywhere);
+    text = redeclare_as_friend(function);
   } else if (is_found_by_name(function)) {
-    text = Redeclarer(function, Form::instance, Naming::with_private_names).declaration();
+    text = Redeclarer(function, Form::instance).declaration();
   }
-  if (!text && is_plain && result.kind != Form::instance && !is_hidden(function))
-    text =
-        Redeclarer(function, result.kind, Naming::with_private_names, &result.types).declaration();
   if (!text) return std::nullopt;
   result.text = std::move(*text);
   return result;

@@ -14,6 +14,6 @@ std::optional<Redeclaration> redeclare(const clang::FunctionDecl& function, cons
 Redeclaration redeclare(const clang::VarDecl& object);
 
 /// What follows `friend` in a declaration of it, in any class. Absent if there can be none.
-std::optional<std::string> redeclare_as_friend(const clang::FunctionDecl& function, Naming naming);
+std::optional<std::string> redeclare_as_friend(const clang::FunctionDecl& function);
 
 }  // namespace cuctor
