@@ -71,6 +71,22 @@ class Clang(TestCase):
         self.write("a.cu", text)
         self.assertEqual(self.cuctor("a.cu", "--", *FLAGS, env={"CUDACXX": CLANG}).stdout, text)
 
+    def test_constants_that_clang_copies_rightly_are_unchanged(self):
+        text = "#include <array>\nconst int steps[] = {1, 2};\nconstexpr std::array sizes{3, 4};\n"
+        text += "constexpr const int* tables[] = {steps, sizes.data()};\n"
+        text += "__global__ void k(int* i) { *i = steps[*i] + sizes[*i] + *tables[*i]; }\n"
+        self.write("a.cu", text)
+        self.assertEqual(self.cuctor("a.cu", "--", *FLAGS, env={"CUDACXX": CLANG}).stdout, text)
+
+    def test_what_clang_takes_in_silence_is_corrected_or_refused(self):
+        kernel = "__global__ void k(const char** text, int* out) { *out = VALUE; }\n"
+        self.write(
+            "a.cu", '#include <string_view>\nconstexpr std::string_view key = "a";\n' + kernel
+        )
+        self.clang("-DVALUE=key==*text", "-c", "a.cu")
+        self.write("b.cu", "int storage;\nint& alias = storage;\n" + kernel)
+        self.fails("error: .* copy of 'alias'", CLANG, *FLAGS, "-DVALUE=alias", "-c", "b.cu")
+
     def test_an_overload_that_another_file_defines_is_no_stand_in(self):
         pair = "__host__ int f();\n__device__ int f() { return 2; }\n"
         self.write("a.cu", pair + "__device__ int x = f();\n")
@@ -134,6 +150,7 @@ class Clang(TestCase):
         self.assertIn("kernel_a", self.read("a.o"))
         self.assertIn("kernel_b", self.read("b.o"))
         self.assertNotIn(".headers", self.read("a.d"))
+        self.fails("cannot specify -o", CLANG, *FLAGS, "-c", "my src/a.cu", "my src/b.cu", "-oc.o")
 
     def test_an_output_that_calls_the_library_names_its_flag(self):
         self.write("a.cu", LOOKUP)

@@ -244,6 +244,8 @@ class Output(unittest.TestCase):
                 "struct Far { float at; __host__ __device__ Far(float by) : at(1 / by) {} };\n"
             )
             file.write("__device__ Far far(0);\n")
+            file.write("constexpr int steps[] = {1, 2};\n")
+            file.write("__global__ void step(int* at) { *at = steps[*at]; }\n")
         for options in ([], ["--bake"]):
             source = self.run_here(CUCTOR, "--device-only", *options, "smooth.cu")
             self.assertNotIn("#include", source)
@@ -254,7 +256,7 @@ class Output(unittest.TestCase):
             self.assertEqual((status, text.value), (0, b""))
             nvrtc.nvrtcGetPTX(program, text)
             self.assertIn(b" window[20] = {", text.value)
-            self.assertEqual(b"ld.const" in text.value, not options)
+            self.assertEqual(b"ld.const.f32" in text.value, not options)
 
 
 if __name__ == "__main__":

@@ -54,6 +54,12 @@ void expect_to_work(const std::vector<Advice>& table, const PlanOptions& options
 TEST(Advice, OnDeclarationsAndUses) {
   expect_to_work({
       {Kind::is_reference, "Host* find(); __constant__ Host«& x = *→* x = »find();"},
+      {Kind::is_binding,
+       "struct S { int a, b; }; S make(); auto «[x, y]→x» = make(); "
+       "__global__ void k(int* p) { *p = x«→.a»; }"},
+      {Kind::one_on_each_side,
+       "«→int x;» BOTH inline int& get() { «static int x;→» return x; } "
+       "__global__ void k(int* p) { *p = get(); } void f() { get() = 5; }"},
       {Kind::is_constexpr, "struct T { int v = 3; }; __device__ «constexpr→const» T x[2][2] = {};"},
       {Kind::is_data_member, "«struct S { static inline→» __device__ Host x; «};→»"},
       {Kind::names_its_function, R"(__constant__ Host x(«__func__→"x"»[0]);)"},

@@ -74,7 +74,6 @@ TEST(Clang, TellsRefusalsFromOtherErrors) {
       "a.cu:4:1: error: unknown type name 'T'\n");
   ASSERT_EQ(report.refused.size(), 1U);
   EXPECT_EQ(report.refused[0].line, 2U);
-  EXPECT_TRUE(report.concerns_host_use);
   ASSERT_EQ(report.other_errors.size(), 1U);
   EXPECT_EQ(report.other_errors[0].place.line, 4U);
 }

@@ -85,6 +85,18 @@ TEST(OrdinaryCode, LeavesAloneWhatOnlyTheHostCalls) {
            "void f() { x.set(); }"}});
 }
 
+TEST(OrdinaryCode, RefusesAStaticThatOnlyOneSideWrites) {
+  const std::string get = "BOTH inline int& get() { static int x; return x; } ";
+  expect({{"error: host code writes it",
+           get + "__global__ void k(int* i) { *i = get(); } void f() { get() = 1; }"},
+          {"error: kernels write it",
+           get + "__global__ void k() { ++get(); } int f() { return get(); }"}});
+  expect({{"none", get + "__global__ void k() { ++get(); } int f() { return ++get(); }"},
+          {"none", get + "__global__ void k(int* i) { *i = get(); } int f() { return get(); }"},
+          {"none", get + "__global__ void k() { ++get(); }"},
+          {"none", get + "void f() { get() = 1; }"}});
+}
+
 TEST(OrdinaryCode, LetsADeviceConstructorLookKeysUp) {
   expect({{"device",
            "__device__ std::map<int, int> y{{1, 2}}; struct T { int v; __device__ T() : v(y.at(1)) "

@@ -105,7 +105,7 @@ class Pipeline {
     analysis_.refusals = setup_.refusals;
     analysis_.may_bake = planning_.bake || !planning_.has_host_code;
     planning_.is_relocatable = analysis_.passes.is_relocatable;
-    planning_.rejects_host_calls = analysis_.passes.rules == Passes::Rules::clang;
+    planning_.is_for_clang = analysis_.passes.rules == Passes::Rules::clang;
     planning_.can_rewrite = analysis_.passes.standard >= oldest_standard;
     auto findings = analyze(first_try_.source(), analysis_);
     if (findings) result_.findings = std::make_unique<Findings>(std::move(*findings));

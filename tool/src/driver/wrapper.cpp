@@ -74,9 +74,10 @@ class Wrapper {
     return key;
   }
 
+  /// Clang takes some uses of the host's variables in silence, and gets them wrong.
   bool may_need_rewrite(const std::string& source) const {
-    return !setup_.passes || cache_.load(key_for(source)) ||
-           may_hold_device_variable(source, *setup_.passes);
+    return !setup_.passes || setup_.passes->rules == Passes::Rules::clang ||
+           cache_.load(key_for(source)) || may_hold_device_variable(source, *setup_.passes);
   }
 
   llvm::Expected<Outcome> compile() {

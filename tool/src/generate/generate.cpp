@@ -142,7 +142,7 @@ std::vector<Task> list_tasks(const Plan& plan, const Insertions& insertions, con
 std::string includes_for(const Plan& plan) {
   std::string text = "#include <cuctor/generated.h>\n";
   if (!plan.allocators.empty()) text += "#include <cuctor/detail/allocator.h>\n";
-  if (plan.library.needs_definitions) text += "#include <cuctor/detail/library.h>\n";
+  if (plan.library.needs_header()) text += "#include <cuctor/detail/library.h>\n";
   if (llvm::any_of(plan.decisions,
                    [](const Decision& each) { return each.object->unmarked.has_value(); }))
     text += "#include <cuctor/detail/unmarked.h>\n";
@@ -196,7 +196,7 @@ llvm::Expected<Output> generate(const Sources& sources, const Plan& plan,
   const std::string prologue = macros.shield(writer.prologue());
   std::vector<llvm::StringRef> code = {prologue, epilogue};
   llvm::append_range(code, editor.replacements());
-  if (plan.library.needs_definitions) code.emplace_back("CUCTOR_DETAIL_LIBRARY");
+  if (plan.library.needs_header()) code.emplace_back("CUCTOR_DETAIL_LIBRARY");
   auto support =
       plan.has_runtime() ? includes_for(plan) : paste_headers(code, plan.runtime_headers);
   if (!support) return support.takeError();

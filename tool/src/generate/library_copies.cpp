@@ -48,7 +48,8 @@ llvm::Error add_library_copies(const Sources& sources, const Insertions& inserti
         "give -o or --out-dir, and they go beside the output");
   }
   const std::string directory = header_directory_of(output.files.front().path);
-  std::string options = "# " + signature;
+  // That header must come before any that the command line includes.
+  std::string options = "# " + signature + "-include cuctor/detail/library.h\n";
   llvm::raw_string_ostream out(options);
   for (const auto& [number, entry] : llvm::enumerate(headers)) {
     const auto& [original, additions] = entry;

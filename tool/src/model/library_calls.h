@@ -52,6 +52,8 @@ struct LibraryCalls {
   /// Each is a headline with a cause.
   std::vector<Reason> refusals;
 
+  /// For Clang, that header also has the members of `std::string` instantiated in each file.
+  bool needs_header() const { return needs_definitions || !marks.empty(); }
   bool is_empty() const { return marks.empty() && functions.empty() && !needs_definitions; }
 };
 

@@ -80,6 +80,7 @@ struct HostAccess {
   /// The first read or write that is in sight, and the first by a global's initializer.
   std::optional<Place> first;
   std::optional<Place> before_main;
+  bool is_seen_to_write = false;
   /// A function for both sides uses it, which the host code of another file could call. That is no
   /// ground to rewrite it, or to refuse it.
   bool is_perhaps_used = false;
@@ -118,6 +119,7 @@ struct DeviceAccess {
   bool is_kept = true;
   /// It is seen to free memory that the object may point to.
   bool frees = false;
+  bool is_seen_to_write = false;
 };
 
 /// A part of an initializer that only the host can evaluate.
@@ -157,6 +159,8 @@ struct Unmarked {
   bool is_named = true;
   /// Where it first does, or else the declaration.
   Place use;
+  /// Whether the compiler may take that use, and get it wrong.
+  bool may_go_unnoticed = false;
   /// What names it at the end of the file.
   std::string spelling;
   /// Whether its construction may come after that of the file's other globals.

@@ -37,6 +37,22 @@ std::optional<Reason> rejection_of(const Candidate& candidate, bool is_accepted)
   return is_accepted ? std::nullopt : on_host->rejection;
 }
 
+/// An unmarked global matters only if a device pass needs it. One whose mark is under
+/// `__CUDA_ARCH__` is two variables, each with the initializer's value.
+llvm::StringSet<> find_needed_copies(const std::deque<View>& devices, const PlanOptions& options) {
+  llvm::StringSet<> needed;
+  bool is_any_needed = !options.is_accepted;
+  for (const View& view : devices) {
+    for (const Object& object : view.objects) {
+      if (!object.unmarked) continue;
+      needed.insert(object.key);
+      is_any_needed |= object.unmarked->may_go_unnoticed;
+    }
+  }
+  if (!is_any_needed) needed.clear();
+  return needed;
+}
+
 }  // namespace
 
 DeviceAccess Candidate::device_access() const {
@@ -44,7 +60,7 @@ DeviceAccess Candidate::device_access() const {
   for (const Object* view : on_devices) {
     for (const auto fact :
          {&DeviceAccess::is_used, &DeviceAccess::writes, &DeviceAccess::writes_owned,
-          &DeviceAccess::is_kept, &DeviceAccess::frees})
+          &DeviceAccess::is_kept, &DeviceAccess::frees, &DeviceAccess::is_seen_to_write})
       all.*fact |= view->device.*fact;
   }
   return all;
@@ -63,14 +79,7 @@ std::vector<const Effects*> Candidate::host_effects() const {
 
 Candidates::Candidates(const Findings& findings, const PlanOptions& options) {
   const std::deque<View>& devices = findings.devices;
-  // An unmarked global matters only if a device pass needs it, and then nvcc refuses the file. One
-  // whose mark is under `__CUDA_ARCH__` is two variables, each with the initializer's value.
-  llvm::StringSet<> needed;
-  for (const View& view : devices) {
-    for (const Object& object : view.objects) {
-      if (object.unmarked && !options.is_accepted) needed.insert(object.key);
-    }
-  }
+  const llvm::StringSet<> needed = find_needed_copies(devices, options);
   const auto matters = [&](const Object& object) {
     return !object.unmarked || needed.contains(object.key);
   };

@@ -48,6 +48,19 @@ std::optional<Diagnostic> choose_for_static(Candidate& candidate, Candidates& ca
   return warning(Reason::placed_in_global_memory, object);
 }
 
+std::optional<Diagnostic> check_both_sides(const Candidate& candidate) {
+  const Object& object = candidate.object();
+  if (!object.local || !object.local->also_on_host || object.memory != Memory::device ||
+      !object.host.first)
+    return std::nullopt;
+  const DeviceAccess device = candidate.device_access();
+  if (!device.is_used || device.is_seen_to_write == object.host.is_seen_to_write)
+    return std::nullopt;
+  const Reason::Kind cause =
+      device.is_seen_to_write ? Reason::only_device_writes : Reason::only_host_writes;
+  return refusal(Reason::one_on_each_side, object, Reason{cause, *object.host.first});
+}
+
 std::optional<Diagnostic> choose_for_shared(Candidate& candidate) {
   if (const std::optional<Reason> cause = against_per_block(candidate)) {
     return refusal(Reason::not_per_block, candidate.object(), *cause);

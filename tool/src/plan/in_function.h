@@ -12,4 +12,8 @@ std::optional<Diagnostic> choose_for_static(Candidate& candidate, Candidates& ca
                                             const PlanOptions& options);
 std::optional<Diagnostic> choose_for_shared(Candidate& candidate);
 
+/// A function for both sides has a static on each. Where both write theirs, as a cache's, each may
+/// be right; where one only reads, it waits for a value that never comes.
+std::optional<Diagnostic> check_both_sides(const Candidate& candidate);
+
 }  // namespace cuctor

@@ -89,13 +89,15 @@ void place_copies(Candidates& candidates, const PlanOptions& options) {
   for (Candidate* candidate : copies) {
     Decision& decision = candidate->decision;
     Object& object = *decision.copy;
-    // The runtime relocates only the addresses of objects that it is told of.
+    decision.is_copy_shared = can_share_copy(object, options);
+    // The runtime relocates only the addresses of objects that it is told of. Clang would put a
+    // constant in constant memory, where a file that does not know its value cannot share it.
     if (object.unmarked->value && !candidate->is_pointed_to &&
+        !(decision.is_copy_shared && options.is_for_clang) &&
         !(has_pointers && may_be_stored(*candidate, candidates))) {
       decision.strategy = Strategy::bake;
       decision.bytes = *object.unmarked->value;
     }
-    decision.is_copy_shared = can_share_copy(object, options);
     if (decision.is_copy_shared) {
       decision.reason = decision.reason.leads_to(Reason::shared_by_files);
     } else if (!object.is_immutable &&
@@ -111,7 +113,11 @@ void place_copies(Candidates& candidates, const PlanOptions& options) {
 }
 
 void add_library_calls(const Findings& findings, const PlanOptions& options, Plan& plan) {
-  if (options.is_accepted && options.rejects_host_calls) return;
+  // Clang fails on each call that the device cannot make, but finds a missing definition too late.
+  const auto needs_definitions = [](const View& view) { return view.library.needs_definitions; };
+  if (options.is_accepted && options.is_for_clang &&
+      llvm::none_of(findings.devices, needs_definitions))
+    return;
   std::set<std::pair<std::vector<std::string>, std::string>> declared;
   bool is_refused = false;
   for (const View& view : findings.devices) {

@@ -133,8 +133,7 @@ bool Decision::has_table() const {
 }
 
 bool Plan::is_unsure() const {
-  if (rejects_host_calls && declarations.empty() && uses.empty() && !library.is_empty())
-    return true;
+  if (is_for_clang && declarations.empty() && !changes_nothing()) return true;
   return llvm::any_of(decisions, [](const Decision& each) {
     return each.reason.kind == Reason::too_long_to_judge;
   });
@@ -151,7 +150,7 @@ llvm::Expected<Plan> make_plan(const Findings& findings, const PlanOptions& opti
   Plan plan;
   plan.has_host_code = options.has_host_code;
   plan.is_relocatable = options.is_relocatable;
-  plan.rejects_host_calls = options.rejects_host_calls;
+  plan.is_for_clang = options.is_for_clang;
   plan.is_device_only = options.is_device_only;
   plan.upload_function = options.upload_function;
   plan.runtime_headers = options.runtime_headers;

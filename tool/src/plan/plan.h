@@ -155,7 +155,7 @@ struct Plan {
   /// As in the options.
   bool has_host_code = true;
   bool is_relocatable = true;
-  bool rejects_host_calls = false;
+  bool is_for_clang = false;
   bool is_device_only = false;
   std::string upload_function;
   std::string runtime_headers;
@@ -181,8 +181,7 @@ struct PlanOptions {
   bool can_rewrite = true;
   /// Whether device code is compiled separately, as by -rdc=true.
   bool is_relocatable = true;
-  /// Whether the compiler fails on every call that the device cannot make. nvcc drops some.
-  bool rejects_host_calls = false;
+  bool is_for_clang = false;
   /// False for a cubin or PTX, in which all that the host could construct is baked.
   bool has_host_code = true;
   /// Whether the output must do without host code and without cuctor's headers, as for NVRTC.

@@ -41,7 +41,10 @@ class Selection {
                                                              : Reason::partly_constructed,
                             object.place});
       }
-      if (options_.has_host_code) rewrite_for_host(candidate);
+      if (!options_.has_host_code) continue;
+      rewrite_for_host(candidate);
+      if (!candidates_.knows_device_code) continue;
+      if (auto refused = check_both_sides(candidate)) diagnostics_.push_back(*refused);
     }
     while (!rewritten_.empty()) rewrite_dependents(*rewritten_.pop_back_val());
     return std::move(diagnostics_);

@@ -97,7 +97,7 @@ class Scanner {
   /// In a system header, nvcc drops device code's calls of host functions without a word.
   bool has_unchecked_code(llvm::StringRef path, llvm::StringRef text) const {
     const auto holds_it = [&](const std::string& directory) { return is_within(path, directory); };
-    return passes_.rules == Passes::Rules::nvcc && text.contains("__device__") &&
+    return text.contains("__device__") &&
            (text.contains("system_header") || llvm::any_of(system_directories_, holds_it));
   }
 
@@ -110,8 +110,7 @@ class Scanner {
   bool read(llvm::StringRef text, llvm::StringRef own_directory) {
     const Skim found = skim(text);
     if (found.may_declare_device_variable || found.hides_host_use ||
-        (found.has_constexpr_function && passes_.relaxed_constexpr &&
-         passes_.rules == Passes::Rules::nvcc))
+        (found.has_constexpr_function && passes_.relaxed_constexpr))
       return true;
     texts_.push_back(text.str());
     for (const auto& [name, body] : found.macros) llvm::append_range(macros_[name], body);

@@ -63,7 +63,8 @@ struct TreeNode {
 
 template <class Node>
 CUCTOR_DETAIL_LIBRARY Node* neighbour_of(Node* node, TreeNode::Side side) {
-  return (Node*)reinterpret_cast<const TreeNode*>(node)->neighbour(side);
+  const TreeNode* next = reinterpret_cast<const TreeNode*>(node)->neighbour(side);
+  return reinterpret_cast<Node*>(const_cast<TreeNode*>(next));
 }
 
 CUCTOR_DETAIL_LIBRARY std::size_t little_endian(const unsigned char* bytes, std::size_t count) {
@@ -89,6 +90,9 @@ CUCTOR_DETAIL_LIBRARY std::size_t hash(const unsigned char* bytes, std::size_t s
 
 #undef _GLIBCXX_THROW_OR_ABORT
 #define _GLIBCXX_THROW_OR_ABORT(exception) ::cuctor::detail::stop_kernel(#exception)
+// The assertions of libstdc++ 11 call this.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+#define __replacement_assert(file, line, function, condition) __throw_logic_error(condition)
 
 namespace std {
 
@@ -160,7 +164,10 @@ CUCTOR_DETAIL_BUILTIN(size_t, strlen, (const char* text)) {
   return size;
 }
 
-#ifndef __CUDA__
+#ifdef __CUDA__
+/// Clang's version of `__glibcxx_assert_fail` calls it.
+CUCTOR_DETAIL_BUILTIN(void, abort, ()) { cuctor::detail::stop_kernel("the library's assertion"); }
+#else
 CUCTOR_DETAIL_BUILTIN(void*, memmove, (void* to, const void* from, size_t size)) {
   for (size_t done = 0; done != size; ++done) {
     const size_t i = to < from ? done : size - 1 - done;

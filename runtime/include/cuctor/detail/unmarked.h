@@ -19,6 +19,21 @@
 #define CUCTOR_DETAIL_KEY(...) decltype(&__VA_ARGS__), &__VA_ARGS__
 #endif
 
+// For a function with such a key. In Clang's debug information it would name the host's variable,
+// which the device's linker cannot find.
+#if defined(__NVCC__) || defined(__CUDACC_RTC__)
+#define CUCTOR_DETAIL_KEYED __host__ __device__
+#else
+#define CUCTOR_DETAIL_KEYED __host__ __device__ __attribute__((__nodebug__))
+#endif
+
+// NVRTC takes no host function, even if it is never called.
+#ifdef __CUDACC_RTC__
+#define CUCTOR_DETAIL_HOST __device__
+#else
+#define CUCTOR_DETAIL_HOST
+#endif
+
 #ifdef __CUDA_ARCH__
 
 // Each file has functions of its own, which lead to its own copies. See layout.h on the namespaces.
@@ -28,16 +43,16 @@ namespace {
 
 template <class Pointer, Pointer Address>
 struct cuctor_global {
-  using Type = Pointer;
-
-  static constexpr Pointer address(bool is_wanted) { return is_wanted ? Address : nullptr; }
-  friend __host__ __device__ const volatile void* cuctor_copy_of(cuctor_global);
+  static CUCTOR_DETAIL_HOST constexpr Pointer address(bool is_wanted) {
+    return is_wanted ? Address : nullptr;
+  }
+  friend CUCTOR_DETAIL_KEYED Pointer cuctor_copy_of(cuctor_global);
 };
 
 template <class Pointer, Pointer Address, class Site>
 struct cuctor_binding {
-  friend __host__ __device__ const volatile void* cuctor_copy_of(cuctor_global<Pointer, Address>) {
-    return Site::cuctor_address();
+  friend CUCTOR_DETAIL_KEYED Pointer cuctor_copy_of(cuctor_global<Pointer, Address>) {
+    return static_cast<Pointer>(const_cast<void*>(Site::cuctor_address()));
   }
 };
 
@@ -52,7 +67,7 @@ using cuctor::this_file::cuctor_global;
 #if defined(__NVCC__) || defined(__CUDACC_RTC__)
 template <class Global>
 __host__ __device__ auto& cuctor_device_copy() {
-  return *(typename Global::Type)cuctor_copy_of(Global());
+  return *cuctor_copy_of(Global());
 }
 template <class Global>
 __host__ __device__ constexpr auto& cuctor_device_constant(bool is_wanted = true) {
@@ -70,8 +85,8 @@ __host__ __device__ constexpr auto& cuctor_device_constant(bool is_wanted = true
 #else
 // Clang lets device code name a host variable only in a function that is never called.
 template <class Key, class Global = decltype((*static_cast<Key*>(nullptr))())>
-__host__ __device__ auto& cuctor_device_copy(Key /*key*/) {
-  return *(typename Global::Type)cuctor_copy_of(Global());
+CUCTOR_DETAIL_KEYED auto& cuctor_device_copy(Key /*key*/) {
+  return *cuctor_copy_of(Global());
 }
 #define CUCTOR_DEVICE_COPY(...) \
   ::cuctor_device_copy([] { return ::cuctor_global<CUCTOR_DETAIL_KEY(__VA_ARGS__)>(); })
@@ -80,9 +95,9 @@ __host__ __device__ auto& cuctor_device_copy(Key /*key*/) {
 #endif
 
 template <class T>
-T cuctor_class_of(const volatile T&&);
+CUCTOR_DETAIL_HOST T cuctor_class_of(const volatile T&&);
 template <class T>
-T cuctor_class_of(const volatile T&);
+CUCTOR_DETAIL_HOST T cuctor_class_of(const volatile T&);
 
 /// The same for a static member that is selected from an object.
 #define CUCTOR_DEVICE_MEMBER(member, ...) \
@@ -106,16 +121,17 @@ struct cuctor_binding {};
   struct cuctor_site {                                                                          \
     static __device__ const volatile void* cuctor_address() { return &copy; }                   \
   };                                                                                            \
-  __attribute__((__unused__)) constexpr const void* cuctor_original();                          \
+  __attribute__((__unused__)) CUCTOR_DETAIL_HOST constexpr const void* cuctor_original();       \
   template <class cuctor_pointer, cuctor_pointer cuctor_at>                                     \
   struct cuctor_bind : ::cuctor_binding<cuctor_pointer, cuctor_at, cuctor_site> {               \
     static_assert(sizeof(*cuctor_at) == sizeof(copy),                                           \
                   "cuctor: '" #__VA_ARGS__ "' has another size now: generate this file again"); \
-    friend constexpr const void* cuctor_original() {                                            \
+    static CUCTOR_DETAIL_KEYED void cuctor_now() {}                                             \
+    friend CUCTOR_DETAIL_HOST constexpr const void* cuctor_original() {                         \
       return const_cast<const void*>(static_cast<const volatile void*>(cuctor_at));             \
     }                                                                                           \
   };                                                                                            \
-  template struct cuctor_bind<CUCTOR_DETAIL_KEY(__VA_ARGS__)>;                                  \
+  template __host__ __device__ void cuctor_bind<CUCTOR_DETAIL_KEY(__VA_ARGS__)>::cuctor_now();  \
   }                                                                                             \
   static_assert(true, "")
 // NOLINTEND(readability-identifier-naming)

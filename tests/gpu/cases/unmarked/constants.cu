@@ -47,6 +47,12 @@ struct Limit {
 };
 const int Limit::largest;
 
+struct Physics {
+  static const float gravity;
+  __host__ __device__ static float speed(float time) { return gravity * time; }
+};
+const float Physics::gravity = 9.5f;
+
 struct Defaults {
   float weight = weights[1];
 };
@@ -71,6 +77,7 @@ __host__ __device__ void check(int one) {
   SAME(Powers<7>().get(2 * one) + Powers<3>().get(one) + Powers<4>().diagonal.x, 56);
   SAME(smaller(9 * one, Limit::largest), 7);
   SAME(Defaults().weight, 0.5);
+  SAME(Physics::speed(one), 9.5);
   float sum = 0;
   for (const float weight : weights) sum += weight;
   SAME(sum, 0.75);

@@ -1,5 +1,6 @@
 #include "analysis/effects/required_side.h"
 
+#include "analysis/rules/clang_rules.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/rules/folded_constants.h"
 
@@ -11,7 +12,7 @@ void note_variable(const clang::VarDecl& variable, const Step& step) {
   const std::optional<Memory> memory = memory_of(variable, unit);
   if (has_mark(variable, "device_builtin") || memory == Memory::shared) {
     step.note(effects.device_only, Reason::device_variable, &variable);
-  } else if (!memory && !is_copied_by_clang(variable, unit) &&
+  } else if (!memory && !is_copied_by_clang(variable, ancestry, unit) &&
              !is_put_in_place(variable, ancestry, unit) &&
              !names_device_copy(*cast<clang::Expr>(*step), variable, unit)) {
     step.note(effects.host_only, Reason::host_variable, &variable);

@@ -204,10 +204,12 @@ class Indexer : public Base {
     index_.has_library_kernels |=
         side == Side::kernel && unit_.map.in_library(function.getLocation());
     if (function.isTemplated()) {
+      const bool is_users = unit_.map.origin_of(function.getLocation()) == Source::Origin::user;
+      if (is_users && (side == Side::kernel || side == Side::device))
+        index_.device_templates.push_back(&function);
       index_.has_device_templates |=
           side == Side::kernel ||
-          (side != Side::host && function.isOverloadedOperator() &&
-           unit_.map.origin_of(function.getLocation()) == Source::Origin::user);
+          (side != Side::host && function.isOverloadedOperator() && is_users);
       return;
     }
     if (side != Side::host) index_.device_functions.push_back(&function);

@@ -51,6 +51,8 @@ struct ObjectIndex {
   CodeIndex code;
   /// The functions outside the toolchain that have a device version.
   std::vector<const clang::FunctionDecl*> device_functions;
+  /// The user's templates of kernels and device functions, as they are written.
+  std::vector<const clang::FunctionDecl*> device_templates;
   /// Whether device code may start in an instance of a template, which any code may ask for.
   bool has_device_templates = false;
   /// Whether a library has a kernel, or a template of kernels.

@@ -4,6 +4,7 @@
 #include "analysis/flow/program_flow.h"
 #include "analysis/layout/constant_bytes.h"
 #include "analysis/objects/uses.h"
+#include "analysis/rules/clang_rules.h"
 #include "analysis/rules/constant_values.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/source/names.h"
@@ -14,6 +15,7 @@ namespace {
 using clang::VarDecl;
 
 std::optional<Reason::Kind> obstacle_to_copy(const VarDecl& variable) {
+  if (isa<clang::DecompositionDecl>(variable)) return Reason::is_binding;
   if (variable.getType()->isReferenceType()) return Reason::is_reference;
   if (variable.getTLSKind() != VarDecl::TLS_None) return Reason::is_thread_local;
   if (!spell_variable(variable)) return Reason::out_of_reach;
@@ -109,6 +111,7 @@ void describe_unmarked(const VarDecl& variable, const Unit& unit, Object& object
 
   Unmarked& unmarked = object.unmarked.emplace();
   unmarked.is_named = !names.empty();
+  unmarked.may_go_unnoticed = may_escape_clang(variable, unit);
   unmarked.use =
       unmarked.is_named ? unit.map.place_of(names.front().first->getExprLoc()) : object.place;
   unmarked.spelling = spell_variable(variable).value_or("");

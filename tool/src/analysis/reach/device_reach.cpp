@@ -63,6 +63,10 @@ class DeviceWalk {
     const bool has_algorithms = has_parallel_algorithms(unit_.ast);
     for (const FunctionDecl* function : index_.device_functions)
       add_root(*function, has_algorithms);
+    if (is_clang()) {
+      for (const FunctionDecl* pattern : index_.device_templates)
+        queue(*pattern, Certainty::may_run);
+    }
     while (visit_pending() || admit_held_back()) {
     }
     for (const auto& [location, site] : failed_) refuse(site);
@@ -99,8 +103,6 @@ class DeviceWalk {
         reach_.to_mark.push_back(function);
       reach_.edits_libraries |= unit_.map.in_library(declaration->getLocation());
     }
-    // It also has the members of `std::string` instantiated here, and not in the host's library.
-    reach_.library.needs_definitions |= !functions_.empty();
   }
 
   void add_root(const FunctionDecl& function, bool has_algorithms) {
@@ -117,7 +119,9 @@ class DeviceWalk {
     } else if (has_algorithms && !is_library && is_called_by_toolkit(function, unit_)) {
       const bool is_functor = function.getOverloadedOperator() == clang::OO_Call;
       queue(function, is_functor ? Certainty::runs : Certainty::may_run);
-    } else if (is_offered && unit_.passes.is_relocatable) {
+    } else if ((is_offered && unit_.passes.is_relocatable) ||
+               (is_clang() && (is_exported(function) || (side == Side::device && !is_library)))) {
+      // Clang checks these, called or not.
       queue(function, Certainty::may_run);
     } else if (is_exported(function) || (is_called && !is_library)) {
       queue(function, Certainty::is_compiled);

@@ -3,6 +3,7 @@
 #include <clang/Sema/Sema.h>
 
 #include "analysis/effects/calls.h"
+#include "analysis/rules/clang_rules.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/rules/folded_constants.h"
 
@@ -55,7 +56,7 @@ void note_global(const clang::VarDecl& variable, const FunctionDecl& function, c
                    llvm::IsaPred<clang::CXXDefaultInitExpr, clang::CXXDefaultArgExpr>);
   const bool is_in_memory = is_unmarked && !is_put_in_place(variable, step.ancestry, step.unit) &&
                             !has_unread_mark(variable, step.unit);
-  const bool is_copied = is_copied_by_clang(variable, step.unit);
+  const bool is_copied = is_copied_by_clang(variable, step.ancestry, step.unit);
   steps.globals.push_back(
       {variable.getCanonicalDecl(), cast<clang::Expr>(*step), is_in_memory && !is_copied,
        is_in_memory && is_copied,

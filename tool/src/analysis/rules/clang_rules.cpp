@@ -5,6 +5,7 @@
 
 #include "analysis/rules/constant_values.h"
 #include "analysis/rules/execution_space.h"
+#include "analysis/rules/folded_constants.h"
 
 namespace cuctor {
 namespace {
@@ -29,7 +30,9 @@ bool is_destroyed(const clang::VarDecl& variable, const Unit& unit) {
          !unit.sema.CUDA().isEmptyDestructor(variable.getLocation(), record->getDestructor());
 }
 
-bool is_device_constant(const clang::VarDecl& variable, const Unit& unit) {
+/// `is_usable` is asked about each of the host's variables that the value points to.
+bool is_device_constant(const clang::VarDecl& variable, const Unit& unit,
+                        llvm::function_ref<bool(const clang::VarDecl&)> is_usable) {
   const clang::Expr& initializer = *variable.getInit();
   if (initializer.isValueDependent() || calls_folded_library_function(&initializer)) return false;
   const clang::APValue* value = constant_value(variable);
@@ -41,8 +44,21 @@ bool is_device_constant(const clang::VarDecl& variable, const Unit& unit) {
     if (const auto* function = dyn_cast_or_null<clang::FunctionDecl>(target))
       return side_of(*function, unit) != Side::host;
     const auto* object = dyn_cast_or_null<clang::VarDecl>(target);
-    return object == nullptr || object->isConstexpr() || is_lasting_object(*object, unit);
+    return object == nullptr || is_lasting_object(*object, unit) || is_usable(*object);
   });
+}
+
+bool has_right_copy(const clang::VarDecl& variable, const Unit& unit,
+                    llvm::DenseSet<const clang::VarDecl*>& seen) {
+  const clang::VarDecl* initialized = variable.getInitializingDeclaration();
+  if (initialized == nullptr || !initialized->hasInit() || is_writable(variable)) return false;
+  if (!seen.insert(initialized).second) return true;
+  const bool is_copied = variable.isConstexpr() ||
+                         (variable.isFileVarDecl() && initialized->hasConstantInitialization() &&
+                          !is_destroyed(variable, unit));
+  return is_copied && is_device_constant(*initialized, unit, [&](const clang::VarDecl& target) {
+           return has_right_copy(target, unit, seen);
+         });
 }
 
 bool is_unmarked_static(const clang::VarDecl& variable) {
@@ -61,10 +77,24 @@ std::optional<Reason::Kind> rejection_by_clang(const clang::VarDecl& variable, M
     return Reason::refused_by_compiler;
   }
   if (is_destroyed(variable, unit)) return Reason::has_destructor;
-  if (is_left_alone(variable, unit) || is_device_constant(variable, unit)) return std::nullopt;
+  if (is_left_alone(variable, unit) ||
+      is_device_constant(variable, unit, std::mem_fn(&clang::VarDecl::isConstexpr)))
+    return std::nullopt;
   const auto* record = variable.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   return record != nullptr && !record->isAggregate() ? Reason::has_constructor
                                                      : Reason::not_a_constant;
+}
+
+bool is_copied_by_clang(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit) {
+  llvm::DenseSet<const clang::VarDecl*> seen;
+  return unit.passes.rules == Passes::Rules::clang && has_value_by_then(variable, ancestry, unit) &&
+         has_right_copy(variable, unit, seen);
+}
+
+bool may_escape_clang(const clang::VarDecl& variable, const Unit& unit) {
+  return unit.passes.rules == Passes::Rules::clang &&
+         (unit.ast.getBaseElementType(variable.getType()).isConstQualified() ||
+          variable.getType()->isReferenceType() || isa<clang::DecompositionDecl>(variable));
 }
 
 bool is_constructed_without_lock(const clang::VarDecl& variable, const Unit& unit) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "analysis/rules/expression_use.h"
 #include "analysis/source/unit.h"
 #include "model/object.h"
 
@@ -11,6 +12,12 @@ namespace cuctor {
 /// Why Clang refuses a variable's definition. Absent if it takes it.
 std::optional<Reason::Kind> rejection_by_clang(const clang::VarDecl& variable, Memory memory,
                                                const Unit& unit);
+
+/// Whether Clang gives the device a right copy of the host's constant that `ancestry` names.
+bool is_copied_by_clang(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit);
+
+/// Whether it may let device code use the host's variable though there is no such copy.
+bool may_escape_clang(const clang::VarDecl& variable, const Unit& unit);
 
 /// Whether it is a static in a function, which Clang would let many threads construct at once.
 bool is_constructed_without_lock(const clang::VarDecl& variable, const Unit& unit);

@@ -184,7 +184,8 @@ bool has_unread_mark(const clang::VarDecl& variable, const Unit& unit) {
     const std::string word = tokens.spelling(index);
     llvm::StringRef name = llvm::StringRef(word).trim('"');
     name.consume_front("cuctor.");
-    return llvm::is_contained({"constant", "device", "managed", "shared"}, name);
+    return llvm::is_contained({"constant", "device", "shared"}, name) ||
+           (name == "managed" && unit.passes.has_managed_memory);
   };
   for (const clang::VarDecl* declaration : variable.redecls()) {
     const std::optional<Tokens::Index> name = unit.tokens.find(declaration->getLocation());
@@ -202,11 +203,10 @@ bool has_unread_mark(const clang::VarDecl& variable, const Unit& unit) {
 
 Side side_of(const FunctionDecl& function, const Unit& unit) {
   if (function.hasAttr<clang::CUDAGlobalAttr>()) return Side::kernel;
-  // nvcc ignores the spaces on a member that is defaulted where it is first declared.
-  if (isa<clang::CXXMethodDecl>(function) &&
-      (function.isImplicit() || function.getCanonicalDecl()->isDefaulted())) {
+  // nvcc ignores the spaces on a function that is defaulted where it is first declared.
+  if ((isa<clang::CXXMethodDecl>(function) && function.isImplicit()) ||
+      function.getCanonicalDecl()->isDefaulted())
     return Side::inferred;
-  }
   const FunctionDecl* pattern = function.getTemplateInstantiationPattern(/*ForDefinition=*/false);
   const auto is_marked = [&](llvm::StringRef mark) {
     return has_mark(function, mark) || (pattern != nullptr && has_mark(*pattern, mark));

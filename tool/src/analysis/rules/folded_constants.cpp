@@ -65,14 +65,23 @@ bool is_folded(const clang::VarDecl& constant, const clang::APValue& value, Ance
 
 }  // namespace
 
-bool is_copied_by_clang(const clang::VarDecl& variable, const Unit& unit) {
-  return unit.passes.rules == Passes::Rules::clang && variable.isConstexpr();
+bool has_value_by_then(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit) {
+  const clang::VarDecl* initialized = variable.getInitializingDeclaration();
+  return initialized != nullptr &&
+         (initialized->isFirstDecl() ||
+          initialized->getTemplateSpecializationKind() != clang::TSK_Undeclared ||
+          unit.map.manager().isBeforeInTranslationUnit(initialized->getLocation(),
+                                                       ancestry.back()->getBeginLoc()));
 }
 
 bool is_put_in_place(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit) {
   if (!unit.ast.getBaseElementType(variable.getType()).isConstQualified()) return false;
   const clang::CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
   if (record != nullptr && record->hasDefinition() && record->isEmpty()) return true;
+  if (!has_value_by_then(variable, ancestry, unit) ||
+      (!variable.isConstexpr() &&
+       variable.getType().isDestructedType() != clang::QualType::DK_none))
+    return false;
   const clang::APValue* value = constant_value(variable);
   return value != nullptr && is_folded(variable, *value, ancestry, unit);
 }

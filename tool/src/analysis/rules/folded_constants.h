@@ -9,7 +9,7 @@ namespace cuctor {
 /// Whether device code may use the host's `variable`, whose name `ancestry` ends in, in this way.
 bool is_put_in_place(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit);
 
-/// Whether it can do so in any case, as the compiler gives the device a copy.
-bool is_copied_by_clang(const clang::VarDecl& variable, const Unit& unit);
+/// Whether the compiler has seen its initializer when it comes to that name.
+bool has_value_by_then(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit);
 
 }  // namespace cuctor

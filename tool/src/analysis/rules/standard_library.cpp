@@ -19,14 +19,16 @@ constexpr llvm::StringRef allocating_containers[] = {
     "_Rb_tree",      "_Hashtable"};
 constexpr llvm::StringRef other_containers[] = {"array", "basic_string_view", "optional", "span"};
 
-// These two lists follow <cuctor/detail/library.h>.
-constexpr llvm::StringRef defined_functions[] = {
-    "_Hash_bytes",         "_Rb_tree_decrement",  "_Rb_tree_increment", "__builtin_memchr",
-    "__builtin_memcmp",    "__builtin_strlen",    "__builtin_memmove",  "__builtin_clzl",
-    "__builtin_popcountl", "__builtin_constant_p"};
+// These lists follow <cuctor/detail/library.h>.
+constexpr llvm::StringRef defined_functions[] = {"_Hash_bytes",        "_Rb_tree_decrement",
+                                                 "_Rb_tree_increment", "__builtin_memchr",
+                                                 "__builtin_memcmp",   "__builtin_strlen"};
+constexpr llvm::StringRef defined_for_nvcc[] = {"__builtin_memmove", "__builtin_clzl",
+                                                "__builtin_popcountl", "__builtin_constant_p"};
 constexpr llvm::StringRef stopping_functions[] = {
-    "__glibcxx_assert_fail", "__throw_bad_optional_access", "__throw_length_error",
-    "__throw_logic_error",   "__throw_out_of_range",        "__throw_out_of_range_fmt"};
+    "__glibcxx_assert_fail",   "__replacement_assert", "__throw_bad_optional_access",
+    "__throw_length_error",    "__throw_logic_error",  "__throw_out_of_range",
+    "__throw_out_of_range_fmt"};
 
 constexpr llvm::StringRef native_builtins[] = {"__builtin_addressof",
                                                "__builtin_clz",
@@ -150,6 +152,8 @@ Provision provision_of(const FunctionDecl& function, const Unit& unit) {
   const unsigned builtin = function.getBuiltinID();
   if (builtin != 0 || is_in_cxx_library(function, unit)) {
     if (llvm::is_contained(defined_functions, name)) return Provision::defined;
+    if (llvm::is_contained(defined_for_nvcc, name))
+      return unit.passes.rules == Passes::Rules::nvcc ? Provision::defined : Provision::native;
     // Without parameters, `__glibcxx_assert_fail` is an empty function.
     const bool is_empty = name == "__glibcxx_assert_fail" && function.param_empty();
     if (llvm::is_contained(stopping_functions, name) && !is_empty) return Provision::stops;

@@ -3,6 +3,7 @@
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/Template.h>
 #include <clang/Sema/TemplateDeduction.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 
 namespace cuctor {
@@ -50,19 +51,26 @@ class Redeclarer {
     return can_be_spelled_ ? std::optional(text) : std::nullopt;
   }
 
-  /// For a member with at most one parameter.
+  /// A function that calls it.
   std::optional<std::string> caller() && {
-    const std::string owner = type(ast_.getCanonicalTagType(method_->getParent()));
-    const std::string taken =
-        method_->param_empty() ? "" : type(method_->getParamDecl(0)->getType());
-    const std::string arguments =
-        taken.empty() ? "()" : "(static_cast<" + taken + ">(cuctor_from))";
-    const std::string call = isa<clang::CXXConstructorDecl>(method_)
-                                 ? "::new ((void*)cuctor_at) " + owner
-                                 : "cuctor_at->" + own_name();
-    const std::string text = "void cuctor_call(" + owner + "* cuctor_at" +
-                             (taken.empty() ? "" : ", " + taken + " cuctor_from") + ") { (void)" +
-                             call + arguments + "; }";
+    std::vector<std::string> taken;
+    std::vector<std::string> arguments;
+    // Only the types of its arguments lead to a friend.
+    std::string callee = function_.getNameAsString();
+    if (method_ != nullptr) {
+      const std::string owner = type(ast_.getCanonicalTagType(method_->getParent()));
+      taken.push_back(owner + "* cuctor_at");
+      callee = isa<clang::CXXConstructorDecl>(method_) ? "::new ((void*)cuctor_at) " + owner
+                                                       : "cuctor_at->" + own_name();
+    }
+    for (const clang::ParmVarDecl* parameter : function_.parameters()) {
+      const std::string name = "cuctor_" + std::to_string(arguments.size());
+      taken.push_back(type(parameter->getType(), name));
+      arguments.push_back(llvm::formatv("static_cast<decltype({0})>({0})", name));
+    }
+    const std::string text =
+        llvm::formatv("void cuctor_call({0}) {{ (void){1}({2}); }", llvm::join(taken, ", "), callee,
+                      llvm::join(arguments, ", "));
     return can_be_spelled_ ? std::optional(text) : std::nullopt;
   }
 
@@ -226,10 +234,8 @@ bool is_most_specialized(const FunctionDecl& function,
 }
 
 std::optional<std::string> call_defaulted(const FunctionDecl& function) {
-  const auto* method = dyn_cast<CXXMethodDecl>(&function);
-  if (method == nullptr ||
-      (isa<clang::CXXConstructorDecl>(method) && method->getParent()->isAbstract()))
-    return std::nullopt;
+  const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function);
+  if (constructor != nullptr && constructor->getParent()->isAbstract()) return std::nullopt;
   return Redeclarer(function, Form::called).caller();
 }
 
@@ -238,7 +244,10 @@ std::optional<std::string> call_defaulted(const FunctionDecl& function) {
 std::optional<std::string> redeclare_as_friend(const FunctionDecl& function) {
   const bool is_constructor_template =
       isa<clang::CXXConstructorDecl>(function) && function.getPrimaryTemplate() != nullptr;
-  if (!is_found_by_name(function) || is_constructor_template) return std::nullopt;
+  // A friend would have to repeat the constraint.
+  if (!is_found_by_name(function) || is_constructor_template ||
+      function.getTrailingRequiresClause())
+    return std::nullopt;
   return Redeclarer(function, Form::befriended).declaration();
 }
 

@@ -64,7 +64,6 @@ Report ClangCuda::read_report(llvm::StringRef messages) const {
     if (!is_undecided || (!is_refusal && !crosses_sides)) continue;
     if (is_refusal) report.refused.push_back(message->place);
     report.concerns_objects = true;
-    report.concerns_host_use |= crosses_sides;
     report.other_errors.pop_back();
     is_undecided = false;
   }
@@ -89,7 +88,9 @@ Arguments ClangCuda::command(const CommandChanges& changes) const {
 /// Clang has no option for one source of several, so each but the last gets a command of its own.
 std::vector<Arguments> ClangCuda::commands(const CommandChanges& changes,
                                            const std::string& directory) const {
-  if (changes.configurations.empty()) return {command(changes)};
+  // With one name for several objects, it is for Clang to object.
+  const bool has_one_name = command_.has(clang::options::OPT_o) && !command_.links();
+  if (changes.configurations.empty() || has_one_name) return {command(changes)};
   std::vector<Arguments> all;
   const auto add = [&](const Arguments& arguments, const std::string& source) {
     CommandChanges own = changes;

@@ -169,20 +169,22 @@ Arguments ClangCommand::compile_flags() const {
   return words;
 }
 
+bool ClangCommand::links() const {
+  return product() == Product::binary || has(driver::OPT_r) || has(driver::OPT_emit_static_lib);
+}
+
 Arguments ClangCommand::split_off(const std::string& source, const std::string& object) {
-  const bool links =
-      product() == Product::binary || has(driver::OPT_r) || has(driver::OPT_emit_static_lib);
-  Arguments alone = links ? compile_flags() : Arguments{"-Qunused-arguments"};
+  Arguments alone = links() ? compile_flags() : Arguments{"-Qunused-arguments"};
   std::string language = "none";
   for (Item& item : items_) {
     if (item.option.matches(driver::OPT_x)) language = item.value;
     if (!item.option.matches(driver::OPT_INPUT)) {
-      if (!links) llvm::append_range(alone, item.words);
+      if (!links()) llvm::append_range(alone, item.words);
     } else if (item.value == source) {
-      item.words = links ? Arguments{"-x", "none", object, "-x", language} : Arguments();
+      item.words = links() ? Arguments{"-x", "none", object, "-x", language} : Arguments();
     }
   }
-  if (links) llvm::append_values(alone, "-c", "-o", object);
+  if (links()) llvm::append_values(alone, "-c", "-o", object);
   llvm::append_values(alone, "-x", "cuda", source);
   return alone;
 }

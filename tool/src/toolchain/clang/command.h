@@ -26,6 +26,8 @@ class ClangCommand {
   Arguments arguments(const CommandChanges& changes = {}) const;
   /// The arguments that decide how a source is compiled: no inputs, outputs, phase or depfiles.
   Arguments compile_flags() const;
+  /// Whether it makes one file of all its inputs.
+  bool links() const;
   /// Takes out a source that is not the last, and returns the arguments that compile it alone. If
   /// the command links, they write `object`, which takes the source's place.
   Arguments split_off(const std::string& source, const std::string& object);

@@ -3,7 +3,10 @@
 #include "expect.cuh"
 #include "shapes.cuh"
 
-__global__ void check(int area) { SAME(square.area(), area); }
+__global__ void check(int area) {
+  SAME(square.area(), area);
+  SAME(corners_of(area % 2), corners[area % 2] * square.side);
+}
 
 int main(int argc, char**) {
   RUN(check, 9);

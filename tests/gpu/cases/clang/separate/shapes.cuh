@@ -8,3 +8,6 @@ struct Square {
 
 extern __constant__ Square square;
 extern __constant__ const int sides[2];
+
+extern const int corners[2];
+__device__ int corners_of(int shape);
