@@ -72,23 +72,25 @@ bool is_defined_before(const clang::TemplateArgument& argument, const clang::Dec
          (instance == nullptr || llvm::all_of(instance->getTemplateArgs().asArray(), is_earlier));
 }
 
-/// nvcc takes no friend that is an instance of a constructor template, and not all of other member
+/// nvcc takes no friend that is an instance of a constructor template, and not all of other
 /// templates. One can be declared at global scope, in front of the declaration that holds the
 /// caller, if its types are known there.
 std::optional<TokenEdge> place_for_instance(const FunctionDecl& callee, const FunctionDecl& caller,
                                             const Unit& unit) {
-  const auto* method = dyn_cast<clang::CXXMethodDecl>(&callee);
   const clang::Decl* outermost = &caller;
   while (!outermost->getLexicalDeclContext()->isTranslationUnit())
     outermost = cast<clang::Decl>(outermost->getLexicalDeclContext());
   const auto* closure = dyn_cast<clang::CXXRecordDecl>(outermost);
-  const auto is_known = [&](const clang::ParmVarDecl* parameter) {
-    return is_defined_before(parameter->getType(), *outermost);
-  };
-  if (method == nullptr || method->isStatic() || (closure != nullptr && closure->isLambda()) ||
-      !is_defined_before(method->getFunctionObjectParameterType(), *outermost) ||
-      !is_defined_before(method->getReturnType(), *outermost) ||
-      !llvm::all_of(method->parameters(), is_known))
+  std::vector<clang::TemplateArgument> parts = {callee.getReturnType()};
+  for (const clang::ParmVarDecl* parameter : callee.parameters())
+    parts.emplace_back(parameter->getType());
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(&callee)) {
+    parts.emplace_back(unit.ast.getCanonicalTagType(method->getParent()));
+  } else {
+    llvm::append_range(parts, callee.getTemplateSpecializationArgs()->asArray());
+  }
+  if ((closure != nullptr && closure->isLambda()) ||
+      !llvm::all_of(parts, [&](const auto& part) { return is_defined_before(part, *outermost); }))
     return std::nullopt;
   return in_front_of(*outermost, unit.tokens);
 }

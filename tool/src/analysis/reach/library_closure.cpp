@@ -45,7 +45,7 @@ void add_redeclaration(const FunctionDecl& function, const Unit& unit, LibraryCl
 
 bool needs_device_caller(const FunctionDecl& caller, const FunctionDecl& callee, const Unit& unit) {
   return unit.passes.rules == Passes::Rules::nvcc && callee.getCanonicalDecl()->isDefaulted() &&
-         !callee.isTrivial() && !caller.isDefaulted() &&
+         !callee.isTrivial() &&
          (caller.isConstexpr() ||
           caller.getDeclaredReturnType()->getContainedAutoType() != nullptr) &&
          is_in_cxx_library(caller, unit);
