@@ -45,8 +45,11 @@ int main() {
 
 // Device code calls these functions, so they are compiled for the device too.
 #ifdef __CUDA_ARCH__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 265, 330, 410  // Some of these may be private.
 template __host__ __device__ unsigned long std::vector<int, std::allocator<int>>::size() const;
 template __host__ __device__ int &std::vector<int, std::allocator<int>>::operator[](unsigned long);
+#pragma nv_diagnostic pop
 #endif
 // 'samples': the device's copy, which gets the host's value.
 typedef ::cuctor_pod::vector cuctor_type_samples;

@@ -41,7 +41,7 @@ std::string calls_of_defaulted(const LibraryCalls& library) {
 /// The numbers are those of nvcc's errors about access, which it lets a program turn off.
 std::string for_device_pass(const std::string& declarations) {
   return "#ifdef __CUDA_ARCH__\n#pragma nv_diagnostic push\n"
-         "#pragma nv_diag_suppress 265, 330, 410\n" +
+         "#pragma nv_diag_suppress 265, 330, 410  // Some of these may be private.\n" +
          declarations + "#pragma nv_diagnostic pop\n#endif\n";
 }
 
