@@ -94,7 +94,10 @@ TEST(OrdinaryCode, RefusesAStaticThatOnlyOneSideWrites) {
   expect({{"none", get + "__global__ void k() { ++get(); } int f() { return ++get(); }"},
           {"none", get + "__global__ void k(int* i) { *i = get(); } int f() { return get(); }"},
           {"none", get + "__global__ void k() { ++get(); }"},
-          {"none", get + "void f() { get() = 1; }"}});
+          {"none", get + "void f() { get() = 1; }"},
+          {"none",
+           "struct F { BOTH const int& operator()() const { static int x = 2; return x; } }; "
+           "__global__ void k(int* i) { *i = F()(); } int f() { return F()(); }"}});
 }
 
 TEST(OrdinaryCode, LetsADeviceConstructorLookKeysUp) {

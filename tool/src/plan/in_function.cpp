@@ -54,8 +54,9 @@ std::optional<Diagnostic> check_both_sides(const Candidate& candidate) {
       !object.host.first)
     return std::nullopt;
   const DeviceAccess device = candidate.device_access();
-  if (!device.is_used || device.is_seen_to_write == object.host.is_seen_to_write)
-    return std::nullopt;
+  const bool has_one_writer = (object.host.is_seen_to_write && !device.writes) ||
+                              (device.is_seen_to_write && !object.host.may_write);
+  if (!device.is_used || !has_one_writer) return std::nullopt;
   const Reason::Kind cause =
       device.is_seen_to_write ? Reason::only_device_writes : Reason::only_host_writes;
   return refusal(Reason::one_on_each_side, object, Reason{cause, *object.host.first});

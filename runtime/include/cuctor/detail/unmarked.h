@@ -115,7 +115,8 @@ struct cuctor_binding {};
 
 #endif
 
-/// Makes `copy` the copy of a global, whose address `cuctor_original()` gives.
+/// Makes `copy` the copy of a global, whose address `cuctor_original()` gives. It instantiates
+/// a member, since Clang would describe a whole instance of the class in its debug information.
 #define CUCTOR_COPY_OF(copy, ...)                                                               \
   namespace {                                                                                   \
   struct cuctor_site {                                                                          \

@@ -123,7 +123,7 @@ void note_touches(const ProgramFlow::AllTouches& all, const llvm::StringMap<Obje
     device.is_kept |= is_lost || touches.has(Touch::kept);
     (region->depth == 0 ? device.writes : device.writes_owned) |=
         is_lost || touches.has(Touch::write);
-    device.is_seen_to_write |= region->depth == 0 && touches.has(Touch::write);
+    device.is_seen_to_write |= region->depth == 0 && touches.has(Touch::write) && !is_lost;
     device.frees |= region->depth != 0 && (touches.has(Touch::freed) || (is_lost && frees));
   }
 }

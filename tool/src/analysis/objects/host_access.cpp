@@ -176,7 +176,8 @@ class HostUses {
         host.before_main = unit_.map.place_of(touches.where(touch));
       host.follows_pointers |= region.depth != 0;
     }
-    host.is_seen_to_write |= can_change && region.depth == 0 && touches.has(Touch::write);
+    host.is_seen_to_write |=
+        can_change && region.depth == 0 && touches.has(Touch::write) && !touches.has(Touch::unseen);
     host.is_handed_out |= region.depth == 0 && touches.has(Touch::unseen);
     host.is_symbol |= touches.has(Touch::symbol);
     host.is_indirect_symbol |=
