@@ -50,6 +50,16 @@ static std::list<int> items{1, 2};
 __global__ void NAME(int* out) { *out = items.back(); }
 """
 
+TEMPLATES = """constexpr int size = 2;
+const int steps[] = {1, 2};
+template <class T>
+struct Tally {
+  static inline int count = 0;
+  static constexpr T weights[] = {1, 2};
+  __device__ T get(T i) { return count + weights[i] + steps[i] + i * size; }
+};
+"""
+
 
 class Clang(TestCase):
     def clang(self, *words, **options):
@@ -77,6 +87,17 @@ class Clang(TestCase):
         text += "__global__ void k(int* i) { *i = steps[*i] + sizes[*i] + *tables[*i]; }\n"
         self.write("a.cu", text)
         self.assertEqual(self.cuctor("a.cu", "--", *FLAGS, env={"CUDACXX": CLANG}).stdout, text)
+
+    def test_templates_that_name_only_constants_are_unchanged(self):
+        self.write("a.cu", TEMPLATES)
+        done = self.cuctor("a.cu", "--", *FLAGS, env={"CUDACXX": CLANG})
+        self.assertEqual(done.stdout, TEMPLATES)
+
+    def test_only_the_instances_of_a_templates_member_are_copied(self):
+        self.write("a.cu", TEMPLATES + "__global__ void k(int* i) { *i = Tally<int>().get(*i); }")
+        objects = self.objects(f"--nvcc={CLANG}", "a.cu", "--", *FLAGS)
+        self.assertEqual(set(objects), {"Tally<int>::count"})
+        self.clang("-c", "a.cu")
 
     def test_what_clang_takes_in_silence_is_corrected_or_refused(self):
         kernel = "__global__ void k(const char** text, int* out) { *out = VALUE; }\n"

@@ -48,7 +48,7 @@ void note_global(const clang::VarDecl& variable, const FunctionDecl& function, c
     const auto* parameter = dyn_cast<clang::SubstNonTypeTemplateParmExpr>(outer);
     return parameter != nullptr && !parameter->isReferenceParameter();
   };
-  if (llvm::any_of(step.ancestry, is_pointer_parameter)) return;
+  if (variable.isTemplated() || llvm::any_of(step.ancestry, is_pointer_parameter)) return;
   const bool is_unmarked = !memory_of(variable, step.unit) && !has_mark(variable, "device_builtin");
   const bool is_in_constexpr =
       function.isConstexprSpecified() ||
@@ -57,9 +57,10 @@ void note_global(const clang::VarDecl& variable, const FunctionDecl& function, c
   const bool is_in_memory = is_unmarked && !is_put_in_place(variable, step.ancestry, step.unit) &&
                             !has_unread_mark(variable, step.unit);
   const bool is_copied = is_copied_by_clang(variable, step.ancestry, step.unit);
+  // Only the instances of a template show whether they need more than the value.
   steps.globals.push_back(
       {variable.getCanonicalDecl(), cast<clang::Expr>(*step), is_in_memory && !is_copied,
-       is_in_memory && is_copied,
+       is_in_memory && is_copied && !function.isTemplated(),
        is_in_constexpr && variable.isUsableInConstantExpressions(step.unit.ast)});
 }
 
