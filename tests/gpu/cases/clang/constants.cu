@@ -19,6 +19,15 @@ constexpr Config config{&hits, 1};
 constexpr std::string_view key = "argon";
 static std::map<int, std::string> names{{18, "argon"}};
 
+template <class T>
+struct Rule {
+  static const T scale;
+  static inline const T nodes[2] = {1, 2};
+};
+template <class T>
+const T Rule<T>::scale = 3;
+constexpr const int* first_node = Rule<int>::nodes;
+
 static std::vector<int> samples{1, 2};
 static float gain = 2;
 __device__ inline float never_called() { return samples.back() * gain; }
@@ -31,6 +40,7 @@ __global__ void check(int one) {
   SAME(config.level, 3);
   SAME(key == names.at(18).c_str(), true);
   SAME(samples[one], 2);
+  SAME(Rule<float>::scale * Rule<float>::nodes[one] + first_node[one], 8);
   *config.counter += one;
 }
 

@@ -51,7 +51,9 @@ bool is_device_constant(const clang::VarDecl& variable, const Unit& unit,
 bool has_right_copy(const clang::VarDecl& variable, const Unit& unit,
                     llvm::DenseSet<const clang::VarDecl*>& seen) {
   const clang::VarDecl* initialized = variable.getInitializingDeclaration();
-  if (initialized == nullptr || !initialized->hasInit() || is_writable(variable)) return false;
+  if (initialized == nullptr || !initialized->hasInit() || is_writable(variable) ||
+      is_instantiated_late(variable, unit))
+    return false;
   if (!seen.insert(initialized).second) return true;
   const bool is_copied = variable.isConstexpr() ||
                          (variable.isFileVarDecl() && initialized->hasConstantInitialization() &&

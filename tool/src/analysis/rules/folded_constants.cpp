@@ -65,9 +65,15 @@ bool is_folded(const clang::VarDecl& constant, const clang::APValue& value, Ance
 
 }  // namespace
 
+bool is_instantiated_late(const clang::VarDecl& variable, const Unit& unit) {
+  return unit.passes.rules == Passes::Rules::clang &&
+         clang::isTemplateInstantiation(variable.getTemplateSpecializationKind()) &&
+         !variable.mightBeUsableInConstantExpressions(unit.ast);
+}
+
 bool has_value_by_then(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit) {
   const clang::VarDecl* initialized = variable.getInitializingDeclaration();
-  return initialized != nullptr &&
+  return initialized != nullptr && !is_instantiated_late(variable, unit) &&
          (initialized->isFirstDecl() ||
           initialized->getTemplateSpecializationKind() != clang::TSK_Undeclared ||
           unit.map.manager().isBeforeInTranslationUnit(initialized->getLocation(),

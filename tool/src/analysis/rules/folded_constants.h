@@ -6,6 +6,10 @@
 
 namespace cuctor {
 
+/// Whether it is a template's, and gets its initializer only after the compiler has checked its
+/// uses.
+bool is_instantiated_late(const clang::VarDecl& variable, const Unit& unit);
+
 /// Whether device code may use the host's `variable`, whose name `ancestry` ends in, in this way.
 bool is_put_in_place(const clang::VarDecl& variable, Ancestry ancestry, const Unit& unit);
 
