@@ -51,7 +51,9 @@ def merged_names(program):
     """The weak symbols that mention a generated type, whose name is unique only in its file."""
     symbols = run("nm", "--demangle", "--defined-only", program).splitlines()
     weak = [line for line in symbols if re.match(r"\w+ [VWu] ", line)]
-    return [line for line in weak if re.search(r"(?<!namespace\)::)cuctor_(pod::\w|type_)", line)]
+    # nvcc gives an unnamed namespace a name that no other file's has.
+    weak = [re.sub(r"\(anonymous namespace\)(::~?\w+)+", "", line) for line in weak]
+    return [line for line in weak if re.search(r"cuctor_(pod::\w|type_)", line)]
 
 
 def build(name, work):
