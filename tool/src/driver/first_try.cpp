@@ -15,4 +15,10 @@ llvm::Expected<bool> FirstTry::succeeds() {
   return has_succeeded();
 }
 
+bool FirstTry::has_succeeded() const {
+  // ptxas only warns of a host variable that the compiler has let into device code, and zeroes it.
+  return outcome_ && outcome_->status == 0 &&
+         !llvm::StringRef(outcome_->err).contains("Unresolved extern variable");
+}
+
 }  // namespace cuctor

@@ -17,7 +17,7 @@ class FirstTry {
   const std::optional<Outcome>& outcome() const { return outcome_; }
 
   llvm::Expected<bool> succeeds();
-  bool has_succeeded() const { return outcome_ && outcome_->status == 0; }
+  bool has_succeeded() const;
 
  private:
   std::string source_;

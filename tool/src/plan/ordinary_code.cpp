@@ -114,8 +114,10 @@ void place_copies(Candidates& candidates, const PlanOptions& options) {
 
 void add_library_calls(const Findings& findings, const PlanOptions& options, Plan& plan) {
   // Clang fails on each call that the device cannot make, but finds a missing definition too late.
+  // Where it has missed a global, it may have missed a call too.
   const auto needs_definitions = [](const View& view) { return view.library.needs_definitions; };
-  if (options.is_accepted && options.is_for_clang &&
+  const auto is_copy = [](const Decision& each) { return each.object->unmarked.has_value(); };
+  if (options.is_accepted && options.is_for_clang && llvm::none_of(plan.decisions, is_copy) &&
       llvm::none_of(findings.devices, needs_definitions))
     return;
   std::set<std::pair<std::vector<std::string>, std::string>> declared;

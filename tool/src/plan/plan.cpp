@@ -160,8 +160,8 @@ llvm::Expected<Plan> make_plan(const Findings& findings, const PlanOptions& opti
   if (options.bake || !options.has_host_code) bake_uploads(candidates, options);
   fold_constants(candidates, options);
   place_copies(candidates, options);
-  add_library_calls(findings, options, plan);
   collect(candidates, options, plan);
+  add_library_calls(findings, options, plan);
   if (plan.has_runtime()) add_device_tables(findings, candidates, options, plan);
   const auto has_pointer = [](const Decision& decision) {
     return decision.is_registered() && has_followed_pointer(decision.whole());

@@ -103,6 +103,7 @@ ObjectIndex index_all_code(Unit& unit) {
   DeviceReach reach = find_device_reach(index, unit);
   const bool has_ordinary_code = !reach.is_empty();
   unit.unmarked = std::move(reach.unmarked);
+  unit.beyond_host_lambdas = std::move(reach.beyond_host_lambdas);
   if (!unit.unmarked.empty()) index = index_objects(unit);
   unit.on_device_too = std::move(reach.on_device_too);
   if (add_pointer_targets(index, unit)) index = index_objects(unit);

@@ -7,6 +7,7 @@
 #include "analysis/reach/early_calls.h"
 #include "analysis/reach/library_closure.h"
 #include "analysis/rules/accepted_objects.h"
+#include "analysis/rules/clang_rules.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/rules/standard_library.h"
 #include "analysis/source/names.h"
@@ -72,6 +73,7 @@ class DeviceWalk {
     for (const auto& [location, site] : failed_) refuse(site);
     is_clang() ? mark_for_clang() : declare_for_nvcc();
     find_unmarked();
+    if (is_clang()) look_beyond_host_lambdas();
     check_parameters();
     reach_.on_device_too.insert_range(llvm::make_first_range(functions_));
     return std::move(reach_);
@@ -281,6 +283,24 @@ class DeviceWalk {
     for (const GlobalUse& use : globals) {
       if (edited.contains(use.name->getExprLoc()))
         reach_.unmarked[use.variable].try_emplace(use.name, use.may_be_constant);
+    }
+  }
+
+  /// Clang checks only the calls that are written in bodies, so its silence proves little. It is
+  /// believed about the host's lambdas that no device code is seen to call, as most never are.
+  void look_beyond_host_lambdas() {
+    llvm::SetVector<const FunctionDecl*> functions;
+    for (const auto& [function, certainty] : visited_) {
+      if (!is_host_lambda(*function, unit_)) functions.insert(function);
+    }
+    for (size_t i = 0; i != functions.size(); ++i) {
+      const DeviceSteps* steps = steps_.of(*functions[i]);
+      if (steps == nullptr) continue;
+      for (const GlobalUse& use : steps->globals) reach_.beyond_host_lambdas.insert(use.variable);
+      for (const FunctionEffects::Call& call : steps->calls) {
+        const FunctionDecl* callee = call.callee->getCanonicalDecl();
+        if (visited_.contains(callee)) functions.insert(callee);
+      }
     }
   }
 

@@ -9,6 +9,8 @@ namespace cuctor {
 
 struct DeviceReach {
   UnmarkedGlobals unmarked;
+  /// Under Clang: the globals that more than the host's lambdas name.
+  llvm::DenseSet<const clang::VarDecl*> beyond_host_lambdas;
   LibraryCalls library;
   EarlyCalls early_calls;
   std::vector<const clang::FunctionDecl*> to_mark;

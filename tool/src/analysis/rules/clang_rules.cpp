@@ -1,5 +1,6 @@
 #include "analysis/rules/clang_rules.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaCUDA.h>
 
@@ -96,7 +97,16 @@ bool is_copied_by_clang(const clang::VarDecl& variable, Ancestry ancestry, const
 bool may_escape_clang(const clang::VarDecl& variable, const Unit& unit) {
   return unit.passes.rules == Passes::Rules::clang &&
          (unit.ast.getBaseElementType(variable.getType()).isConstQualified() ||
-          variable.getType()->isReferenceType() || isa<clang::DecompositionDecl>(variable));
+          variable.getType()->isReferenceType() || isa<clang::DecompositionDecl>(variable) ||
+          unit.beyond_host_lambdas.contains(variable.getCanonicalDecl()));
+}
+
+bool is_host_lambda(const clang::FunctionDecl& function, const Unit& unit) {
+  if (!clang::isLambdaCallOperator(&function) || side_of(function, unit) != Side::inferred)
+    return false;
+  const auto* outer = dyn_cast_or_null<clang::FunctionDecl>(function.getParentFunctionOrMethod());
+  return outer == nullptr || body_side_of(*outer, unit) == Side::host ||
+         is_host_lambda(*outer, unit);
 }
 
 bool is_constructed_without_lock(const clang::VarDecl& variable, const Unit& unit) {

@@ -19,6 +19,9 @@ bool is_copied_by_clang(const clang::VarDecl& variable, Ancestry ancestry, const
 /// Whether it may let device code use the host's variable though there is no such copy.
 bool may_escape_clang(const clang::VarDecl& variable, const Unit& unit);
 
+/// Whether it is a lambda with no mark in host code, which Clang lets the device run all the same.
+bool is_host_lambda(const clang::FunctionDecl& function, const Unit& unit);
+
 /// Whether it is a static in a function, which Clang would let many threads construct at once.
 bool is_constructed_without_lock(const clang::VarDecl& variable, const Unit& unit);
 

@@ -4,6 +4,8 @@
 #include <clang/Basic/Builtins.h>
 #include <clang/Sema/Sema.h>
 
+#include "analysis/rules/launched_lambdas.h"
+
 namespace cuctor {
 namespace {
 
@@ -94,49 +96,15 @@ bool is_pair_of_overloads(const FunctionDecl& function, const Unit& unit) {
   return unit.passes.overloads_by_side && llvm::any_of(function.redecls(), has_one_side);
 }
 
-/// Whether a template's argument may be, or hold, the type of a lambda.
-bool may_hold_closure(const clang::TemplateArgument& argument) {
-  if (argument.getKind() == clang::TemplateArgument::Pack)
-    return llvm::any_of(argument.pack_elements(), may_hold_closure);
-  if (argument.getKind() != clang::TemplateArgument::Type) return false;
-  const clang::CXXRecordDecl* record = argument.getAsType()
-                                           .getNonReferenceType()
-                                           ->getPointeeOrArrayElementType()
-                                           ->getAsCXXRecordDecl();
-  return record != nullptr && (record->isLambda() || record->isLocalClass() != nullptr ||
-                               record->getTemplateInstantiationPattern() != nullptr);
-}
-
-/// Whether code may hand a lambda to a kernel. That takes a template, and not one of the C++
-/// library's.
-bool may_launch_lambda(const clang::Stmt* code) {
-  if (code == nullptr) return false;
-  const clang::Decl* used = nullptr;
-  if (const auto* name = dyn_cast<clang::DeclRefExpr>(code)) used = name->getDecl();
-  if (const auto* member = dyn_cast<clang::MemberExpr>(code)) used = member->getMemberDecl();
-  if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(code))
-    used = construction->getConstructor();
-  const auto* function = dyn_cast_or_null<FunctionDecl>(used);
-  if (function != nullptr && !function->getEnclosingNamespaceContext()->isStdNamespace()) {
-    const clang::TemplateArgumentList* own = function->getTemplateSpecializationArgs();
-    const auto* owner = dyn_cast<clang::ClassTemplateSpecializationDecl>(function->getParent());
-    if ((own != nullptr && llvm::any_of(own->asArray(), may_hold_closure)) ||
-        (owner != nullptr && llvm::any_of(owner->getTemplateArgs().asArray(), may_hold_closure)))
-      return true;
-  }
-  return llvm::any_of(code->children(), may_launch_lambda);
-}
-
 bool is_in_main_source(const FunctionDecl& declaration, const Unit& unit) {
   return unit.map.source_of(declaration.getLocation()) == main_source;
 }
 
 /// For a lambda with no mark, in the host function `outer` or in none.
-Side side_of_host_lambda(const FunctionDecl* outer, const Unit& unit) {
+Side side_of_host_lambda(const FunctionDecl& lambda, const FunctionDecl* outer, const Unit& unit) {
   const bool may_leave =
       unit.passes.relaxed_lambdas &&
-      (outer == nullptr || outer->getDeclaredReturnType()->getContainedAutoType() != nullptr ||
-       may_launch_lambda(outer->getBody()));
+      (outer == nullptr || may_launch(*outer, *cast<clang::CXXRecordDecl>(lambda.getParent())));
   return may_leave ? Side::both : Side::host;
 }
 
@@ -232,9 +200,9 @@ Side body_side_of(const FunctionDecl& function, const Unit& unit) {
   if (has_mark(function, "device")) return has_mark(function, "host") ? Side::both : Side::device;
   const auto* outer = dyn_cast_or_null<FunctionDecl>(function.getParentFunctionOrMethod());
   const bool is_lambda = clang::isLambdaCallOperator(&function);
-  if (outer == nullptr) return is_lambda ? side_of_host_lambda(outer, unit) : Side::both;
+  if (outer == nullptr) return is_lambda ? side_of_host_lambda(function, outer, unit) : Side::both;
   const Side around = body_side_of(*outer, unit);
-  return is_lambda && around == Side::host ? side_of_host_lambda(outer, unit) : around;
+  return is_lambda && around == Side::host ? side_of_host_lambda(function, outer, unit) : around;
 }
 
 bool is_exported(const FunctionDecl& function) {

@@ -32,6 +32,8 @@ struct Unit {
   const Refusals& refusals;
   /// By their canonical declarations. Empty until the device's code has been walked.
   UnmarkedGlobals unmarked;
+  /// See `DeviceReach`.
+  llvm::DenseSet<const clang::VarDecl*> beyond_host_lambdas;
   /// Whether the pointers in those may lead to one that has a copy too.
   bool has_pointer_targets = false;
   /// The host functions that get a device version, likewise.
