@@ -54,6 +54,15 @@ void expect_to_work(const std::vector<Advice>& table, const PlanOptions& options
 TEST(Advice, OnDeclarationsAndUses) {
   expect_to_work({
       {Kind::is_reference, "Host* find(); __constant__ Host«& x = *→* x = »find();"},
+      {Kind::is_hidden,
+       "namespace «inner→other» {} namespace { namespace inner { int x; } "
+       "__global__ void k(int* p) { *p = inner::x; } }"},
+      {Kind::not_always_static,
+       "struct A { static inline int x; }; struct B { «enum { x };→static const int x = 0;» }; "
+       "template <class T> __device__ int f() { return T::x; } "
+       "__global__ void k(int* p) { *p = f<A>() + f<B>(); }"},
+      {Kind::decltype_auto,
+       "int x; __global__ void k(int* p) { «decltype(auto)→auto» y{x}; *p = ++y; }"},
       {Kind::is_binding,
        "struct S { int a, b; }; S make(); auto «[x, y]→x» = make(); "
        "__global__ void k(int* p) { *p = x«→.a»; }"},

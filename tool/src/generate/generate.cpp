@@ -48,7 +48,8 @@ std::pair<std::string, std::string> wrapping_of(const Use& use) {
     case Use::Kind::name:
       return {"", ".object()"};
     case Use::Kind::device_copy:
-      return {!use.replacement.empty() ? "CUCTOR_DEVICE_MEMBER("
+      return {use.replacement == "->"  ? "CUCTOR_DEVICE_MEMBER_AT("
+              : use.replacement == "." ? "CUCTOR_DEVICE_MEMBER("
               : use.may_be_constant    ? "CUCTOR_DEVICE_CONSTANT("
                                        : "CUCTOR_DEVICE_COPY(",
               ")"};
@@ -81,7 +82,7 @@ std::pair<std::string, std::string> wrapping_of(const Use& use) {
 std::string rewritten(const Use& use, std::string text, const Macros& macros) {
   if (use.kind == Use::Kind::device_copy && !use.replacement.empty()) {
     const auto [object, member] = llvm::StringRef(text).rsplit(use.replacement);
-    text = (member + (use.replacement == "->" ? ", *" : ", ") + object).str();
+    text = (member + ", " + object).str();
   }
   const auto [before, after] = wrapping_of(use);
   return macros.shield(before, use.span.begin.line) +

@@ -83,8 +83,15 @@ using cuctor::this_file::cuctor_global;
 #define CUCTOR_DETAIL_USE(...) \
   ::cuctor_global<CUCTOR_DETAIL_KEY(__VA_ARGS__)>, decltype(CUCTOR_DETAIL_ADDRESS(__VA_ARGS__))
 
+template <class T>
+CUCTOR_DETAIL_HOST T cuctor_class_of(const volatile T&&);
+template <class T>
+CUCTOR_DETAIL_HOST T cuctor_class_of(const volatile T&);
+
 // CUCTOR_DEVICE_COPY stands for the name of a global: on the device for its copy. In a `constexpr`
 // function CUCTOR_DEVICE_CONSTANT does, which is the original while the compiler evaluates it.
+// CUCTOR_DEVICE_MEMBER is for a static member that `.` selects, and CUCTOR_DEVICE_MEMBER_AT for
+// `->`.
 #if defined(__NVCC__) || defined(__CUDACC_RTC__)
 template <class Global, class Pointer>
 __host__ __device__ auto& cuctor_device_copy() {
@@ -106,6 +113,9 @@ __host__ __device__ constexpr auto& cuctor_device_constant(bool is_wanted = true
 #define CUCTOR_DEVICE_COPY(...) ::cuctor_device_copy<CUCTOR_DETAIL_USE(__VA_ARGS__)>()
 #define CUCTOR_DEVICE_CONSTANT(...) \
   ::cuctor_device_constant<CUCTOR_DETAIL_USE(__VA_ARGS__), CUCTOR_DETAIL_ADDRESS(__VA_ARGS__)>()
+#define CUCTOR_DEVICE_MEMBER(member, ...) \
+  (static_cast<void>(__VA_ARGS__),        \
+   CUCTOR_DEVICE_COPY(decltype(::cuctor_class_of(__VA_ARGS__))::member))
 #else
 template <class Global, class Pointer>
 struct cuctor_use {
@@ -122,17 +132,27 @@ CUCTOR_DETAIL_KEYED auto& cuctor_device_copy(Key /*key*/) {
   ::cuctor_device_copy([] { return ::cuctor_use<CUCTOR_DETAIL_USE(__VA_ARGS__)>(); })
 #define CUCTOR_DEVICE_CONSTANT(...) \
   (__builtin_is_constant_evaluated() ? __VA_ARGS__ : CUCTOR_DEVICE_COPY(__VA_ARGS__))
+// The object may be a copy too, and before C++20 its lambda could not stand in `decltype`.
+template <class Object, class Key>
+CUCTOR_DETAIL_KEYED auto& cuctor_device_member(Object&& object, Key key) {
+  return decltype(key(object))::cuctor_copy();
+}
+#define CUCTOR_DEVICE_MEMBER(member, ...)                                                        \
+  ::cuctor_device_member((__VA_ARGS__), [](auto& cuctor_owner) {                                 \
+    return ::cuctor_use<CUCTOR_DETAIL_USE(decltype(::cuctor_class_of(cuctor_owner))::member)>(); \
+  })
 #endif
 
 template <class T>
-CUCTOR_DETAIL_HOST T cuctor_class_of(const volatile T&&);
+__host__ __device__ T* cuctor_follow(T* pointer) {
+  return pointer;
+}
 template <class T>
-CUCTOR_DETAIL_HOST T cuctor_class_of(const volatile T&);
-
-/// The same for a static member that is selected from an object.
-#define CUCTOR_DEVICE_MEMBER(member, ...) \
-  (static_cast<void>(__VA_ARGS__),        \
-   CUCTOR_DEVICE_COPY(decltype(::cuctor_class_of(__VA_ARGS__))::member))
+__host__ __device__ auto* cuctor_follow(T&& pointer) {
+  return cuctor_follow(pointer.operator->());
+}
+#define CUCTOR_DEVICE_MEMBER_AT(member, ...) \
+  CUCTOR_DEVICE_MEMBER(member, *::cuctor_follow(__VA_ARGS__))
 
 #else
 
@@ -142,6 +162,7 @@ struct cuctor_binding {};
 #define CUCTOR_DEVICE_COPY(...) __VA_ARGS__
 #define CUCTOR_DEVICE_CONSTANT(...) __VA_ARGS__
 #define CUCTOR_DEVICE_MEMBER(member, ...) (__VA_ARGS__).member
+#define CUCTOR_DEVICE_MEMBER_AT(member, ...) (__VA_ARGS__)->member
 
 #endif
 

@@ -25,7 +25,8 @@ enum class Run { before_main, later, perhaps };
 
 class HostUses {
  public:
-  HostUses(const ObjectIndex& index, const Unit& unit, View& view) : unit_(unit), view_(view) {
+  HostUses(const ObjectIndex& index, const Unit& unit, View& view)
+      : index_(index), unit_(unit), view_(view) {
     for (const ObjectIndex::Reference& each : index.references) {
       if (each.symbol_call != nullptr) direct_symbols_.insert(each.expression);
     }
@@ -114,7 +115,7 @@ class HostUses {
                            : outcome.is_written || outcome.spans_launch ? Use::Kind::host_write
                                                                         : Use::Kind::host_read;
     const bool can_wrap =
-        !reference.must_be_constant &&
+        !reference.must_be_constant && !index_.obstacle_to_call(reference) &&
         (reference.function == nullptr || !reference.function->isConstexprSpecified());
     std::optional<Use> use = can_wrap ? edit_at(reference, kind, unit_) : std::nullopt;
     host.stays_open |= !use;
@@ -124,13 +125,13 @@ class HostUses {
   }
 
   /// Where Clang gave up on a statement, its tokens are all that is left of a use.
-  void note_lost_uses(const ObjectIndex& index) {
+  void note_lost_uses() {
     llvm::DenseSet<clang::SourceLocation> known;
-    for (const ObjectIndex::Reference& each : index.references)
+    for (const ObjectIndex::Reference& each : index_.references)
       known.insert(each.expression->getExprLoc());
     llvm::StringMap<Object*> by_identifier;
     for (Object& object : view_.objects) by_identifier[object.identifier] = &object;
-    for (const clang::SourceRange body : index.bodies) {
+    for (const clang::SourceRange body : index_.bodies) {
       if (!unit_.errors.has_error_within(body)) continue;
       const std::optional<Tokens::Index> first = unit_.tokens.find(body.getBegin());
       const std::optional<Tokens::Index> last = unit_.tokens.find(body.getEnd());
@@ -186,6 +187,7 @@ class HostUses {
     host.may_hide_address |= touches.has(Touch::hides_pointer);
   }
 
+  const ObjectIndex& index_;
   const Unit& unit_;
   View& view_;
   llvm::StringMap<Object*> objects_;
@@ -216,7 +218,7 @@ void find_host_access(const ObjectIndex& index, const ProgramFlow::Rest* rest, c
     }
   }
   for (const ObjectIndex::Reference& reference : index.references) uses.note_reference(reference);
-  if (!unit.errors.all().empty()) uses.note_lost_uses(index);
+  if (!unit.errors.all().empty()) uses.note_lost_uses();
 }
 
 }  // namespace cuctor

@@ -163,6 +163,7 @@ class Indexer : public Base {
   }
 
   bool VisitDeclRefExpr(clang::DeclRefExpr* name) override {
+    if (name->hasQualifier()) note_member(*name, *name->getDecl());
     if (const auto* function = dyn_cast<FunctionDecl>(name->getDecl())) {
       if (!is_callee(*name)) index_.code.indirect_targets.push_back(function);
     } else if (const auto* variable = dyn_cast<VarDecl>(name->getDecl())) {
@@ -172,6 +173,7 @@ class Indexer : public Base {
   }
 
   bool VisitMemberExpr(clang::MemberExpr* member) override {
+    note_member(*member, *member->getMemberDecl());
     if (const auto* variable = dyn_cast<VarDecl>(member->getMemberDecl()))
       note_reference(*member, *variable, member->isNonOdrUse() != clang::NOUR_Unevaluated);
     return true;
@@ -197,6 +199,11 @@ class Indexer : public Base {
   void note_overrider(const clang::CXXMethodDecl& method) {
     for (const clang::CXXMethodDecl* overridden : method.overridden_methods())
       index_.code.overriders[overridden->getCanonicalDecl()].push_back(&method);
+  }
+
+  void note_member(const clang::Expr& name, const clang::ValueDecl& member) {
+    if (isa<clang::EnumConstantDecl, clang::FieldDecl>(member))
+      index_.other_members.insert(name.getExprLoc());
   }
 
   void note_entry(const FunctionDecl& function) {
@@ -248,22 +255,22 @@ class Indexer : public Base {
     return nullptr;
   }
 
-  /// Whether `name`, with no parentheses, is all of a `decltype(auto)` initializer or result.
-  bool is_deduced_by_decltype_auto(const clang::Expr& name) const {
-    const auto is_all_of = [&](const clang::Expr* whole) {
-      return whole != nullptr && whole->getSourceRange() == name.getSourceRange();
+  /// Whether the name, with no parentheses, is all of a `decltype(auto)` initializer or result.
+  bool is_deduced_by_decltype_auto() const {
+    const auto only_passes_on = [](const clang::Stmt* outer) {
+      return isa<clang::ImplicitCastExpr, clang::InitListExpr, clang::FullExpr,
+                 clang::CXXBindTemporaryExpr>(outer) ||
+             outer->getStmtClass() == clang::Stmt::CXXConstructExprClass;
     };
-    if (context_.variable != nullptr && context_.variable->getTypeSourceInfo() != nullptr &&
-        is_decltype_auto(context_.variable->getTypeSourceInfo()->getType()) &&
-        is_all_of(context_.variable->getInit())) {
-      return true;
-    }
-    return context_.function != nullptr &&
-           is_decltype_auto(context_.function->getDeclaredReturnType()) &&
-           llvm::any_of(ancestry_, [&](const clang::Stmt* outer) {
-             const auto* result = dyn_cast<clang::ReturnStmt>(outer);
-             return result != nullptr && is_all_of(result->getRetValue());
-           });
+    llvm::ArrayRef<const clang::Stmt*> outer = ancestry_;
+    const clang::Stmt* whole = outer.consume_back();
+    while (!outer.empty() && only_passes_on(outer.back())) whole = outer.consume_back();
+    if (!outer.empty() && isa<clang::ReturnStmt>(outer.back()))
+      return context_.function != nullptr &&
+             is_decltype_auto(context_.function->getDeclaredReturnType());
+    return context_.variable != nullptr && context_.variable->getInit() == whole &&
+           context_.variable->getTypeSourceInfo() != nullptr &&
+           is_decltype_auto(context_.variable->getTypeSourceInfo()->getType());
   }
 
   void note_reference(const clang::Expr& name, const VarDecl& variable, bool is_evaluated) {
@@ -305,7 +312,7 @@ class Indexer : public Base {
                                       context_.variable->getType()->isIntegralOrEnumerationType();
     if (reference.must_be_constant || (is_evaluated && initializes_constant))
       reference.constant_call = enclosing_call();
-    reference.is_deduced_by_decltype_auto = is_deduced_by_decltype_auto(name);
+    reference.is_deduced_by_decltype_auto = is_deduced_by_decltype_auto();
     index_.references.push_back(reference);
   }
 
@@ -317,6 +324,12 @@ class Indexer : public Base {
 };
 
 }  // namespace
+
+std::optional<Reason::Kind> ObjectIndex::obstacle_to_call(const Reference& reference) const {
+  if (reference.is_deduced_by_decltype_auto) return Reason::decltype_auto;
+  if (other_members.contains(reference.expression->getExprLoc())) return Reason::not_always_static;
+  return std::nullopt;
+}
 
 ObjectIndex index_unit(const Unit& unit) {
   ObjectIndex index;

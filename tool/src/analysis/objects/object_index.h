@@ -47,6 +47,8 @@ struct ObjectIndex {
   /// Every declaration of a device object: templates, their instances and redeclarations too.
   std::vector<Variable> variables;
   std::vector<Reference> references;
+  /// Where a name is an enumerator or a field, if only in one instance of a template.
+  llvm::DenseSet<clang::SourceLocation> other_members;
 
   CodeIndex code;
   /// The functions outside the toolchain that have a device version.
@@ -72,6 +74,9 @@ struct ObjectIndex {
   std::vector<clang::SourceRange> bodies;
   llvm::DenseSet<clang::SourceLocation> marks;
   llvm::DenseSet<clang::SourceLocation> decltype_operands;
+
+  /// Why a call that returns the object could not stand in the place of its name.
+  std::optional<Reason::Kind> obstacle_to_call(const Reference& reference) const;
 };
 
 ObjectIndex index_unit(const Unit& unit);

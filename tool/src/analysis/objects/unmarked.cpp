@@ -19,6 +19,7 @@ std::optional<Reason::Kind> obstacle_to_copy(const VarDecl& variable) {
   if (variable.getType()->isReferenceType()) return Reason::is_reference;
   if (variable.getTLSKind() != VarDecl::TLS_None) return Reason::is_thread_local;
   if (!spell_variable(variable)) return Reason::out_of_reach;
+  if (is_hidden_by_outer_name(variable)) return Reason::is_hidden;
   if (variable.getType()->isIncompleteType()) return Reason::has_unknown_size;
   return std::nullopt;
 }

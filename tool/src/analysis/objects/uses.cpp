@@ -57,7 +57,12 @@ class Finder {
  private:
   void note_spelling(const ObjectIndex::Reference& reference, const Object& object,
                      const Use& use) {
-    if (object.unmarked) return note_comparison(reference, use);
+    if (object.unmarked) {
+      const std::optional<Reason::Kind> obstacle = index_.obstacle_to_call(reference);
+      if (obstacle && names_device_copy(*reference.expression, *reference.variable, unit_))
+        refuse(use, *obstacle);
+      return note_comparison(reference, use);
+    }
     if (!fold(reference, use) && reference.must_be_constant) {
       refuse(use, Reason::in_constant_expression);
     }

@@ -17,10 +17,12 @@ clang::PrintingPolicy policy_of(const clang::ASTContext& ast) {
   return policy;
 }
 
-/// An explicit specialization would be shown as it is written, which may mean nothing elsewhere.
+/// An explicit specialization would be shown as it is written, which may mean nothing elsewhere,
+/// and an enumeration's value that has no name as a number.
 clang::PrintingPolicy policy_for_code(const clang::ASTContext& ast) {
   clang::PrintingPolicy policy = policy_of(ast);
   policy.PrintAsCanonical = true;
+  policy.AlwaysIncludeTypeForTemplateArgument = true;
   return policy;
 }
 
@@ -197,7 +199,25 @@ std::optional<std::string> spell_variable(const VarDecl& variable) {
       (owner != nullptr && !can_be_named(*owner)) ||
       (instance != nullptr && !llvm::all_of(instance->getTemplateArgs().asArray(), can_be_named)))
     return std::nullopt;
-  return "::" + display_name(variable);
+  std::string name = "::";
+  llvm::raw_string_ostream out(name);
+  variable.getNameForDiagnostic(out, policy_for_code(variable.getASTContext()), /*Qualified=*/true);
+  return name;
+}
+
+bool is_hidden_by_outer_name(const clang::NamedDecl& decl) {
+  const clang::DeclContext* scope = decl.getDeclContext()->getRedeclContext();
+  for (const auto* space = dyn_cast<clang::NamespaceDecl>(scope);
+       space != nullptr && space->isAnonymousNamespace();
+       space = dyn_cast<clang::NamespaceDecl>(scope)) {
+    scope = space->getParent()->getRedeclContext();
+    const auto is_other = [&](const clang::NamedDecl* found) {
+      return found->getUnderlyingDecl()->getCanonicalDecl() != decl.getCanonicalDecl();
+    };
+    if (llvm::any_of(scope->lookup(decl.getDeclName()), is_other)) return true;
+  }
+  const auto* outer = dyn_cast<clang::NamedDecl>(scope);
+  return outer != nullptr && is_hidden_by_outer_name(*outer);
 }
 
 std::optional<std::string> spell_class(const clang::CXXRecordDecl& record) {
@@ -226,7 +246,7 @@ std::optional<FunctionName> name_at_end(const clang::FunctionDecl& function) {
   if (!is_visible || !listed || !type) return std::nullopt;
   std::string name = "::";
   llvm::raw_string_ostream out(name);
-  function.printQualifiedName(out, policy_of(ast));
+  function.printQualifiedName(out, policy_for_code(ast));
   return FunctionName{name + (function.isOverloadedOperator() ? " " : "") + *listed, *type};
 }
 

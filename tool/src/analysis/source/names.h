@@ -37,6 +37,9 @@ std::optional<std::string> spell(llvm::ArrayRef<clang::TemplateArgument> argumen
 /// What names a variable in an explicit instantiation at the end of the file.
 std::optional<std::string> spell_variable(const clang::VarDecl& variable);
 
+/// Whether it is in an unnamed namespace, and its qualified name leads to something outside that.
+bool is_hidden_by_outer_name(const clang::NamedDecl& decl);
+
 /// "struct ::app::Light", which no variable of that name can hide.
 std::optional<std::string> spell_class(const clang::CXXRecordDecl& record);
 
