@@ -99,7 +99,8 @@ class Corrections(TestCase):
             struct Dense : Layer {
               __host__ __device__ float apply(float x) const override { return shape(x); }
             };
-            template <class T> __host__ __device__ T Filter<T>::apply(T x) const { return shape(x); }
+            template <class T>
+            __host__ __device__ T Filter<T>::apply(T x) const { return shape(x); }
             template struct Filter<float>;
             __global__ void run(float* x) { *x = Dense().apply(*x); }
             void get(void* to) { cudaMemcpyFromSymbol(to, symbol(), 8); }

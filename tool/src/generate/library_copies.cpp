@@ -60,7 +60,7 @@ llvm::Error add_library_copies(const Sources& sources, const Insertions& inserti
     output.files.push_back({join_path(directory, name),
                             "// " + signature + "#line 1\n" + with_additions(*text, additions)});
     out << "-Xclang -remap-file -Xclang ";
-    llvm::sys::printArg(out, original + ";<CFGDIR>/" + name, /*Quote=*/true);
+    llvm::sys::printArg(out, (llvm::Twine(original) + ";<CFGDIR>/" + name).str(), /*Quote=*/true);
     out << '\n';
   }
   output.configuration = join_path(directory, "clang.cfg");

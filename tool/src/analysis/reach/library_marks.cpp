@@ -11,7 +11,8 @@ void add_marks(const clang::FunctionDecl& function, const Unit& unit, LibraryCal
     if (each->isImplicit() || name.isInvalid()) continue;
     // Clang decides on a function when it has read the token that follows the declarator.
     if (!each->doesThisDeclarationHaveABody() && !each->getLocation().isMacroID())
-      last = last.getLocWithOffset(llvm::StringRef(manager.getCharacterData(last)).find(';'));
+      last = last.getLocWithOffset(
+          static_cast<int>(llvm::StringRef(manager.getCharacterData(last)).find(';')));
     const auto begin = unit.map.position_of(name);
     const auto end = unit.map.position_of(
         clang::Lexer::getLocForEndOfToken(last, 0, manager, unit.ast.getLangOpts()));
