@@ -2,11 +2,33 @@
 
 #include <clang/Lex/Lexer.h>
 #include <clang/Lex/TokenConcatenation.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace cuctor {
 
 using clang::SourceLocation;
 namespace tok = clang::tok;
+
+class Tokens::PragmaRecorder : public clang::PPCallbacks {
+ public:
+  explicit PragmaRecorder(Tokens& tokens) : tokens_(tokens) {}
+
+  void PragmaDirective(SourceLocation location, clang::PragmaIntroducerKind /*kind*/) override {
+    if (tokens_.map_.is_reading_toolchain()) return;
+    // A `_Pragma` gets a lexer of its own, for its text without the quotes.
+    const auto* lexer = static_cast<const clang::Lexer*>(tokens_.preprocessor_.getCurrentLexer());
+    if (lexer == nullptr) return;
+    const llvm::StringRef rest(lexer->getBufferLocation(),
+                               lexer->getBuffer().end() - lexer->getBufferLocation());
+    size_t end = rest.find('\n');
+    while (end != llvm::StringRef::npos && rest.take_front(end).rtrim().ends_with("\\"))
+      end = rest.find('\n', end + 1);
+    tokens_.pragmas_.emplace(tokens_.size(), Pragma{location, rest.take_front(end).trim().str()});
+  }
+
+ private:
+  Tokens& tokens_;
+};
 
 Tokens::Tokens(clang::Preprocessor& preprocessor, const SourceMap& map)
     : preprocessor_(preprocessor), map_(map), manager_(map.manager()) {
@@ -18,6 +40,22 @@ Tokens::Tokens(clang::Preprocessor& preprocessor, const SourceMap& map)
       tokens_.push_back(token);
     }
   });
+  preprocessor.addPPCallbacks(std::make_unique<PragmaRecorder>(*this));
+}
+
+llvm::StringSet<> Tokens::names_in_pragmas() const {
+  const auto is_of_name = [](char c) { return llvm::isAlnum(c) || c == '_'; };
+  llvm::StringSet<> names;
+  for (const auto& [index, pragma] : pragmas_) {
+    llvm::StringRef text = pragma.text;
+    if (!text.starts_with("omp") && !text.starts_with("acc")) continue;
+    // Only a clause's parentheses name variables.
+    for (text = text.split('(').second; !text.empty(); text = text.drop_while(is_of_name)) {
+      text = text.drop_until(is_of_name);
+      names.insert(text.take_while(is_of_name));
+    }
+  }
+  return names;
 }
 
 std::optional<Tokens::Index> Tokens::find(SourceLocation location) {
@@ -79,8 +117,8 @@ std::optional<Position> Tokens::before(Index index) {
   if (!found) return std::nullopt;
   const auto [first, invocation] = *found;
   Position position = invocation->begin_position;
-  if (index == first) return position;
-  if (invocation->ranges[index - first] == invocation->ranges[index - first - 1]) {
+  if (index != first &&
+      invocation->ranges[index - first] == invocation->ranges[index - first - 1]) {
     return std::nullopt;
   }
   position.inner = invocation->ranges[index - first].first;
@@ -94,9 +132,11 @@ std::optional<Position> Tokens::after(Index index) {
   const auto found = invocation_of(index);
   if (!found) return std::nullopt;
   const auto [first, invocation] = *found;
-  if (index + 1 == invocation->end) return invocation->end_position;
-  if (invocation->ranges[index - first] == invocation->ranges[index - first + 1]) {
-    return std::nullopt;
+  if (index + 1 != invocation->end) {
+    if (invocation->ranges[index - first] == invocation->ranges[index - first + 1])
+      return std::nullopt;
+  } else if (invocation->ranges.back().second == invocation->length) {
+    return invocation->end_position;
   }
   Position position = invocation->begin_position;
   position.inner = invocation->ranges[index - first].second;
@@ -173,8 +213,17 @@ std::optional<std::pair<Tokens::Index, const Tokens::Invocation*>> Tokens::invoc
 Expansion Tokens::expand(Index first, Invocation& invocation) const {
   Expansion expansion{invocation.end_position};
   const clang::TokenConcatenation concatenation(preprocessor_);
+  const SourceLocation start = manager_.getExpansionLoc(tokens_[first].getLocation());
+  const auto add_pragmas = [&](Index next) {
+    for (const auto& [index, pragma] : llvm::make_range(pragmas_.equal_range(next))) {
+      if (manager_.getExpansionLoc(pragma.location) == start &&
+          kept_macro_name(pragma.location).isInvalid())
+        expansion.text += " _Pragma(\"" + clang::Lexer::Stringify(pragma.text) + "\") ";
+    }
+  };
   SourceLocation previous_name;
   for (Index i = first; i < invocation.end; ++i) {
+    add_pragmas(i);
     const clang::Token& token = tokens_[i];
     const SourceLocation name = kept_macro_name(token.getLocation());
     if (name.isValid() && name == previous_name) {
@@ -201,6 +250,8 @@ Expansion Tokens::expand(Index first, Invocation& invocation) const {
     invocation.ranges.emplace_back(begin, expansion.text.size());
     previous_name = name;
   }
+  add_pragmas(invocation.end);
+  invocation.length = expansion.text.size();
   return expansion;
 }
 

@@ -2,6 +2,8 @@
 // says what a declaration means; these say exactly where each part of it is written.
 #pragma once
 
+#include <llvm/ADT/StringSet.h>
+
 #include <map>
 #include <optional>
 #include <vector>
@@ -30,6 +32,9 @@ class Tokens {
   }
   std::string spelling(Index index) const { return preprocessor_.getSpelling((*this)[index]); }
 
+  /// The names in the pragmas of OpenMP and OpenACC, which Clang does not parse.
+  llvm::StringSet<> names_in_pragmas() const;
+
   /// The token at a location. Valid once parsing has ended.
   std::optional<Index> find(clang::SourceLocation location);
   /// The bracket that closes the one at `open`, or `size()`.
@@ -57,7 +62,15 @@ class Tokens {
     /// Each token's range in the expansion's text. Tokens that are written back as the name of the
     /// macro they came from share a range.
     std::vector<std::pair<unsigned, unsigned>> ranges;
+    /// Of that text, which may end in a `_Pragma`.
+    unsigned length = 0;
   };
+
+  struct Pragma {
+    clang::SourceLocation location;
+    std::string text;
+  };
+  class PragmaRecorder;
 
   /// The invocation that holds a token, and its first token. Records the expansion in the source.
   std::optional<std::pair<Index, const Invocation*>> invocation_of(Index index);
@@ -69,6 +82,8 @@ class Tokens {
   const SourceMap& map_;
   const clang::SourceManager& manager_;
   std::vector<clang::Token> tokens_;
+  /// By the token that follows each.
+  std::multimap<Index, Pragma> pragmas_;
   clang::Token end_of_file_;
   llvm::DenseMap<clang::SourceLocation, Index> indices_;
   std::map<Index, Invocation> invocations_;
