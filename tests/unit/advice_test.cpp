@@ -63,6 +63,10 @@ TEST(Advice, OnDeclarationsAndUses) {
        "__global__ void k(int* p) { *p = f<A>() + f<B>(); }"},
       {Kind::decltype_auto,
        "int x; __global__ void k(int* p) { «decltype(auto)→auto» y{x}; *p = ++y; }"},
+      {Kind::not_always_an_address,
+       "template <class T> __device__ T x; __global__ void k(int*); __global__ void k(int); "
+       "template <class T> void f() { k<<<1, 1>>>(x<T>); } "
+       "void g() { f<int[2]>(); «f<int>()→k<<<1, 1>>>(x<int>)»; }"},
       {Kind::is_binding,
        "struct S { int a, b; }; S make(); auto «[x, y]→x» = make(); "
        "__global__ void k(int* p) { *p = x«→.a»; }"},

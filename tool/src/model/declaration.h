@@ -101,7 +101,7 @@ struct Use {
   /// For empty braces: what takes their place. For a static member that is selected from an
   /// object: the `.name` or `->name` with which the span ends.
   std::string replacement;
-  /// For an unpreservable use.
+  /// For an unpreservable use, and a kernel's argument that cannot be edited.
   Reason::Kind obstacle = Reason::accepted;
 
   bool is_host_access() const { return kind >= Kind::host_read && kind <= Kind::host_keep; }

@@ -58,6 +58,18 @@ void add_host_uses(const Candidate& candidate, const Variable& variable, const P
   if (auto refused = check_host_access(candidate)) plan.warnings.push_back(*refused);
 }
 
+/// The compiler would pass the address of the host's variable, rewritten or not.
+void add_kernel_arguments(const Candidate& candidate, const Variable& variable, Plan& plan) {
+  for (const Use* use : variable.uses) {
+    if (use->kind != Use::Kind::kernel_argument || use->object != candidate.object().key) continue;
+    plan.uses.push_back(use);
+    if (use->obstacle == Reason::accepted) continue;
+    plan.warnings.push_back(explain(Diagnostic::Severity::error,
+                                    {Reason::cannot_keep_use, use->place, candidate.object().name},
+                                    Reason{use->obstacle}));
+  }
+}
+
 /// Lists the decisions, and the declarations and uses that they change.
 void collect(Candidates& candidates, const PlanOptions& options, Plan& plan) {
   llvm::StringSet<> rewritten;
@@ -70,11 +82,8 @@ void collect(Candidates& candidates, const PlanOptions& options, Plan& plan) {
       plan.warnings.push_back(*refused);
     const Variable& variable = candidates.variable_of(candidate);
     add_host_uses(candidate, variable, options, plan);
-    // The compiler would pass the address of the host's variable, rewritten or not.
-    llvm::copy_if(variable.uses, std::back_inserter(plan.uses), [&](const Use* use) {
-      return use->kind == Use::Kind::kernel_argument && use->object == candidate.object().key &&
-             options.has_host_code && options.can_rewrite;
-    });
+    if (options.has_host_code && options.can_rewrite)
+      add_kernel_arguments(candidate, variable, plan);
     if (!candidate.decision.is_rewritten() || !rewritten.insert(candidate.object().variable).second)
       continue;
     check_uses(variable, plan.warnings);

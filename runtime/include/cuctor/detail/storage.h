@@ -56,9 +56,11 @@ using Declared = typename Referred<T>::Type;
 /// For a kernel's argument: the object at its address in the current context, which the host must
 /// not follow. If there is none, the launch fails for the same reason.
 template <class T>
-T& on_device(T& object) {
+__host__ __device__ T& on_device(T& object) {
   void* address = const_cast<void*>(static_cast<const volatile void*>(__builtin_addressof(object)));
+#ifndef __CUDA_ARCH__
   static_cast<void>(cudaGetSymbolAddress(&address, static_cast<const void*>(address)));
+#endif
   return *static_cast<T*>(address);
 }
 #endif

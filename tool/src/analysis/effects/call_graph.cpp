@@ -134,7 +134,10 @@ std::vector<const FunctionDecl*> CallGraph::targets_of(const clang::Type* type) 
     const bool fits = wanted == nullptr ||
                       (wanted->getNumParams() == target->getNumParams() &&
                        unit_.ast.hasSameType(wanted->getReturnType(), target->getReturnType()));
-    if (fits && side_of(*target, unit_) != Side::kernel) targets.push_back(target);
+    if (!fits || side_of(*target, unit_) == Side::kernel) continue;
+    targets.push_back(target);
+    if (const auto* method = dyn_cast<clang::CXXMethodDecl>(target))
+      llvm::append_range(targets, overriders_of(*method));
   }
   return targets;
 }

@@ -17,6 +17,8 @@ struct CodeIndex {
   /// Where device code may start: kernels, and what the toolkit's templates or other files may
   /// call.
   std::vector<const clang::FunctionDecl*> device_entries;
+  /// Of those, the constructors and destructors of the classes that the toolkit is given.
+  llvm::SetVector<const clang::FunctionDecl*> called_by_toolkit;
   /// What a call through a pointer or a `std::function` may reach.
   std::vector<const clang::FunctionDecl*> indirect_targets;
   llvm::DenseMap<const clang::CXXMethodDecl*, std::vector<const clang::CXXMethodDecl*>> overriders;

@@ -16,10 +16,7 @@ void add_call(const FunctionDecl* callee, SourceLocation location, FunctionEffec
   if (callee == nullptr || callee->isTrivial()) return;
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
   effects.calls.push_back({callee, location, method != nullptr && method->isVirtual()});
-  // A lambda without captures is called through the pointer that it converts to.
-  if (isa<clang::CXXConversionDecl>(callee) && method->getParent()->isLambda()) {
-    add_call(method->getParent()->getLambdaCallOperator(), location, effects);
-  }
+  add_call(converted_lambda(*callee), location, effects);
 }
 
 void add_indirect_call(const clang::CallExpr& call, FunctionEffects& effects) {
@@ -67,6 +64,16 @@ bool is_evaluated_by_compiler(Ancestry ancestry) {
     }
   }
   return false;
+}
+
+const FunctionDecl* converted_lambda(const FunctionDecl& function) {
+  const auto* conversion = dyn_cast<clang::CXXConversionDecl>(&function);
+  if (conversion == nullptr || !conversion->getParent()->isLambda()) return nullptr;
+  const CXXMethodDecl* body = conversion->getParent()->getLambdaCallOperator();
+  const clang::TemplateArgumentList* arguments = conversion->getTemplateSpecializationArgs();
+  if (arguments == nullptr) return body;
+  void* position = nullptr;
+  return body->getDescribedFunctionTemplate()->findSpecialization(arguments->asArray(), position);
 }
 
 const clang::CXXDestructorDecl* virtual_destructor_of(const clang::CXXDeleteExpr& deletion) {

@@ -1,5 +1,6 @@
 // The part of the Evaluator that follows calls.
 
+#include "analysis/effects/calls.h"
 #include "analysis/flow/evaluator.h"
 #include "analysis/rules/accepted_objects.h"
 #include "analysis/rules/execution_space.h"
@@ -156,8 +157,7 @@ void Evaluator::call(const FunctionDecl& callee, const Slots& slots, const void*
     memory_.touch(slots[this_slot], Touch::write, where);
     return memory_.store(slots[result_slot], slots[this_slot], where);
   }
-  if (isa<clang::CXXConversionDecl>(callee) && method->getParent()->isLambda())
-    return expose(*method->getParent()->getLambdaCallOperator(), where);
+  if (const FunctionDecl* lambda = converted_lambda(callee)) return expose(*lambda, where);
   if (is_cuctor_call(callee, "construct", unit_))
     memory_.touch(slots[first_parameter_slot], Touch::moved_by_hand, where);
   const Flow* flow = is_opaque_library_function(callee, unit_) ? nullptr : flows_.of(callee);

@@ -219,13 +219,17 @@ Pointers Evaluator::evaluate_name(const clang::ValueDecl& decl, const Expr& use)
   if (name != nullptr && name->isNonOdrUse() == clang::NOUR_Unevaluated) return {};
   if (const auto* function = dyn_cast<clang::FunctionDecl>(&decl))
     expose(*function, use.getExprLoc());
-  if (name != nullptr && name->refersToEnclosingVariableOrCapture()) {
+  const auto* variable = dyn_cast<VarDecl>(&decl);
+  // Its declaration may be in the code around a lambda, which need not capture it.
+  if (name != nullptr && name->isNonOdrUse() == clang::NOUR_Constant && variable != nullptr &&
+      variable->isLocalVarDecl() && variable->hasLocalStorage()) {
+    initialize(temporary(variable), variable->getInit());
+  } else if (name != nullptr && name->refersToEnclosingVariableOrCapture()) {
     Pointers capture = this_;
     add(capture, memory_.load(this_));
     return capture;
   }
   if (const auto* part = dyn_cast<clang::BindingDecl>(&decl)) return evaluate(part->getBinding());
-  const auto* variable = dyn_cast<VarDecl>(&decl);
   if (variable == nullptr)
     return use.isGLValue() ? Pointers{{regions_.of(Region::Kind::constant)}} : Pointers();
 

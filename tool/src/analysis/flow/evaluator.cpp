@@ -161,6 +161,9 @@ void Evaluator::end_life(const VarDecl& variable) {
 }
 
 void Evaluator::declare(const VarDecl& variable) {
+  for (const auto* array = unit_.ast.getAsVariableArrayType(variable.getType()); array != nullptr;
+       array = unit_.ast.getAsVariableArrayType(array->getElementType()))
+    evaluate(array->getSizeExpr());
   const Pointers own = temporary(&variable);
   // It may be built in the caller's object, and then has that address.
   const bool is_result = variable.isNRVOVariable();

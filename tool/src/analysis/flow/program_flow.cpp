@@ -226,6 +226,7 @@ void ProgramFlow::run_function(const clang::FunctionDecl& function, bool is_on_d
       side_of(function, unit) == Side::kernel ||
       function.getOverloadedOperator() == clang::OO_Call ||
       (is_on_device && has_parallel_algorithms(unit.ast) && is_called_by_toolkit(function, unit)) ||
+      (is_on_device && flows_.graph().index().called_by_toolkit.contains(&function)) ||
       is_called_by_other_files(function, unit);
   if (!is_called_unseen) return;
   Regions& regions = flows_.regions();

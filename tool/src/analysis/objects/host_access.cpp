@@ -29,6 +29,8 @@ class HostUses {
       : index_(index), unit_(unit), view_(view) {
     for (const ObjectIndex::Reference& each : index.references) {
       if (each.symbol_call != nullptr) direct_symbols_.insert(each.expression);
+      if (each.is_evaluated && !each.is_kernel_argument)
+        used_in_place_.insert(each.expression->getExprLoc());
     }
     for (Object& object : view.objects) objects_[object.key] = &object;
   }
@@ -90,8 +92,11 @@ class HostUses {
     }
     if (reference.is_kernel_argument) {
       host.is_symbol = host.is_indirect_symbol = true;
-      if (std::optional<Use> use = edit_at(reference, Use::Kind::kernel_argument, unit_))
-        view_.uses.push_back(std::move(*use));
+      std::optional<Use> use = edit_at(reference, Use::Kind::kernel_argument, unit_);
+      if (!use) return;
+      if (used_in_place_.contains(reference.expression->getExprLoc()))
+        use->obstacle = Reason::not_always_an_address;
+      view_.uses.push_back(std::move(*use));
       return;
     }
     host.misses_constant |= misses_constant(*reference.expression, reference.function, unit_);
@@ -116,6 +121,7 @@ class HostUses {
                                                                         : Use::Kind::host_read;
     const bool can_wrap =
         !reference.must_be_constant && !index_.obstacle_to_call(reference) &&
+        !index_.uncaptured_values.contains(reference.expression) &&
         (reference.function == nullptr || !reference.function->isConstexprSpecified());
     std::optional<Use> use = can_wrap ? edit_at(reference, kind, unit_) : std::nullopt;
     host.stays_open |= !use;
@@ -127,8 +133,10 @@ class HostUses {
   /// Where Clang gave up on a statement, its tokens are all that is left of a use.
   void note_lost_uses() {
     llvm::DenseSet<clang::SourceLocation> known;
-    for (const ObjectIndex::Reference& each : index_.references)
-      known.insert(each.expression->getExprLoc());
+    for (const ObjectIndex::Reference& each : index_.references) {
+      // The lost statement may use the alias.
+      if (!each.initializes_alias) known.insert(each.expression->getExprLoc());
+    }
     llvm::StringMap<Object*> by_identifier;
     for (Object& object : view_.objects) by_identifier[object.identifier] = &object;
     for (const clang::SourceRange body : index_.bodies) {
@@ -143,6 +151,16 @@ class HostUses {
         object->host.stays_open = true;
         object->host.may_write = !object->is_const;
       }
+    }
+  }
+
+  /// A clause such as `reduction` uses the object, and makes its name mean a private copy.
+  void note_pragmas() {
+    const llvm::StringSet<> names = unit_.tokens.names_in_pragmas();
+    for (Object& object : view_.objects) {
+      if (!names.contains(object.identifier)) continue;
+      object.host.stays_open = true;
+      object.host.may_write = !object.is_const;
     }
   }
 
@@ -192,6 +210,8 @@ class HostUses {
   View& view_;
   llvm::StringMap<Object*> objects_;
   llvm::DenseSet<const clang::Expr*> direct_symbols_;
+  /// Where a name is more than a kernel's argument, if only in one instance of a template.
+  llvm::DenseSet<clang::SourceLocation> used_in_place_;
   /// The uses whose address a function that the host runs may return.
   llvm::DenseSet<const clang::Expr*> returned_;
   /// By `Region::origin`.
@@ -219,6 +239,7 @@ void find_host_access(const ObjectIndex& index, const ProgramFlow::Rest* rest, c
   }
   for (const ObjectIndex::Reference& reference : index.references) uses.note_reference(reference);
   if (!unit.errors.all().empty()) uses.note_lost_uses();
+  uses.note_pragmas();
 }
 
 }  // namespace cuctor

@@ -40,11 +40,6 @@ bool depends_on_instances(const ObjectIndex::Reference& reference, const Unit& u
   return reference.function->isTemplated() || body_side_of(*reference.function, unit) == Side::both;
 }
 
-bool runs_on_host(const clang::FunctionDecl& function, const Unit& unit) {
-  const Side side = body_side_of(function, unit);
-  return side == Side::host || side == Side::both;
-}
-
 /// Whether the code makes a call whose target may be in any instance.
 bool has_open_call(llvm::ArrayRef<Reached> code, const Unit& unit) {
   return llvm::any_of(code, [&](const Reached& each) {

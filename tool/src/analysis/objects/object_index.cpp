@@ -4,8 +4,10 @@
 #include <clang/Sema/Sema.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "analysis/effects/calls.h"
 #include "analysis/rules/execution_space.h"
 #include "analysis/rules/library_functions.h"
+#include "analysis/rules/toolkit_calls.h"
 
 namespace cuctor {
 namespace {
@@ -69,6 +71,7 @@ class Indexer : public Base {
     }
     index_.bodies.push_back(lambda->getSourceRange());
     note_entry(*function);
+    const llvm::SaveAndRestore around(around_lambda_, context_.function);
     Context inner = context_;
     inner.function = function;
     inner.must_be_constant = false;
@@ -82,6 +85,12 @@ class Indexer : public Base {
       }
     }
     return true;
+  }
+
+  bool TraverseLambdaCapture(clang::LambdaExpr* lambda, const clang::LambdaCapture* capture,
+                             clang::Expr* value) override {
+    const llvm::SaveAndRestore restore(context_.function, around_lambda_);
+    return Base::TraverseLambdaCapture(lambda, capture, value);
   }
 
   /// As it is written, a list does not show how its elements are converted, and so read.
@@ -165,8 +174,12 @@ class Indexer : public Base {
   bool VisitDeclRefExpr(clang::DeclRefExpr* name) override {
     if (name->hasQualifier()) note_member(*name, *name->getDecl());
     if (const auto* function = dyn_cast<FunctionDecl>(name->getDecl())) {
+      note_toolkit_types(*function);
       if (!is_callee(*name)) index_.code.indirect_targets.push_back(function);
     } else if (const auto* variable = dyn_cast<VarDecl>(name->getDecl())) {
+      if (name->isNonOdrUse() == clang::NOUR_Constant && variable->hasLocalStorage() &&
+          variable->getParentFunctionOrMethod() != context_.function)
+        note_constant(variable->getInit());
       note_reference(*name, *variable, name->isNonOdrUse() != clang::NOUR_Unevaluated);
     }
     return true;
@@ -174,8 +187,19 @@ class Indexer : public Base {
 
   bool VisitMemberExpr(clang::MemberExpr* member) override {
     note_member(*member, *member->getMemberDecl());
-    if (const auto* variable = dyn_cast<VarDecl>(member->getMemberDecl()))
+    if (const auto* method = dyn_cast<clang::CXXMethodDecl>(member->getMemberDecl())) {
+      note_toolkit_types(*method);
+      if (method->isStatic() && !is_callee(*member)) index_.code.indirect_targets.push_back(method);
+      if (const FunctionDecl* lambda = converted_lambda(*method))
+        index_.code.indirect_targets.push_back(lambda);
+    } else if (const auto* variable = dyn_cast<VarDecl>(member->getMemberDecl())) {
       note_reference(*member, *variable, member->isNonOdrUse() != clang::NOUR_Unevaluated);
+    }
+    return true;
+  }
+
+  bool VisitCXXConstructExpr(clang::CXXConstructExpr* construction) override {
+    note_toolkit_types(*construction->getConstructor());
     return true;
   }
 
@@ -204,6 +228,27 @@ class Indexer : public Base {
   void note_member(const clang::Expr& name, const clang::ValueDecl& member) {
     if (isa<clang::EnumConstantDecl, clang::FieldDecl>(member))
       index_.other_members.insert(name.getExprLoc());
+  }
+
+  void note_constant(const clang::Stmt* value) {
+    if (value == nullptr) return;
+    for (const clang::Stmt* part : value->children()) note_constant(part);
+    if (!isa<clang::DeclRefExpr, clang::MemberExpr>(value) ||
+        !index_.uncaptured_values.insert(cast<clang::Expr>(value)).second)
+      return;
+    const auto* alias =
+        dyn_cast_or_null<VarDecl>(cast<clang::Expr>(value)->getReferencedDeclOfCallee());
+    if (alias != nullptr && alias->hasLocalStorage()) note_constant(alias->getInit());
+  }
+
+  void note_toolkit_types(const FunctionDecl& callee) {
+    for (const FunctionDecl* member : lifetime_members_for(callee, toolkit_types_, unit_)) {
+      // Whether it is used shows only when the toolkit's templates have been instantiated.
+      index_.has_device_templates = true;
+      if (!member->isUsed()) continue;
+      index_.code.called_by_toolkit.insert(member);
+      index_.code.device_entries.push_back(member);
+    }
   }
 
   void note_entry(const FunctionDecl& function) {
@@ -292,7 +337,7 @@ class Indexer : public Base {
     reference.is_kernel_argument =
         reference.is_evaluated && isa_and_nonnull<clang::CUDAKernelCallExpr>(call) &&
         position < call->getNumArgs() && !has_virtual_bases(variable) &&
-        context_.function != nullptr && body_side_of(*context_.function, unit_) == Side::host &&
+        context_.function != nullptr && runs_on_host(*context_.function, unit_) &&
         llvm::is_contained({Memory::constant, Memory::device}, memory_of(variable, unit_));
     const bool only_fills =
         reference.symbol_call != nullptr && reference.symbol_call->getName().contains("ToSymbol");
@@ -301,6 +346,9 @@ class Indexer : public Base {
       index_.code.kernel_arguments.push_back(variable.getCanonicalDecl());
     reference.initializes_global =
         context_.variable != nullptr && context_.variable->isFileVarDecl();
+    reference.initializes_alias = context_.variable != nullptr &&
+                                  context_.variable->isLocalVarDecl() &&
+                                  context_.variable->getType()->isPointerOrReferenceType();
     reference.function = context_.function;
     reference.initializes_device_object =
         context_.variable != nullptr && memory_of(*context_.variable, unit_).has_value();
@@ -319,7 +367,9 @@ class Indexer : public Base {
   const Unit& unit_;
   ObjectIndex& index_;
   Context context_;
+  const FunctionDecl* around_lambda_ = nullptr;
   llvm::DenseSet<const VarDecl*> seen_;
+  llvm::DenseSet<const clang::CXXRecordDecl*> toolkit_types_;
   std::vector<const clang::Stmt*> ancestry_;
 };
 

@@ -36,6 +36,8 @@ struct ObjectIndex {
     /// Null at namespace scope.
     const clang::FunctionDecl* function = nullptr;
     bool initializes_global = false;
+    /// Whether it is in the initializer of a local pointer or reference.
+    bool initializes_alias = false;
     bool initializes_device_object = false;
     bool must_be_constant = false;
     bool is_address_compared = false;
@@ -49,6 +51,8 @@ struct ObjectIndex {
   std::vector<Reference> references;
   /// Where a name is an enumerator or a field, if only in one instance of a template.
   llvm::DenseSet<clang::SourceLocation> other_members;
+  /// The names in the values of local constants that lambdas use without a capture.
+  llvm::DenseSet<const clang::Expr*> uncaptured_values;
 
   CodeIndex code;
   /// The functions outside the toolchain that have a device version.

@@ -64,6 +64,8 @@ class DeviceWalk {
     const bool has_algorithms = has_parallel_algorithms(unit_.ast);
     for (const FunctionDecl* function : index_.device_functions)
       add_root(*function, has_algorithms);
+    for (const FunctionDecl* member : index_.code.called_by_toolkit)
+      queue(*member, Certainty::may_run);
     if (is_clang()) {
       for (const FunctionDecl* pattern : index_.device_templates)
         queue(*pattern, Certainty::may_run);

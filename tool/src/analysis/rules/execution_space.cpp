@@ -205,6 +205,11 @@ Side body_side_of(const FunctionDecl& function, const Unit& unit) {
   return is_lambda && around == Side::host ? side_of_host_lambda(function, outer, unit) : around;
 }
 
+bool runs_on_host(const FunctionDecl& function, const Unit& unit) {
+  const Side side = body_side_of(function, unit);
+  return side == Side::host || side == Side::both;
+}
+
 bool is_exported(const FunctionDecl& function) {
   if (!function.isExternallyVisible()) return false;
   return function.isTemplateInstantiation() ? function.getTemplateSpecializationKind() ==

@@ -36,6 +36,7 @@ Side side_of(const clang::FunctionDecl& function, const Unit& unit);
 /// The side on which a function's body is compiled. A lambda's is that of the function around it,
 /// unless the compiler lets it go to a kernel with no mark.
 Side body_side_of(const clang::FunctionDecl& function, const Unit& unit);
+bool runs_on_host(const clang::FunctionDecl& function, const Unit& unit);
 
 /// Whether this file must compile it for other files to call.
 bool is_exported(const clang::FunctionDecl& function);

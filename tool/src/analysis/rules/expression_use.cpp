@@ -58,6 +58,28 @@ bool keeps_address(const clang::Stmt* outer) {
           conversion->getCastKind() != clang::CK_PointerToBoolean);
 }
 
+/// Whether `outer` only finds what `operand` points to, or a part of that.
+bool finds_part(const clang::Stmt* outer, const clang::Stmt* operand) {
+  const auto is_of_array = [](const clang::Decl* decl) {
+    const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(decl);
+    return method != nullptr && method->getParent()->isInStdNamespace() &&
+           method->getParent()->getName() == "array" &&
+           method->getReturnType()->isPointerOrReferenceType();
+  };
+  if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(outer))
+    return element->getBase() == operand;
+  if (const auto* unary = dyn_cast<clang::UnaryOperator>(outer))
+    return unary->getOpcode() == clang::UO_Deref;
+  if (const auto* member = dyn_cast<clang::MemberExpr>(outer)) {
+    const auto* field = dyn_cast<clang::FieldDecl>(member->getMemberDecl());
+    return field != nullptr ? !field->getType()->isReferenceType()
+                            : is_of_array(member->getMemberDecl());
+  }
+  const auto* call = dyn_cast<clang::CallExpr>(outer);
+  return call != nullptr && is_of_array(call->getCalleeDecl()) &&
+         operand == (isa<clang::CXXOperatorCallExpr>(call) ? call->getArg(0) : call->getCallee());
+}
+
 }  // namespace
 
 const Expr& whole_of(const Expr& part) {
@@ -133,7 +155,9 @@ bool becomes_void_pointer(Ancestry ancestry) {
 std::pair<const clang::CallExpr*, size_t> call_taking(Ancestry ancestry) {
   ancestry = through_parts(ancestry);
   const clang::Stmt* operand = ancestry.consume_back();
-  while (!ancestry.empty() && keeps_address(ancestry.back())) operand = ancestry.consume_back();
+  while (!ancestry.empty() &&
+         (keeps_address(ancestry.back()) || finds_part(ancestry.back(), operand)))
+    operand = ancestry.consume_back();
   const auto* call = ancestry.empty() ? nullptr : dyn_cast<clang::CallExpr>(ancestry.back());
   if (call == nullptr) return {};
   const llvm::ArrayRef<const Expr*> arguments(call->getArgs(), call->getNumArgs());

@@ -6,6 +6,26 @@
 namespace cuctor {
 namespace {
 
+/// Whether a template's body does more with a value of a dependent type than to call it.
+bool hands_on(const clang::Stmt* code) {
+  if (code == nullptr) return false;
+  if (const auto* call = dyn_cast<clang::CallExpr>(code);
+      call != nullptr && isa<clang::DeclRefExpr>(call->getCallee()) &&
+      !isa<clang::CUDAKernelCallExpr>(call))
+    return llvm::any_of(call->arguments(), hands_on);
+  const auto* name = dyn_cast<clang::DeclRefExpr>(code);
+  return (name != nullptr && name->isTypeDependent()) ||
+         isa<clang::LambdaExpr, clang::CXXThisExpr, clang::CXXUnresolvedConstructExpr>(code) ||
+         llvm::any_of(code->children(), hands_on);
+}
+
+bool only_calls_arguments(const clang::FunctionDecl& function) {
+  const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  return pattern != nullptr && !isa<clang::CXXMethodDecl>(function) &&
+         !function.hasAttr<clang::CUDAGlobalAttr>() && pattern->getBody() != nullptr &&
+         !hands_on(pattern->getBody());
+}
+
 class LaunchSearch {
  public:
   explicit LaunchSearch(const clang::CXXRecordDecl& closure) : closure_(closure) {}
@@ -19,7 +39,8 @@ class LaunchSearch {
     if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(code))
       used = construction->getConstructor();
     const auto* function = dyn_cast_or_null<clang::FunctionDecl>(used);
-    if (function != nullptr && !function->getEnclosingNamespaceContext()->isStdNamespace()) {
+    if (function != nullptr && !function->getEnclosingNamespaceContext()->isStdNamespace() &&
+        !only_calls_arguments(*function)) {
       const clang::TemplateArgumentList* own = function->getTemplateSpecializationArgs();
       const auto* owner = dyn_cast<clang::ClassTemplateSpecializationDecl>(function->getParent());
       if ((own != nullptr && may_hold(own->asArray())) ||
