@@ -31,6 +31,15 @@ TEST(OrdinaryCode, TakesOnlyTheGlobalsThatDeviceCodeNeeds) {
   });
 }
 
+TEST(OrdinaryCode, ThrustConstructsOnTheDeviceOnlyWhatIsThere) {
+  const std::string code =
+      "namespace thrust { template <class T> struct host_vector { host_vector() { T(); } }; "
+      "template <class T> struct device_vector { device_vector() { T(); } }; } "
+      "int x; struct Job { int id = x; }; ";
+  expect({{"", code + "void f() { thrust::host_vector<Job> jobs; }"},
+          {"upload", code + "void f() { thrust::device_vector<Job> jobs; }"}});
+}
+
 TEST(OrdinaryCode, CopiesNothingThatNvccTakesAsMarked) {
   expect({
       {"none", "struct T { int v; } __constant__ x; __global__ void k(int* i) { *i = x.v; }"},

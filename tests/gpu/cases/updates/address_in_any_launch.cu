@@ -13,6 +13,8 @@ __device__ std::array<float, 4> table = {1, 2, 3, 4};
 
 __global__ void check(const float* at) { SAME(*at, 3); }
 
+__global__ void check_bits(unsigned bits) { SAME(__uint_as_float(bits), 3); }
+
 __host__ __device__ void on_both_sides() {
 #ifndef __CUDA_ARCH__
   RUN(check, numbers + 2);
@@ -26,4 +28,5 @@ int main() {
   RUN(check, &table[2]);
   RUN(check, table.data() + 2);
   on_both_sides();
+  RUN(check_bits, __builtin_bit_cast(unsigned, numbers[2]));
 }

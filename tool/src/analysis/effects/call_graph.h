@@ -28,6 +28,8 @@ struct CodeIndex {
   llvm::DenseSet<const clang::Expr*> filled_symbols;
   /// The objects whose addresses the host passes to kernels.
   std::vector<const clang::VarDecl*> kernel_arguments;
+  /// Whether the library's streams may call the program's own functions.
+  bool has_stream_buffers = false;
   /// Whether a header that is not the user's own names a device object.
   bool library_names_objects = false;
 };

@@ -223,7 +223,7 @@ Pointers Evaluator::evaluate_name(const clang::ValueDecl& decl, const Expr& use)
   // Its declaration may be in the code around a lambda, which need not capture it.
   if (name != nullptr && name->isNonOdrUse() == clang::NOUR_Constant && variable != nullptr &&
       variable->isLocalVarDecl() && variable->hasLocalStorage()) {
-    initialize(temporary(variable), variable->getInit());
+    if (constants_.insert(variable).second) initialize(temporary(variable), variable->getInit());
   } else if (name != nullptr && name->refersToEnclosingVariableOrCapture()) {
     Pointers capture = this_;
     add(capture, memory_.load(this_));

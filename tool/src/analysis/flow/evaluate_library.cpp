@@ -115,7 +115,9 @@ void Evaluator::call_library(const FunctionDecl& callee, const Slots& slots, con
   const llvm::StringRef name = callee.getIdentifier() != nullptr ? callee.getName() : "";
   if (name.contains("cvta_"))
     memory_.store(Pointer{regions_.of(Region::Kind::untyped)}, given, where);
-  if (may_launch(callee, unit_)) ++launches_;
+  const bool may_call_back = flows_.graph().index().has_stream_buffers &&
+                             callee.getEnclosingNamespaceContext()->isStdNamespace();
+  if (may_launch(callee, unit_) || may_call_back) ++launches_;
 }
 
 /// The arguments of one of CUDA's calls that may be the program's memory. The runtime itself

@@ -81,6 +81,8 @@ class Evaluator {
   /// The variables in scope, each with `launches_` at its declaration.
   std::vector<std::pair<const clang::VarDecl*, size_t>> in_scope_;
   Pointers held_across_launch_;
+  /// The local constants that have been given their values at a use.
+  llvm::DenseSet<const clang::VarDecl*> constants_;
 };
 
 /// Whether a value of the type has a pointer or a reference in it. If it is not known, it may.

@@ -158,7 +158,7 @@ class HostUses {
   void note_pragmas() {
     const llvm::StringSet<> names = unit_.tokens.names_in_pragmas();
     for (Object& object : view_.objects) {
-      if (!names.contains(object.identifier)) continue;
+      if (!names.contains(object.identifier) || (!object.host.first && !object.unmarked)) continue;
       object.host.stays_open = true;
       object.host.may_write = !object.is_const;
     }

@@ -174,7 +174,7 @@ class Indexer : public Base {
   bool VisitDeclRefExpr(clang::DeclRefExpr* name) override {
     if (name->hasQualifier()) note_member(*name, *name->getDecl());
     if (const auto* function = dyn_cast<FunctionDecl>(name->getDecl())) {
-      note_toolkit_types(*function);
+      note_toolkit_call(*function);
       if (!is_callee(*name)) index_.code.indirect_targets.push_back(function);
     } else if (const auto* variable = dyn_cast<VarDecl>(name->getDecl())) {
       if (name->isNonOdrUse() == clang::NOUR_Constant && variable->hasLocalStorage() &&
@@ -188,7 +188,7 @@ class Indexer : public Base {
   bool VisitMemberExpr(clang::MemberExpr* member) override {
     note_member(*member, *member->getMemberDecl());
     if (const auto* method = dyn_cast<clang::CXXMethodDecl>(member->getMemberDecl())) {
-      note_toolkit_types(*method);
+      note_toolkit_call(*method);
       if (method->isStatic() && !is_callee(*member)) index_.code.indirect_targets.push_back(method);
       if (const FunctionDecl* lambda = converted_lambda(*method))
         index_.code.indirect_targets.push_back(lambda);
@@ -199,7 +199,7 @@ class Indexer : public Base {
   }
 
   bool VisitCXXConstructExpr(clang::CXXConstructExpr* construction) override {
-    note_toolkit_types(*construction->getConstructor());
+    note_toolkit_call(*construction->getConstructor());
     return true;
   }
 
@@ -221,8 +221,11 @@ class Indexer : public Base {
   };
 
   void note_overrider(const clang::CXXMethodDecl& method) {
-    for (const clang::CXXMethodDecl* overridden : method.overridden_methods())
+    for (const clang::CXXMethodDecl* overridden : method.overridden_methods()) {
       index_.code.overriders[overridden->getCanonicalDecl()].push_back(&method);
+      const clang::CXXRecordDecl& base = *overridden->getParent();
+      index_.code.has_stream_buffers |= base.isInStdNamespace() && base.getName().ends_with("buf");
+    }
   }
 
   void note_member(const clang::Expr& name, const clang::ValueDecl& member) {
@@ -241,13 +244,12 @@ class Indexer : public Base {
     if (alias != nullptr && alias->hasLocalStorage()) note_constant(alias->getInit());
   }
 
-  void note_toolkit_types(const FunctionDecl& callee) {
-    for (const FunctionDecl* member : lifetime_members_for(callee, toolkit_types_, unit_)) {
+  void note_toolkit_call(const FunctionDecl& callee) {
+    for (const FunctionDecl* member : lifetime_members_for(callee, unit_)) {
       // Whether it is used shows only when the toolkit's templates have been instantiated.
       index_.has_device_templates = true;
-      if (!member->isUsed()) continue;
-      index_.code.called_by_toolkit.insert(member);
-      index_.code.device_entries.push_back(member);
+      if (member->isUsed() && index_.code.called_by_toolkit.insert(member))
+        index_.code.device_entries.push_back(member);
     }
   }
 
@@ -369,7 +371,6 @@ class Indexer : public Base {
   Context context_;
   const FunctionDecl* around_lambda_ = nullptr;
   llvm::DenseSet<const VarDecl*> seen_;
-  llvm::DenseSet<const clang::CXXRecordDecl*> toolkit_types_;
   std::vector<const clang::Stmt*> ancestry_;
 };
 

@@ -54,8 +54,10 @@ bool keeps_address(const clang::Stmt* outer) {
   return isa<clang::ParenExpr, clang::ConditionalOperator>(outer) ||
          (unary != nullptr && unary->getOpcode() == clang::UO_AddrOf) ||
          (binary != nullptr && binary->isAdditiveOp() && binary->getType()->isPointerType()) ||
-         (conversion != nullptr && conversion->getCastKind() != clang::CK_LValueToRValue &&
-          conversion->getCastKind() != clang::CK_PointerToBoolean);
+         (conversion != nullptr &&
+          !llvm::is_contained({clang::CK_LValueToRValue, clang::CK_LValueToRValueBitCast,
+                               clang::CK_PointerToBoolean},
+                              conversion->getCastKind()));
 }
 
 /// Whether `outer` only finds what `operand` points to, or a part of that.

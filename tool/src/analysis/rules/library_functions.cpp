@@ -208,6 +208,8 @@ bool may_launch(const FunctionDecl& function, const Unit& unit) {
   const llvm::StringRef name = plain_name(function);
   if (name.starts_with("cu") && (name.contains("Launch") || name.contains("Symbol"))) return true;
   if (name == "cuctor_initialize" || is_cuctor_call(function, "initialize", unit)) return true;
+  // It may destroy whatever a `shared_ptr` owns.
+  if (name == "_M_release") return true;
   if (!isa<clang::CXXMethodDecl>(function))
     return llvm::is_contained(blocking_functions, name) || is_about_threads(name);
   for (const auto* owner = dyn_cast<clang::CXXRecordDecl>(function.getParent()); owner != nullptr;

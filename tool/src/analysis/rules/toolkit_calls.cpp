@@ -7,18 +7,23 @@
 namespace cuctor {
 namespace {
 
-bool is_parallel_algorithm(const clang::FunctionDecl& function) {
-  const clang::NamespaceDecl* outermost = nullptr;
-  for (const clang::DeclContext* scope = &function; scope != nullptr; scope = scope->getParent()) {
-    if (const auto* space = dyn_cast<clang::NamespaceDecl>(scope)) outermost = space;
+bool is_in_namespace(const clang::DeclContext& decl, llvm::StringRef name) {
+  for (const clang::DeclContext* scope = &decl; scope != nullptr; scope = scope->getParent()) {
+    const auto* space = dyn_cast<clang::NamespaceDecl>(scope);
+    if (space != nullptr && space->getName() == name) return true;
   }
-  return outermost != nullptr && llvm::is_contained({"thrust", "cub"}, outermost->getName());
+  return false;
 }
 
-struct LifetimeMembers {
-  llvm::DenseSet<const clang::CXXRecordDecl*>& seen;
-  const Unit& unit;
-  std::vector<const clang::FunctionDecl*> found;
+/// Whether it is a container, a pointer or a policy that makes Thrust work on the device.
+bool selects_device(const clang::CXXRecordDecl* record) {
+  return is_in_namespace(*record, "thrust") &&
+         (record->getName().starts_with("device_") || is_in_namespace(*record, "cuda_cub"));
+}
+
+/// The classes in a template's arguments, and in theirs.
+struct Classes {
+  llvm::SetVector<const clang::CXXRecordDecl*> all;
 
   void add_arguments(llvm::ArrayRef<clang::TemplateArgument> arguments) {
     for (const clang::TemplateArgument& argument : arguments) {
@@ -32,42 +37,52 @@ struct LifetimeMembers {
   }
 
   void add_class(const clang::CXXRecordDecl* record) {
-    if (record == nullptr || !seen.insert(record).second) return;
+    if (record == nullptr || !all.insert(record)) return;
     if (const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(record))
       add_arguments(instance->getTemplateArgs().asArray());
-    if (!record->hasDefinition() || record->isDependentContext() || unit.map.in_toolchain(*record))
-      return;
-    // Sema declares an implicit constructor only when some code needs it.
-    if (record->needsImplicitDefaultConstructor() && record->hasNonTrivialDefaultConstructor())
-      unit.sema.DeclareImplicitDefaultConstructor(record->getDefinition());
-    for (const clang::Decl* member : record->getDefinition()->decls()) {
-      if (const auto* generic = dyn_cast<clang::FunctionTemplateDecl>(member)) {
-        for (const clang::FunctionDecl* instance : generic->specializations())
-          add_member(*instance);
-      } else if (const auto* function = dyn_cast<clang::FunctionDecl>(member)) {
-        add_member(*function);
-      }
-    }
-  }
-
-  void add_member(const clang::FunctionDecl& member) {
-    if (isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(member) && !member.isTrivial() &&
-        !member.isDeleted() && side_of(member, unit) != Side::host)
-      found.push_back(&member);
   }
 };
 
+std::vector<const clang::FunctionDecl*> functions_of(clang::CXXRecordDecl& record,
+                                                     const Unit& unit) {
+  // Sema declares an implicit constructor only when some code needs it.
+  if (record.needsImplicitDefaultConstructor() && record.hasNonTrivialDefaultConstructor())
+    unit.sema.DeclareImplicitDefaultConstructor(&record);
+  std::vector<const clang::FunctionDecl*> functions;
+  for (const clang::Decl* member : record.decls()) {
+    if (const auto* generic = dyn_cast<clang::FunctionTemplateDecl>(member)) {
+      llvm::append_range(functions, generic->specializations());
+    } else if (const auto* function = dyn_cast<clang::FunctionDecl>(member)) {
+      functions.push_back(function);
+    }
+  }
+  return functions;
+}
+
 }  // namespace
 
-std::vector<const clang::FunctionDecl*> lifetime_members_for(
-    const clang::FunctionDecl& callee, llvm::DenseSet<const clang::CXXRecordDecl*>& seen,
-    const Unit& unit) {
-  if (!is_parallel_algorithm(callee)) return {};
-  LifetimeMembers members{seen, unit, {}};
+std::vector<const clang::FunctionDecl*> lifetime_members_for(const clang::FunctionDecl& callee,
+                                                             const Unit& unit) {
+  const bool is_cub = is_in_namespace(callee, "cub");
+  if (!is_cub && !is_in_namespace(callee, "thrust")) return {};
+  Classes classes;
   if (const clang::TemplateArgumentList* own = callee.getTemplateSpecializationArgs())
-    members.add_arguments(own->asArray());
-  members.add_class(dyn_cast<clang::CXXRecordDecl>(callee.getParent()));
-  return std::move(members.found);
+    classes.add_arguments(own->asArray());
+  classes.add_class(dyn_cast<clang::CXXRecordDecl>(callee.getParent()));
+  if (!is_cub && llvm::none_of(classes.all, selects_device)) return {};
+
+  const auto is_wanted = [&](const clang::FunctionDecl* member) {
+    return isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(member) &&
+           !member->isTrivial() && !member->isDeleted() && side_of(*member, unit) != Side::host;
+  };
+  std::vector<const clang::FunctionDecl*> members;
+  for (const clang::CXXRecordDecl* record : classes.all) {
+    if (!record->hasDefinition() || record->isDependentContext() || unit.map.in_toolchain(*record))
+      continue;
+    llvm::copy_if(functions_of(*record->getDefinition(), unit), std::back_inserter(members),
+                  is_wanted);
+  }
+  return members;
 }
 
 }  // namespace cuctor

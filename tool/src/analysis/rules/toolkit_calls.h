@@ -8,9 +8,8 @@
 namespace cuctor {
 
 /// The constructors and destructors that a call of `callee` may run in such a kernel, without the
-/// trivial ones. It passes over the classes in `seen`, and adds the others.
-std::vector<const clang::FunctionDecl*> lifetime_members_for(
-    const clang::FunctionDecl& callee, llvm::DenseSet<const clang::CXXRecordDecl*>& seen,
-    const Unit& unit);
+/// trivial ones.
+std::vector<const clang::FunctionDecl*> lifetime_members_for(const clang::FunctionDecl& callee,
+                                                             const Unit& unit);
 
 }  // namespace cuctor
