@@ -43,7 +43,7 @@ endforeach()
 
 # Kernels run libstdc++'s own code, so the long tests try each version that the machine has.
 list(FILTER cases INCLUDE REGEX "^containers/")
-foreach(version RANGE 11 15)
+foreach(version RANGE 11 14)
   find_program(CUCTOR_GXX_${version} g++-${version})
   if(NOT CUCTOR_GXX_${version})
     continue()

@@ -9,7 +9,7 @@ namespace cuctor {
 
 /// The releases of libstdc++ whose inline code is known to work on the device.
 constexpr unsigned oldest_libstdcxx = 11;
-constexpr unsigned newest_libstdcxx = 15;
+constexpr unsigned newest_libstdcxx = 14;
 
 bool is_library_supported(const Unit& unit);
 
