@@ -117,6 +117,19 @@ bool silences_host_use(llvm::StringRef text) {
   return false;
 }
 
+/// nvcc drops the toolkit's calls of these in silence.
+bool names_standard_functor(Words words) {
+  return words.size() > 3 && words[0] == "std" && words[1] == "::" && words[3].starts_with("<") &&
+         is_among(words[2], {"plus", "minus", "multiplies", "divides", "modulus", "negate", "less",
+                             "less_equal", "greater", "greater_equal", "equal_to", "not_equal_to",
+                             "logical_and", "logical_or", "logical_not", "bit_and", "bit_or",
+                             "bit_xor", "bit_not"});
+}
+
+bool is_of_algorithms(llvm::StringRef header) {
+  return is_among(header.split('/').first, {"thrust", "cub", "cuda"});
+}
+
 void add_names(Words words, std::vector<std::string>& names) {
   for (const llvm::StringRef word : llvm::make_filter_range(words, is_name))
     names.push_back(word.str());
@@ -132,6 +145,8 @@ bool read_code(Words words, const llvm::StringSet<>& static_macros, Skim& result
     const llvm::StringRef before = index == 0 ? "" : words[index - 1];
     const Words after = words.drop_front(index + 1);
     result.may_declare_device_variable |= marks_variable(before, word, after);
+    result.hides_host_use |= before != "::" && names_standard_functor(words.drop_front(index)) &&
+                             llvm::any_of(result.headers, is_of_algorithms);
     result.has_constexpr_function |=
         word == "constexpr" && before != "if" &&
         llvm::is_contained(
@@ -201,7 +216,7 @@ Skim skim(llvm::StringRef text, const llvm::StringSet<>& static_macros) {
     }
   }
   read_code(code, static_macros, result);
-  result.hides_host_use = silences_host_use(text);
+  result.hides_host_use |= silences_host_use(text);
   return result;
 }
 

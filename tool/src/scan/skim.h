@@ -11,8 +11,8 @@ namespace cuctor {
 struct Skim {
   /// By a mark such as `__constant__`.
   bool may_declare_device_variable = false;
-  /// Whether a pragma silences one of the warnings that tell of the host's variables or functions
-  /// in device code.
+  /// Whether nvcc may say nothing of the host's variables or functions in device code: a pragma
+  /// silences it, or the toolkit may be given one of the library's function objects.
   bool hides_host_use = false;
   /// Whether it has a `constexpr` function, in which nvcc may take a host variable and only trap.
   bool has_constexpr_function = false;

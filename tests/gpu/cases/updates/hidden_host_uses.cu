@@ -2,7 +2,7 @@
 // flags: --extended-lambda -Xcompiler -fopenmp
 #include "expect.cuh"
 
-static int by_reference, by_pointer, in_macro, reduced;
+static int by_reference, by_pointer, in_macro, reduced, by_compiler;
 __device__ int bound, captured;
 
 #define COUNT_THREADS() \
@@ -13,6 +13,7 @@ __global__ void check(int scale) {
   SAME(by_pointer, 2 * scale);
   SAME(in_macro, 3 * scale);
   SAME(reduced, 36 * scale);
+  SAME(by_compiler, 4 * scale);
   bound = captured = 5 + scale;
 }
 
@@ -32,6 +33,9 @@ int main() {
   COUNT_THREADS();
 #pragma omp parallel for reduction(+ : reduced)
   for (int i = 0; i < 9; ++i) reduced += i;
+#if __has_attribute(optimize) || defined(__clang__)
+  by_compiler = 4;
+#endif
   RUN(check, 1);
 
   char sized[bound];

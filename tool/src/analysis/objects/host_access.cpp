@@ -154,9 +154,8 @@ class HostUses {
     }
   }
 
-  /// A clause such as `reduction` uses the object, and makes its name mean a private copy.
-  void note_pragmas() {
-    const llvm::StringSet<> names = unit_.tokens.names_in_pragmas();
+  void note_unparsed_uses() {
+    const llvm::StringSet<> names = unit_.tokens.unparsed_names();
     for (Object& object : view_.objects) {
       if (!names.contains(object.identifier) || (!object.host.first && !object.unmarked)) continue;
       object.host.stays_open = true;
@@ -239,7 +238,7 @@ void find_host_access(const ObjectIndex& index, const ProgramFlow::Rest* rest, c
   }
   for (const ObjectIndex::Reference& reference : index.references) uses.note_reference(reference);
   if (!unit.errors.all().empty()) uses.note_lost_uses();
-  uses.note_pragmas();
+  uses.note_unparsed_uses();
 }
 
 }  // namespace cuctor

@@ -188,8 +188,11 @@ class DeviceWalk {
     const bool is_within_library = is_in_cxx_library(*site.caller, unit_);
     if (!is_within_library && !is_in_cxx_library(callee, unit_)) return;
     // The toolkit calls the host's where it knows that no kernel gets there.
-    const bool is_needed = (provision != Provision::stops || is_clang()) &&
-                           (is_within_library || !unit_.map.in_toolchain(*site.caller));
+    const bool is_given_functor =
+        callee.getOverloadedOperator() == clang::OO_Call && site.certainty == Certainty::runs;
+    const bool is_needed =
+        (provision != Provision::stops || is_clang()) &&
+        (is_within_library || is_given_functor || !unit_.map.in_toolchain(*site.caller));
     is_needed ? admit(site) : held_back_.push_back(site);
   }
 

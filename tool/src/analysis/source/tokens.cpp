@@ -9,9 +9,9 @@ namespace cuctor {
 using clang::SourceLocation;
 namespace tok = clang::tok;
 
-class Tokens::PragmaRecorder : public clang::PPCallbacks {
+class Tokens::Recorder : public clang::PPCallbacks {
  public:
-  explicit PragmaRecorder(Tokens& tokens) : tokens_(tokens) {}
+  explicit Recorder(Tokens& tokens) : tokens_(tokens) {}
 
   void PragmaDirective(SourceLocation location, clang::PragmaIntroducerKind /*kind*/) override {
     if (tokens_.map_.is_reading_toolchain()) return;
@@ -26,7 +26,29 @@ class Tokens::PragmaRecorder : public clang::PPCallbacks {
     tokens_.pragmas_.emplace(tokens_.size(), Pragma{location, rest.take_front(end).trim().str()});
   }
 
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
+                    clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
+    const llvm::StringRef word = name.getIdentifierInfo()->getName();
+    if (definition.getMacroInfo()->isBuiltinMacro() && word.starts_with("__has_") &&
+        !word.starts_with("__has_include") && is_users(name.getLocation()))
+      tokens_.tests_features_ = true;
+  }
+
+  void SourceRangeSkipped(clang::SourceRange range, SourceLocation /*end*/) override {
+    if (!tokens_.tests_features_ || !is_users(range.getBegin())) return;
+    const llvm::StringRef text =
+        clang::Lexer::getSourceText(clang::CharSourceRange::getCharRange(range), tokens_.manager_,
+                                    tokens_.preprocessor_.getLangOpts());
+    if (!text.split('\n').first.contains("__CUDA_ARCH__"))
+      tokens_.doubtful_branches_.push_back(text);
+  }
+
  private:
+  bool is_users(SourceLocation location) const {
+    return !tokens_.map_.is_reading_toolchain() &&
+           tokens_.map_.origin_of(location) == Source::Origin::user;
+  }
+
   Tokens& tokens_;
 };
 
@@ -40,17 +62,20 @@ Tokens::Tokens(clang::Preprocessor& preprocessor, const SourceMap& map)
       tokens_.push_back(token);
     }
   });
-  preprocessor.addPPCallbacks(std::make_unique<PragmaRecorder>(*this));
+  preprocessor.addPPCallbacks(std::make_unique<Recorder>(*this));
 }
 
-llvm::StringSet<> Tokens::names_in_pragmas() const {
+llvm::StringSet<> Tokens::unparsed_names() const {
+  std::vector<llvm::StringRef> texts = doubtful_branches_;
+  for (const auto& [index, pragma] : pragmas_) {
+    const llvm::StringRef text = pragma.text;
+    // Only a clause's parentheses name variables.
+    if (text.starts_with("omp") || text.starts_with("acc")) texts.push_back(text.split('(').second);
+  }
   const auto is_of_name = [](char c) { return llvm::isAlnum(c) || c == '_'; };
   llvm::StringSet<> names;
-  for (const auto& [index, pragma] : pragmas_) {
-    llvm::StringRef text = pragma.text;
-    if (!text.starts_with("omp") && !text.starts_with("acc")) continue;
-    // Only a clause's parentheses name variables.
-    for (text = text.split('(').second; !text.empty(); text = text.drop_while(is_of_name)) {
+  for (llvm::StringRef text : texts) {
+    for (; !text.empty(); text = text.drop_while(is_of_name)) {
       text = text.drop_until(is_of_name);
       names.insert(text.take_while(is_of_name));
     }

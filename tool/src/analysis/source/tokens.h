@@ -32,8 +32,9 @@ class Tokens {
   }
   std::string spelling(Index index) const { return preprocessor_.getSpelling((*this)[index]); }
 
-  /// The names in the pragmas of OpenMP and OpenACC, which Clang does not parse.
-  llvm::StringSet<> names_in_pragmas() const;
+  /// The names that the host's compiler may see, though Clang does not: in the pragmas of OpenMP
+  /// and OpenACC, and in branches that may depend on a test such as `__has_builtin`.
+  llvm::StringSet<> unparsed_names() const;
 
   /// The token at a location. Valid once parsing has ended.
   std::optional<Index> find(clang::SourceLocation location);
@@ -70,7 +71,7 @@ class Tokens {
     clang::SourceLocation location;
     std::string text;
   };
-  class PragmaRecorder;
+  class Recorder;
 
   /// The invocation that holds a token, and its first token. Records the expansion in the source.
   std::optional<std::pair<Index, const Invocation*>> invocation_of(Index index);
@@ -84,6 +85,9 @@ class Tokens {
   std::vector<clang::Token> tokens_;
   /// By the token that follows each.
   std::multimap<Index, Pragma> pragmas_;
+  /// Whether the user's code has had such a test, and the branches that were skipped since.
+  bool tests_features_ = false;
+  std::vector<llvm::StringRef> doubtful_branches_;
   clang::Token end_of_file_;
   llvm::DenseMap<clang::SourceLocation, Index> indices_;
   std::map<Index, Invocation> invocations_;
